@@ -1,0 +1,13 @@
+from .closed_forms import equation_10 as equation_10
+from .closed_forms import equation_11 as equation_11
+from .estimate import Posterior as Posterior
+from .estimate import need as need
+from .estimate import need_many as need_many
+from .estimate import posterior as posterior
+from .histories import Histories as Histories
+from .histories import Prior as Prior
+from .limits import check_range as check_range
+from .reading import read_need as read_need
+from .reading import read_silence as read_silence
+from .sampler import sample_need as sample_need
+from .tracker import Tracker as Tracker

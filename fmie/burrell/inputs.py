@@ -1,0 +1,44 @@
+"""Turn what a user passes into checked arrays."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fmie.arrays import Floats
+from fmie.errors import InputError
+
+
+def as_numbers(name: str, values: ArrayLike) -> Floats:
+    """Return `values` as floats, in their own shape."""
+    try:
+        given = np.asarray(values)
+        if given.dtype.kind in "mMc":  # numpy would silently cast these
+            raise TypeError(f"got {given.dtype}")
+        return given.astype(float, copy=False)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{name} must be plain numbers, in a list or array ({error}).") from error
+
+
+def as_times(name: str, values: ArrayLike) -> Floats:
+    """Return `values` as times since creation, in their own shape."""
+    times = as_numbers(name, values)
+    bad = ~((times >= 0) & (times < np.inf))
+    if bad.any():
+        raise InputError(
+            f"{name} must be finite and not negative, since the memory is created at time 0; "
+            f"got {times[bad][0]:g}."
+        )
+    return times
+
+
+def as_events(name: str, values: ArrayLike) -> Floats:
+    """Return the times of one memory's events as an ascending row."""
+    times = np.atleast_1d(as_times(name, values))
+    if times.ndim > 1:
+        raise InputError(f"{name} must be one list of times. For several memories, call need_many.")
+    return np.sort(times)
+
+
+def check_positive(**parameters: float) -> None:
+    for name, value in parameters.items():
+        if not 0 < value < np.inf:
+            raise InputError(f"{name} must be a positive, finite number, not {value:g}.")
