@@ -1,0 +1,164 @@
+"""The context factor: Equations 2, 5 and 13 of Anderson & Milson (1989).
+
+Cue i multiplies the need of a memory by n(x|i) / n(x) for each term x in it. The paper asks for an estimate
+that starts at a default and moves to the observed proportion with experience, but gives none. Here the
+default is the base rate, as a Dirichlet prior worth m observations:
+
+    n(x|i) = (count(i, x) + m·n(x)) / (count(i) + m)
+
+So every unseen pair of a cue has the same ratio, m / (count(i) + m), and the rest is as sparse as the counts.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fmie.arrays import Floats
+from fmie.burrell.inputs import check_positive
+from fmie.errors import InputError
+from fmie.retrieval.sources import Need, checked, labelled_need, named, positions
+
+
+class CueStrengths:
+    """The ratios n(x|i) / n(x) among a set of terms, each of which can also be a cue.
+
+    `counts[i, x]` says how often x was needed with i in the context: a square array or sparse matrix in the
+    order of `names`, or a DataFrame with cues as rows. The prior is worth `smoothing` times the total of an
+    average cue, so counts and proportions give the same strengths.
+    """
+
+    def __init__(self, counts: Any, names: Sequence[str] | None = None, *, smoothing: float = 1) -> None:
+        check_positive(smoothing=smoothing)
+        table, self.names = _square_table(counts, names)
+        totals = table.sum(axis=1)
+        if not totals.any():
+            raise InputError("Every count is 0, so there is nothing to estimate cue strengths from.")
+        prior_count = smoothing * totals[totals > 0].mean()
+        base = table.sum(axis=0) / totals.sum()
+        self.base_rates = pd.Series(base, self.names, name="base_rate")
+        """n(x). Weighted by these, the ratios of any cue average to 1."""
+        self._log_unseen = -np.log1p(totals / prior_count)
+        table.data = np.log1p(table.data / (prior_count * base[table.indices]))
+        self._log_gain = table
+
+    @classmethod
+    def from_norms(cls, source: Any, *, smoothing: float = 1, own_share: float = 0.5) -> Self:
+        """Estimate strengths from association norms: a Topology, or anything that `load_topology` reads.
+
+        Norms never list a cue as its own response, though a word in view is likely to be needed.
+        `own_share` is the share of each cue's count that is moved to the cue itself.
+        """
+        from fmie.topology import load_topology
+
+        if not 0 <= own_share < 1:
+            raise InputError(f"own_share must be at least 0 and less than 1, not {own_share:g}.")
+        topology = load_topology(source)
+        links = topology.links if topology.directed else topology.connectivity
+        counts = (1 - own_share) * links + sparse.diags_array(own_share * np.ravel(links.sum(axis=1)))
+        return cls(counts, topology.names, smoothing=smoothing)
+
+    @classmethod
+    def from_contexts(cls, contexts: Iterable[Iterable[str]], *, smoothing: float = 1) -> Self:
+        """Estimate strengths from co-occurrence in sentences, days or other groups of terms.
+
+        Each term counts once in a context, and occurs with itself.
+        """
+        groups = [_terms_of(context) for context in contexts]
+        names = pd.Index(list(dict.fromkeys(term for group in groups for term in group)))
+        present = _incidence(groups, names)
+        return cls(present.T @ present, names, smoothing=smoothing)
+
+    def ratio(self, cue: str, term: str) -> float:
+        """Return n(term | cue) / n(term)."""
+        row, column = positions(self.names, [cue, term], "term")
+        return float(np.exp(self._log_unseen[row] + self._log_gain[row, column]))
+
+    def factor(
+        self, cues: str | Iterable[str], traces: Mapping[str, Iterable[str]] | None = None
+    ) -> pd.Series:
+        """Return the product of the ratios over `cues` for each memory, by name.
+
+        By default each term is a memory. `traces` gives memories of several terms instead, as in
+        {"fact": ["hippie", "park"]}.
+        """
+        logs = self.log_factors(_incidence([[cues] if isinstance(cues, str) else cues], self.names))[0]
+        index = self.names
+        if traces is not None:
+            logs = _incidence([_terms_of(terms) for terms in traces.values()], self.names) @ logs
+            index = pd.Index(list(traces), name="memory")
+        return pd.Series(np.exp(logs), index, name="context_factor")
+
+    def log_factors(self, contexts: Any) -> Floats:
+        """Return the log factor of every term in many contexts at once, shaped (contexts, terms).
+
+        `contexts` is a matrix of that shape, best sparse, with 1 where a term is a cue. Any other value is
+        the power to which that cue's ratios are raised.
+        """
+        cues = sparse.csr_array(contexts, dtype=float)
+        if cues.ndim != 2 or cues.shape[1] != len(self.names):
+            raise InputError(
+                f"contexts needs a row for each context and {len(self.names)} columns, one for each term; "
+                f"its shape is {cues.shape}."
+            )
+        logs = (cues @ self._log_gain).toarray()
+        logs += (cues @ self._log_unseen)[:, None]
+        return logs
+
+
+def in_context(need: Need, factor: Any, *, equation: int = 5) -> Any:
+    """Return need given both history and context. Labelled values are matched by memory name.
+
+    Equation 5 multiplies need by the factor. Equation 2 multiplies its odds, which comes to the same while
+    the outcome is small. `need` takes the same forms as in `latency`.
+    """
+    if equation not in (2, 5):
+        raise InputError(f"equation must be 2 (odds) or 5 (need), not {equation!r}.")
+    need = labelled_need(need)
+    if isinstance(factor, Mapping):
+        factor = pd.Series(factor)
+    if isinstance(factor, pd.Series) and isinstance(need, pd.Series):
+        factor = factor.iloc[positions(factor.index, need.index, "context factor for")]
+    elif isinstance(factor, pd.Series) and "memory" in getattr(need, "dims", ()):
+        memory = need["memory"]
+        factor = memory.copy(data=factor.values[positions(factor.index, memory.values, "context factor for")])
+    values = checked("factor", factor)
+    factor = factor if hasattr(factor, "dims") or (np.ndim(need) == 0 and hasattr(factor, "loc")) else values
+    return named(need * factor if equation == 5 else np.log1p(np.expm1(need) * factor), "need")
+
+
+def _square_table(counts: Any, names: Sequence[str] | None) -> tuple[sparse.csr_array, pd.Index]:
+    if isinstance(counts, pd.DataFrame):
+        if counts.index.has_duplicates or counts.columns.has_duplicates:
+            raise InputError("counts names a cue or term twice. Add up its rows or columns first.")
+        names = counts.index.union(counts.columns, sort=False) if names is None else names
+        counts = counts.reindex(index=names, columns=names, fill_value=0)
+    if not sparse.issparse(counts):
+        counts = checked("counts", counts)
+    if counts.ndim != 2 or counts.shape[0] != counts.shape[1]:
+        raise InputError(f"counts must be square, with cues as rows; its shape is {counts.shape}.")
+    table = sparse.csr_array(counts, dtype=float, copy=True)
+    checked("counts", table.data)
+    table.sum_duplicates()
+    table.eliminate_zeros()
+    size = table.shape[0]
+    index = pd.Index(list(map(str, range(size)) if names is None else names), name="memory")
+    if len(index) != size or index.has_duplicates:
+        raise InputError(f"names must hold {size} different names, one for each row of counts.")
+    return table, index
+
+
+def _terms_of(group: Iterable[str]) -> list[str]:
+    if isinstance(group, str):
+        raise InputError(f"Give a list of terms, not the text {group!r}. Split it into terms first.")
+    return list(group)
+
+
+def _incidence(groups: Sequence[Iterable[str]], names: pd.Index) -> sparse.csr_array:
+    """Return a row for each group, with 1 for each term that it holds."""
+    distinct = [dict.fromkeys(group) for group in groups]
+    columns = positions(names, [term for group in distinct for term in group], "term")
+    offsets = np.cumsum([0, *map(len, distinct)])
+    return sparse.csr_array((np.ones(len(columns)), columns, offsets), shape=(len(groups), len(names)))
