@@ -2,4 +2,9 @@ from .behaviour import latency as latency
 from .behaviour import recall_probability as recall_probability
 from .context import CueStrengths as CueStrengths
 from .context import in_context as in_context
+from .rehearsal import Study as Study
+from .rehearsal import free_recall as free_recall
+from .rehearsal import study_list as study_list
 from .sources import needs as needs
+from .stopping import Search as Search
+from .stopping import search as search
