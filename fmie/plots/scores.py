@@ -1,0 +1,55 @@
+"""Figures of how well need predicted use."""
+
+import numpy as np
+import xarray as xr
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.special import betaincinv
+
+from fmie.errors import InputError
+from fmie.plots.style import (
+    CONDITION_COLOURS,
+    FAINT,
+    PALETTE,
+    axes_or_new,
+    figure_of,
+    plain_log_ticks,
+    styled,
+)
+from fmie.prediction.wording import calibration_table
+
+
+@styled
+def plot_calibration(result: xr.Dataset, ax: Axes | None = None) -> Figure:
+    """The share of memories that were used, against the chance they were given, with 95% binomial bars."""
+    if "log_loss" not in result:
+        raise InputError('This result has no scores. Run a scenario that has uses, with "scores" in record.')
+    ax = axes_or_new(ax, 5.2, 4.6)
+    table = calibration_table(result)
+    # A bin in which hardly a use was expected or seen says nothing, and would stretch the axes.
+    telling = table[table["count"] * np.maximum(table["predicted"], table["observed"]) >= 3]
+    table = telling if len(telling) else table
+    floor = min(table["predicted"].min(), table["observed"].where(table["observed"] > 0, 1).min()) / 2
+    ceiling = min(1.15, 2 * table[["predicted", "observed"]].max(axis=None))
+    ax.plot([floor, ceiling], [floor, ceiling], color=FAINT, linewidth=1.2, label="perfect calibration")
+    for index, (name, rows) in enumerate(table.groupby(table.columns[0], sort=False)):
+        count, used = rows["count"], rows["count"] * rows["observed"]
+        low, high = (betaincinv(used + 0.5, count - used + 0.5, share) for share in (0.025, 0.975))
+        colour = CONDITION_COLOURS.get(name.split(",")[0], PALETTE[2])
+        ax.vlines(rows["predicted"], low, high, color=colour, linewidth=1, alpha=0.6)
+        ax.plot(
+            rows["predicted"],
+            np.maximum(rows["observed"], floor),
+            marker="os^"[index % 3],
+            markersize=4,
+            linewidth=1,
+            color=colour,
+            label=name,
+            clip_on=False,
+        )
+    ax.set(xscale="log", yscale="log", xlim=(floor, ceiling), ylim=(floor, ceiling), title="Calibration")
+    ax.set(xlabel="Predicted chance of use in the next window", ylabel="Share that were used")
+    plain_log_ticks(ax.xaxis)
+    plain_log_ticks(ax.yaxis)
+    ax.legend(loc="upper left")
+    return figure_of(ax)

@@ -1,0 +1,103 @@
+"""Sets of (memory, window) pairs to predict, and weighted samples that stand for all of them."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from fmie.arrays import Flags, Floats, Ints
+
+CHUNK_CELLS = 250_000
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The windows of memory `first + i` are `window[offsets[i]:offsets[i + 1]]`, in ascending order."""
+
+    first: int
+    offsets: Ints
+    window: Ints
+
+    @classmethod
+    def grid(cls, memories: range, windows: range) -> "Cells":
+        """Every one of these windows for every one of these memories."""
+        offsets = np.arange(len(memories) + 1) * len(windows)
+        return cls(memories.start, offsets, np.tile(np.arange(windows.start, windows.stop), len(memories)))
+
+    @property
+    def stop(self) -> int:
+        return self.first + len(self.offsets) - 1
+
+    @property
+    def memory(self) -> Ints:
+        return np.repeat(np.arange(self.first, self.stop), np.diff(self.offsets))
+
+    def part(self, memories: range) -> "Cells":
+        """The cells of some consecutive memories."""
+        offsets = self.offsets[memories.start - self.first : memories.stop - self.first + 1]
+        return Cells(memories.start, offsets - offsets[0], self.window[offsets[0] : offsets[-1]])
+
+    def followed_by(self, windows: range) -> "Cells":
+        """These cells and, for every memory, some later windows."""
+        later = Cells.grid(range(self.first, self.stop), windows)
+        window = np.insert(later.window, later.offsets[self.memory - self.first], self.window)
+        return Cells(self.first, self.offsets + later.offsets, window)
+
+
+type Predictor = Callable[[Cells], Floats]
+"""Gives each cell a score that rises with the chance of use, from what came before its window."""
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Cells with their outcomes. A weighted sum over them estimates the sum over all cells without bias."""
+
+    cells: Cells
+    used: Flags
+    weight: Floats
+
+
+def chunks(memories: int, windows: int) -> list[range]:
+    """Split the memories into runs whose cells fit in a few megabytes."""
+    size = max(1, min(CHUNK_CELLS // windows, max(16, memories // 16)))
+    return [range(start, min(start + size, memories)) for start in range(0, memories, size)]
+
+
+def draw_sample(used: sparse.csr_array, memory_chance: Floats, size: int, rng: np.random.Generator) -> Sample:
+    """Draw memories with the given chances; keep all their used cells and about `size` of the silent ones.
+
+    A silent cell is kept in proportion to a rough guess at its chance of use, which is what it adds to the
+    loss. Window 0 is left out.
+    """
+    chosen = _systematic(memory_chance, np.argsort(used.sum(axis=1), kind="stable"), rng)
+    rows, windows = np.flatnonzero(chosen), used.shape[1]
+    scale = np.inf
+    if len(rows) * windows > size:
+        scale = size / sum(guess.sum() for _, _, guess in _guesses(used, rows))
+    counts, parts = np.zeros(len(chosen), np.int64), []
+    for some, outcome, guess in _guesses(used, rows):
+        keep = np.where(outcome, 1, np.minimum(1, scale * guess))
+        row, column = np.nonzero(rng.random(keep.shape) < keep)
+        counts[some] = np.bincount(row, minlength=len(some))
+        parts.append((column + 1, outcome[row, column], 1 / (keep[row, column] * memory_chance[some[row]])))
+    window, outcomes, weight = map(np.concatenate, zip(*parts, strict=True))
+    return Sample(Cells(0, np.append(0, counts.cumsum()), window), outcomes, weight)
+
+
+def _systematic(chance: Floats, order: Ints, rng: np.random.Generator) -> Flags:
+    """Draw at even steps along `order`, so that rare and common memories both get their due share."""
+    marks = np.floor(np.cumsum(np.append(rng.random(), chance[order])))
+    chosen = np.empty(len(chance), bool)
+    chosen[order] = np.diff(marks) > 0
+    return chosen | (chance >= 1)
+
+
+def _guesses(used: sparse.csr_array, rows: Ints) -> Iterator[tuple[Ints, Flags, Floats]]:
+    windows = np.arange(used.shape[1])
+    for chunk in chunks(len(rows), len(windows)):
+        some = rows[chunk.start : chunk.stop]
+        outcome = used[some].toarray()
+        last_use = np.maximum.accumulate(outcome * windows, axis=1)[:, :-1]
+        frequency = (outcome.sum(axis=1, keepdims=True) + 1) / len(windows)
+        yield some, outcome[:, 1:], frequency + 0.1 / (windows[1:] - last_use)

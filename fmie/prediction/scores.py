@@ -1,0 +1,150 @@
+"""Log loss, hit rate and calibration of predictions that a memory will be used in a window.
+
+A prediction is held as a log hazard η: the chance of use is 1 − exp(−exp(η)).
+"""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+import xarray as xr
+
+from fmie.arrays import Flags, Floats
+from fmie.prediction.intervals import Interval, ratio_interval
+
+LOWEST, HIGHEST = -40.0, 4.0
+"""Log hazards are clipped to these, so that one confident miss cannot make a score infinite."""
+
+_BINS, _FIRST_BIN, _BIN_WIDTH = 24, -15.75, 0.75
+
+
+def chance(log_hazard: Floats) -> Floats:
+    """The probability of at least one use."""
+    return -np.expm1(-np.exp(np.clip(log_hazard, LOWEST, HIGHEST)))
+
+
+def surprise(log_hazard: Floats, used: Flags) -> Floats:
+    """Minus the natural log of the probability given to what happened."""
+    loss = np.exp(np.clip(log_hazard, LOWEST, HIGHEST))
+    loss[used] = -np.log(-np.expm1(-loss[used]))
+    return loss
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What some memories add to the scores of each window."""
+
+    bits: Floats
+    uses: Floats
+    leaders: Floats
+    """The highest predictions in each window (column)."""
+    leaders_used: Flags
+    calibration: Floats
+    """For each bin (column): the number of predictions, their sum, and the number that came true."""
+
+    @classmethod
+    def of(cls, log_hazard: Floats, used: Flags, tie_breaks: Floats, top: int) -> "Tally":
+        """Score predictions shaped (memory, window). `tie_breaks` has a value from 0 to 1 for each memory."""
+        bins = np.clip((log_hazard.ravel() - _FIRST_BIN) / _BIN_WIDTH, 0, _BINS - 1).astype(np.intp)
+        sums = [np.bincount(bins, x, _BINS) for x in (None, chance(log_hazard).ravel(), used.ravel())]
+        return cls(
+            surprise(log_hazard, used).sum(axis=0) / np.log(2),
+            used.sum(axis=0, dtype=float),
+            *_highest(log_hazard + 1e-9 * tie_breaks[:, None], used, top),
+            np.array(sums, float),
+        )
+
+    def joined(self, other: "Tally", top: int) -> "Tally":
+        """The tally of these memories and some others."""
+        leaders = np.vstack([self.leaders, other.leaders])
+        return Tally(
+            self.bits + other.bits,
+            self.uses + other.uses,
+            *_highest(leaders, np.vstack([self.leaders_used, other.leaders_used]), top),
+            self.calibration + other.calibration,
+        )
+
+
+def _highest(values: Floats, used: Flags, top: int) -> tuple[Floats, Flags]:
+    rows = np.argpartition(values, -min(top, len(values)), axis=0)[-top:]
+    return np.take_along_axis(values, rows, axis=0), np.take_along_axis(used, rows, axis=0)
+
+
+def tie_breaks(memories: int) -> Floats:
+    """A fixed random order, so that a file sorted by frequency gives no model a free ranking."""
+    return np.random.default_rng(0).permutation(memories) / memories
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One model's totals in each window. Those of replicates add up."""
+
+    bits: Floats
+    uses: Floats
+    hits: Floats
+    picks: Floats
+    calibration: Floats
+
+    @classmethod
+    def of(cls, tallies: Iterable[Tally], top: int) -> "Scores":
+        """Combine the tallies of all memories."""
+        whole = reduce(lambda a, b: a.joined(b, top), tallies)
+        hits = whole.leaders_used.sum(axis=0, dtype=float)
+        return cls(whole.bits, whole.uses, hits, np.full_like(hits, len(whole.leaders)), whole.calibration)
+
+    def __add__(self, other: "Scores") -> "Scores":
+        return Scores(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+
+    def log_loss_gain(self, reference: "Scores") -> Interval:
+        """The bits per use saved, compared with another model of the same uses."""
+        return ratio_interval(reference.bits - self.bits, self.uses)
+
+
+def score_dataset(
+    scores: Mapping[str, Scores], dim: str, reference: str, width: float, top: int
+) -> xr.Dataset:
+    """The result variables for several models of the same uses. Gains are over the model `reference`."""
+    base, models = scores[reference], scores.values()
+    result = xr.Dataset(coords={dim: list(scores)})
+    for name, meaning, intervals in (
+        ("log_loss", "log loss, bits per use", [ratio_interval(s.bits, s.uses) for s in models]),
+        ("log_loss_gain", f"bits per use saved over: {reference}", [s.log_loss_gain(base) for s in models]),
+        (
+            "hit_rate",
+            "share of the top picks that were used",
+            [ratio_interval(s.hits, s.picks) for s in models],
+        ),
+        (
+            "hit_rate_gain",
+            f"rise in hit rate over: {reference}",
+            [ratio_interval(s.hits - base.hits, s.picks) for s in models],
+        ),
+    ):
+        result.update(interval_variables(name, meaning, dim, intervals))
+    count, predicted, observed = np.stack([s.calibration for s in models], axis=1)
+    filled = np.where(count > 0, count, np.nan)
+    return result.assign(
+        calibration_count=((dim, "bin"), count.astype(np.int64), {"long_name": "predictions in the bin"}),
+        calibration_predicted=(
+            (dim, "bin"),
+            predicted / filled,
+            {"long_name": "mean predicted chance of use"},
+        ),
+        calibration_observed=((dim, "bin"), observed / filled, {"long_name": "share that were used"}),
+        score_window=((), width, {"long_name": "length of a scored window"}),
+        score_windows=((), len(base.uses), {"long_name": "windows scored"}),
+        score_top=((), top, {"long_name": "memories picked in each window for the hit rate"}),
+        score_uses=(
+            (),
+            int(base.uses.sum()),
+            {"long_name": "uses scored, at most one per memory and window"},
+        ),
+    )
+
+
+def interval_variables(name: str, meaning: str, dim: str, intervals: list[Interval]) -> xr.Dataset:
+    """The variables NAME, NAME_low and NAME_high."""
+    parts = {"": meaning, "_low": f"{meaning}; lower 95% limit", "_high": f"{meaning}; upper 95% limit"}
+    columns = zip(parts.items(), np.transpose(intervals), strict=True)
+    return xr.Dataset({name + end: (dim, values, {"long_name": text}) for (end, text), values in columns})
