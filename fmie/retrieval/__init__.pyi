@@ -2,6 +2,7 @@ from .behaviour import latency as latency
 from .behaviour import recall_probability as recall_probability
 from .context import CueStrengths as CueStrengths
 from .context import in_context as in_context
+from .queries import partial_query as partial_query
 from .rehearsal import Study as Study
 from .rehearsal import free_recall as free_recall
 from .rehearsal import study_list as study_list

@@ -117,16 +117,28 @@ def in_context(need: Need, factor: Any, *, equation: int = 5) -> Any:
     if equation not in (2, 5):
         raise InputError(f"equation must be 2 (odds) or 5 (need), not {equation!r}.")
     need = labelled_need(need)
-    if isinstance(factor, Mapping):
-        factor = pd.Series(factor)
-    if isinstance(factor, pd.Series) and isinstance(need, pd.Series):
-        factor = factor.iloc[positions(factor.index, need.index, "context factor for")]
-    elif isinstance(factor, pd.Series) and "memory" in getattr(need, "dims", ()):
-        memory = need["memory"]
-        factor = memory.copy(data=factor.values[positions(factor.index, memory.values, "context factor for")])
-    values = checked("factor", factor)
-    factor = factor if hasattr(factor, "dims") or (np.ndim(need) == 0 and hasattr(factor, "loc")) else values
+    factor = _matched(pd.Series(factor) if isinstance(factor, Mapping) else factor, need)
     return named(need * factor if equation == 5 else np.log1p(np.expm1(need) * factor), "need")
+
+
+def _matched(factor: Any, need: Any) -> Any:
+    """Return the factor in a form that multiplies `need` memory by memory."""
+    values = checked("factor", factor)
+    if isinstance(factor, pd.Series):
+        if np.ndim(need) == 0:
+            return factor
+        if isinstance(need, pd.Series):
+            return values[positions(factor.index, need.index, "context factor for")]
+        if "memory" in getattr(need, "dims", ()):
+            memory = need["memory"]
+            return memory.copy(
+                data=values[positions(factor.index, memory.values.tolist(), "context factor for")]
+            )
+    try:
+        np.broadcast_shapes(np.shape(need), values.shape)
+    except ValueError:
+        raise InputError(f"factor has shape {values.shape}, but need has shape {np.shape(need)}.") from None
+    return values
 
 
 def _square_table(counts: Any, names: Sequence[str] | None) -> tuple[sparse.csr_array, pd.Index]:

@@ -15,6 +15,7 @@ from fmie.burrell.inputs import check_positive
 from fmie.errors import InputError
 from fmie.retrieval.behaviour import recall_probability
 
+SECONDS_PER_UNIT = 1.8
 MOST_DRAWS = 50_000_000
 
 
@@ -30,7 +31,7 @@ class Study(NamedTuple):
 
     def need(
         self,
-        seconds_per_unit: float = 9,
+        seconds_per_unit: float = SECONDS_PER_UNIT,
         *,
         delay: float = 0,
         v: float = 2,
@@ -44,7 +45,11 @@ class Study(NamedTuple):
             raise InputError(f"delay must be finite and not negative, not {delay:g}.")
         histories = np.split(self.times / seconds_per_unit, np.cumsum(self.rehearsals)[:-1])
         at = np.tile((self.ages + delay) / seconds_per_unit, len(self.rehearsals))
-        return burrell.need_many(histories, at, v=v, b=b, alpha=alpha, beta=beta).reshape(-1, len(self.ages))
+        # Many subjects rehearse a word alike, or not at all, and one estimate serves them all.
+        keys = pd.Series(zip(at, map(np.ndarray.tobytes, histories), strict=True))
+        _, first, same = np.unique(keys.factorize()[0], return_index=True, return_inverse=True)
+        need = burrell.need_many([histories[h] for h in first], at[first], v=v, b=b, alpha=alpha, beta=beta)
+        return need[same].reshape(self.rehearsals.shape)
 
 
 def study_list(
@@ -71,7 +76,7 @@ def study_list(
     steps = length * seconds_per_item / step
     if subjects * slots * max(steps, length) > MOST_DRAWS:
         raise InputError(
-            f"This list would take more than {MOST_DRAWS:,} random draws. Use fewer subjects or a longer step."
+            f"This list would take over {MOST_DRAWS:,} random draws. Use fewer subjects or a longer step."
         )
     rng = np.random.default_rng(seed)
     held = np.full((subjects, length, slots), -1)
@@ -96,15 +101,16 @@ def study_list(
 def free_recall(
     study: Study,
     *,
-    seconds_per_unit: float = 9,
+    seconds_per_unit: float = SECONDS_PER_UNIT,
     delay: float = 0,
-    threshold: float = -5,
-    noise: float = 0.5,
+    threshold: float = -4.34,
+    noise: float = 0.09,
     **prior: float,
 ) -> pd.DataFrame:
     """Return the serial-position curve: mean rehearsals, need and recall, and recall's standard error.
 
     The sum of `recall` is the expected number of words recalled. `prior` may set v, b, alpha and beta.
+    The paper gives no time unit, θ or s for free recall, so the defaults are fitted to Murdock (1962).
     """
     need = study.need(seconds_per_unit, delay=delay, **prior)
     recall = pd.DataFrame(recall_probability(need, threshold=threshold, noise=noise))

@@ -45,6 +45,8 @@ def needs(source: Need, at: float | None = None, condition: str = "network") -> 
     if np.ndim(source) != 1 and not isinstance(source, Mapping):
         raise InputError(f"Give one need for each memory, not values of shape {np.shape(source)}.")
     series = source.to_series() if hasattr(source, "dims") else pd.Series(source)
+    if series.index.has_duplicates:
+        raise InputError(f"{series.index[series.index.duplicated()][0]!r} is named twice. Give it one need.")
     return pd.Series(checked("need", series), series.index.rename("memory"), name="need")
 
 
@@ -60,7 +62,7 @@ def labelled_need(source: Need) -> Any:
 
 def named(values: Any, name: str) -> Any:
     """Keep labelled values from still calling themselves need."""
-    if hasattr(values, "name"):
+    if hasattr(type(values), "name"):
         values.name, values.attrs = name, {}
     return values
 
