@@ -17,17 +17,15 @@ _STEP = 0.6
 """Gives a relative error under 1e-4 for decays up to 3."""
 
 
-def base_level(
-    uses: Histories, cells: Cells, at: Floats, ahead: float, decay: float, creation: float = 1.0
-) -> Floats:
+def base_level(uses: Histories, cells: Cells, at: Floats, ahead: float, decay: float) -> Floats:
     """Activation a positive time `ahead` after each time in `at`, from the uses up to that time.
 
     As in ACT-R, the creation of a memory is its first presentation.
     """
     longest = at.max(initial=0) + ahead
-    u = np.arange(math.log(1e-5 / longest), math.log(25 / ahead), _STEP)
+    u = np.arange(math.log(25 / ahead), math.log(1e-5 / longest), -_STEP)
     weights = _STEP * np.exp(decay * u - ahead * np.exp(u) - math.lgamma(decay))
-    weights[0] /= -math.expm1(-decay * _STEP)  # All slower terms are as flat as the first.
+    weights[-1] /= -math.expm1(-decay * _STEP)  # All slower terms are as flat as the last.
     offsets = uses.offsets[cells.first : cells.stop + 1].astype(np.int64)
     return _activation(
         offsets,
@@ -36,7 +34,6 @@ def base_level(
         at,
         np.exp(u),
         weights,
-        creation,
     )
 
 
@@ -48,14 +45,13 @@ def _activation(
     at: Floats,
     rates: Floats,
     weights: Floats,
-    creation: float,
 ) -> Floats:
     out, sums = np.empty(len(at)), np.empty(len(rates))
     # Logs and windows repeat a few steps over and over, so the fading over recent steps is kept.
     steps, fading = np.full(1024, -1.0), np.empty((1024, len(rates)))
     for row in range(len(offsets) - 1):
         use, now = use_offsets[row], 0.0
-        sums[:] = weights * creation
+        sums[:] = weights
         cell = offsets[row]
         while cell < offsets[row + 1]:
             is_use = use < use_offsets[row + 1] and use_time[use] <= at[cell]

@@ -1,0 +1,144 @@
+"""Maximum likelihood for a few positive parameters of a smooth model, and how well they are determined."""
+
+from collections.abc import Callable, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize, sparse
+
+from fmie.arrays import Floats
+from fmie.prediction.cells import Sample
+from fmie.prediction.intervals import block_of, half_width
+from fmie.prediction.link import RIDGE, fit_corrections, hat_basis, slope, total_loss
+from fmie.prediction.scores import HIGHEST, LOWEST
+
+POOR_RATIO = 10
+"""A parameter is poorly determined if the ends of its interval differ by more than this factor."""
+
+_DIFFERENCE_STEP = 0.01
+_ENOUGH_NATS = 0.05
+_MOST_STEPS = 25
+
+# Below a hazard of 0.1 the link is held to the identity, so that the parameters keep their meaning as
+# rates. Above it the link is free, since a log may cap a memory at one use per window, and a rate cannot.
+_KNOTS = np.log([0.1, 0.3, 0.55, 0.8, 1.0])
+
+
+class Estimate(NamedTuple):
+    """A fitted parameter. An interval that runs out of the range searched ends at 0 or infinity."""
+
+    value: float
+    low: float
+    high: float
+    at_bound: bool
+
+    @property
+    def remark(self) -> str:
+        """What a reader should know before trusting the value, if anything."""
+        if self.at_bound:
+            return "at a bound"
+        return "poorly determined" if not self.high <= POOR_RATIO * self.low else ""
+
+
+def estimate(
+    predict: Callable[[Floats], Floats],
+    sample: Sample,
+    starts: list[Floats],
+    bounds: Mapping[str, tuple[float, float]],
+    stepped: Callable[[float], None],
+) -> dict[str, Estimate]:
+    """Fit by Fisher scoring in a trust region, from the best of `starts`.
+
+    `predict` maps parameters to the log hazard of each cell in the sample. The search is over their logs.
+    """
+    lower, upper = np.log(list(bounds.values())).T
+    likelihood = _Likelihood(lambda x: predict(np.exp(x)), sample, upper)
+    start = min((np.clip(np.log(x), lower + 0.1, upper - 0.1) for x in starts), key=likelihood.loss)
+    steps = iter(range(1, _MOST_STEPS + 2))
+
+    # SciPy's one bounded trust-region method that takes a Hessian cheaply is for sums of squares. So it is
+    # given one residual and a Jacobian that reproduce the loss, its gradient and the Fisher information.
+    def residuals(shift: Floats) -> Floats:
+        stepped(1 - 0.8 ** next(steps))
+        return np.append(np.sqrt(2 * likelihood.loss(start + shift)), np.zeros(len(start)))
+
+    def jacobian(shift: Floats) -> Floats:
+        gradients, information = likelihood.derivatives(start + shift)
+        row = gradients.sum(axis=0) / np.sqrt(2 * likelihood.loss(start + shift))
+        values, vectors = np.linalg.eigh(information - np.outer(row, row))
+        return np.vstack([row, (vectors * np.sqrt(np.maximum(values, 0))).T])
+
+    enough = _ENOUGH_NATS * sample.weight[sample.used].mean() / likelihood.loss(start)
+    x = (
+        start
+        + optimize.least_squares(
+            residuals,
+            np.zeros(len(start)),
+            jacobian,
+            (lower - start, upper - start),
+            ftol=enough,
+            xtol=3e-3,
+            max_nfev=_MOST_STEPS,
+        ).x
+    )
+    gradients, information = likelihood.derivatives(x)
+    inverse = np.linalg.inv(information + 1e-6 * np.eye(len(x)))
+    half = np.maximum(cautious_half_width(gradients @ inverse, sample), 1.96 * np.sqrt(np.diag(inverse)))
+    low, high = np.where(x - half > lower, x - half, -np.inf), np.where(x + half < upper, x + half, np.inf)
+    at_bound = np.minimum(x - lower, upper - x) < 0.1
+    rows = zip(*np.exp([x, low, high]).tolist(), at_bound.tolist(), strict=True)
+    return dict(zip(bounds, map(Estimate._make, rows), strict=True))
+
+
+def cautious_half_width(terms: Floats, sample: Sample) -> Floats:
+    """Half the 95% interval of each column's sum over the sample's cells (rows).
+
+    Cells depend on each other within a memory and within a stretch of time, so both groupings are tried and
+    the wider interval is kept. The first also takes in the error of having sampled the memories.
+    """
+    window = sample.cells.window
+    widths = []
+    for group in (sample.cells.memory, block_of(window, 1, window.max() + 1)):
+        members = sparse.csr_array((np.ones(len(group)), (group, np.arange(len(group)))))
+        sums = (members @ terms)[np.diff(members.indptr) > 0]
+        if len(sums) > 1:
+            widths.append(half_width(np.sqrt(len(sums) * sums.var(axis=0, ddof=1)), len(sums)))
+    return np.max(widths, axis=0)
+
+
+class _Likelihood:
+    """The loss as a function of the log parameters, with the upper part of the link at its best for each."""
+
+    def __init__(self, predict: Callable[[Floats], Floats], sample: Sample, upper: Floats) -> None:
+        self._predict, self._sample, self._upper = predict, sample, upper
+        self._fitted = lru_cache(4)(self._fit)
+        self._derivatives = lru_cache(1)(self._differentiate)
+
+    def loss(self, x: Floats) -> float:
+        return total_loss(self._fitted(*x)[0], self._sample)
+
+    def derivatives(self, x: Floats) -> tuple[Floats, Floats]:
+        """Each cell's share of the gradient, and the Fisher information."""
+        return self._derivatives(*x)
+
+    def _fit(self, *x: float) -> tuple[Floats, sparse.csr_array, Floats]:
+        score = self._predict(np.array(x))
+        basis = hat_basis(score, _KNOTS)[:, 1:]
+        corrections = fit_corrections(score, basis, self._sample)
+        return score + basis @ corrections, basis, np.append(0, corrections)
+
+    def _differentiate(self, *x: float) -> tuple[Floats, Floats]:
+        log_hazard, basis, corrections = self._fitted(*x)
+        steps = np.where(np.add(x, _DIFFERENCE_STEP) < self._upper, _DIFFERENCE_STEP, -_DIFFERENCE_STEP)
+        moved = np.array([self._predict(x + step) for step in np.diag(steps)])
+        slopes = (moved + np.interp(moved, _KNOTS, corrections) - log_hazard).T / steps
+        hazard = np.exp(np.clip(log_hazard, LOWEST, HIGHEST))
+        weight = self._sample.weight * hazard**2 / np.expm1(hazard)
+        # What a change of the link could do as well is no evidence about the parameters.
+        weighted = basis.T.multiply(weight).tocsr()
+        slopes -= basis @ np.linalg.solve(
+            (weighted @ basis).toarray() + RIDGE * np.eye(basis.shape[1]), weighted @ slopes
+        )
+        pull = self._sample.weight * slope(log_hazard, self._sample.used)
+        return slopes * pull[:, None], slopes.T @ (slopes * weight[:, None])

@@ -1,0 +1,98 @@
+"""The models that need is compared with. Each is fitted together with its link."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from scipy import optimize
+
+from fmie.arrays import Floats
+from fmie.burrell.histories import Histories
+from fmie.prediction.activation import base_level
+from fmie.prediction.cells import Cells, Predictor
+from fmie.prediction.link import linked_loss
+from fmie.prediction.study import Study
+
+
+class Search(NamedTuple):
+    start: float
+    low: float
+    high: float
+
+
+def minimize_positive(loss: Callable[..., float], searches: Mapping[str, Search]) -> dict[str, float]:
+    """Minimize over the logs of positive keywords, without derivatives, since a link's knots move in jumps."""
+    start, low, high = np.log(list(searches.values())).T
+
+    def named(x: Floats) -> dict[str, float]:
+        return dict(zip(searches, np.exp(x).tolist(), strict=True))
+
+    options = {"initial_tr_radius": 0.7, "final_tr_radius": 0.03, "maxfev": 40}
+    bounds = optimize.Bounds(low, high)
+    return named(
+        optimize.minimize(
+            lambda x: loss(**named(x)), start, method="COBYQA", bounds=bounds, options=options
+        ).x
+    )
+
+
+class Rivals:
+    """Frequency, recency and ACT-R for one study. `uses` has times since creation, which was at −`age`."""
+
+    def __init__(self, study: Study, uses: Histories, age: float) -> None:
+        self._study, self._uses, self._age = study, uses, age
+
+    def fit_frequency(self) -> tuple[Predictor, dict[str, float]]:
+        """Equation 11, (v + n) / (b + t)."""
+        width, count = self._study.windows.width, self._study.split
+        return self._fit(
+            self.frequency, v=Search(0.5, 0.01, 100), b=Search(10 * width, 0.01 * width, 100 * count * width)
+        )
+
+    def fit_recency(self) -> tuple[Predictor, dict[str, float]]:
+        """The time since the last use. The link gives it its shape."""
+        return self.recency, {}
+
+    def fit_activation(self) -> tuple[Predictor, dict[str, float]]:
+        """ACT-R. `lag` is how far into the window its ages are taken, which a coarse log leaves open."""
+        width = self._study.windows.width
+        return self._fit(
+            self.activation, decay=Search(0.6, 0.02, 3), lag=Search(width / 2, width / 100, 10 * width)
+        )
+
+    def frequency(self, cells: Cells, v: float, b: float) -> Floats:
+        at = self._at(cells)
+        count = self._next_use(cells, at) - self._uses.offsets[cells.memory]
+        return np.log((v + count) / (b + at))
+
+    def recency(self, cells: Cells) -> Floats:
+        at = self._at(cells)
+        after = self._next_use(cells, at)
+        ever_used = after > self._uses.offsets[cells.memory]
+        windows = self._study.windows
+        never = 10 * (self._age + windows.count * windows.width)  # Ranks below any true age.
+        return -np.log(np.where(ever_used, at - self._uses.time[after - 1], never) + windows.width / 2)
+
+    def activation(self, cells: Cells, decay: float, lag: float) -> Floats:
+        return base_level(self._uses, cells, self._at(cells), lag, decay)
+
+    def _at(self, cells: Cells) -> Floats:
+        return self._study.windows.opening(cells.window) + self._age
+
+    def _next_use(self, cells: Cells, at: Floats) -> np.ndarray:
+        """For each cell, the place in `uses` of the memory's first use after `at`."""
+        offsets = self._uses.offsets[cells.first : cells.stop + 1]
+        owner = np.repeat(np.arange(cells.first, cells.stop), np.diff(offsets))
+        # NumPy orders complex numbers by real part, then imaginary: by memory, then time.
+        keys = owner + 1j * self._uses.time[offsets[0] : offsets[-1]]
+        return offsets[0] + np.searchsorted(keys, cells.memory + 1j * at, side="right")
+
+    def _fit(self, model: Callable[..., Floats], **searches: Search) -> tuple[Predictor, dict[str, float]]:
+        sample = self._study.sample
+
+        def loss(**values: float) -> float:
+            return linked_loss(self._study.predict(partial(model, **values), sample), sample)
+
+        values = minimize_positive(loss, searches)
+        return partial(model, **values), values

@@ -1,0 +1,71 @@
+"""Divide a log into an earlier part to fit and a later part to score, or say why it cannot be."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fmie.arrays import Floats, Ints
+from fmie.errors import InputError
+from fmie.prediction.intervals import BLOCKS
+from fmie.prediction.windows import Windows
+
+FEWEST_EARLIER_USES, FEWEST_LATER_USES = 100, 30
+
+_PARTS = 100
+_UNRECORDED, _RECORDED = 0.03, 0.1
+"""A stretch's uses as a share of the usual number: below the first it is taken as unrecorded."""
+_MOST_UNRECORDED = 0.1
+
+
+def first_later_window(uses: Ints, share: float, windows: Windows) -> int:
+    """The window that follows those holding the first `share` of the uses, given the uses in each window."""
+    running = np.cumsum(np.append(0, uses))
+    split = int(np.searchsorted(running, share * running[-1]))
+    earlier, later = int(uses[1:split].sum()), int(uses[split:].sum())
+    if earlier < FEWEST_EARLIER_USES or later < FEWEST_LATER_USES:
+        raise InputError(
+            f"The log is too short to fit. It gives {earlier:,} uses to fit on and {later:,} to score, and at "
+            f"least {FEWEST_EARLIER_USES} and {FEWEST_LATER_USES} are needed. (A memory counts once in a window "
+            f"of length {windows.width:g}, and the first window is not scored.) Use a longer log, or a "
+            "shorter scoring.window if the log's times are finer than that."
+        )
+    if min(split - 1, windows.count - split) < BLOCKS:
+        raise InputError(
+            f"The log is too short to fit. It gives {split - 1} windows of length {windows.width:g} to fit on and "
+            f"{windows.count - split} to score, and each part needs {BLOCKS}. Use a longer log, or a shorter "
+            "scoring.window if the log's times are finer than that."
+        )
+    return split
+
+
+def check_recorded(time: Floats, span: float, show: Callable[[float], str]) -> None:
+    """Refuse a log much of which is nearly empty. `show` writes a time as `uses.start` would take it."""
+    parts = int(np.clip(len(time) // 30, 1, _PARTS))
+    counts, edges = np.histogram(time, parts, (0, span))
+    # The usual count is the one that the median use sees, which no amount of empty time can lower.
+    usual = np.quantile(counts, 0.5, weights=counts, method="inverted_cdf")
+    unrecorded = counts < _UNRECORDED * usual
+    # Nights and weekends are a log's rhythm, and no gap in it, so a stretch must span several parts.
+    runs = [run for run in _runs(unrecorded) if len(run) >= 3]
+    if sum(map(len, runs)) <= _MOST_UNRECORDED * parts:
+        return
+    recorded = np.ones(parts, bool)
+    for run in runs:
+        recorded[run] = False
+    best = max(_runs(recorded), key=lambda run: counts[run].sum())
+    dense = best[counts[best] >= _RECORDED * usual] if counts[best].max() >= usual else best
+    inside = time[(time >= edges[dense[0]]) & (time <= edges[dense[-1] + 1])]
+    start, end = np.quantile(inside, [0.005, 0.995], method="nearest")
+    longest = max(runs, key=len)
+    raise InputError(
+        f"{1 - recorded.mean():.0%} of the log's span has almost no uses, most of all from "
+        f"{show(edges[longest[0]])} to {show(edges[longest[-1] + 1])}. If nothing was recorded then, a fit would "
+        "mistake that for disuse. Set `start` and `end` under [uses] to a well-recorded part, such as "
+        f"start = {show(start)} and end = {show(end)}, which holds "
+        f"{np.mean((time >= start) & (time <= end)):.0%} of the uses."
+    )
+
+
+def _runs(flags: np.ndarray) -> list[Ints]:
+    places = np.flatnonzero(flags)
+    return np.split(places, np.flatnonzero(np.diff(places) > 1) + 1)

@@ -1,0 +1,94 @@
+"""One log, split in two, on which every model is fitted and judged in the same way."""
+
+from collections.abc import Callable
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from fmie.arrays import Floats, Ints
+from fmie.prediction.cells import Predictor, Sample, chunks, draw_sample
+from fmie.prediction.link import fit_link, total_loss
+from fmie.prediction.scores import Scores, Tally, tie_breaks
+from fmie.prediction.windows import Windows
+
+LINK_CELLS = 400_000
+
+
+class Readings(NamedTuple):
+    """A model's scores, before any link."""
+
+    earlier: Floats
+    """For the cells of the study's sample."""
+    later: np.ndarray
+    """For every memory (row) and later window (column), in single precision."""
+
+
+class Judged(NamedTuple):
+    scores: Scores
+    earlier_loss: float
+    """Bits per use on the earlier part, which is all that a choice among models may go by."""
+
+
+@dataclass
+class Study:
+    windows: Windows
+    used: sparse.csr_array
+    split: int
+    """The first window of the later part."""
+    top: int
+    seed: int
+    threads: Executor
+
+    def __post_init__(self) -> None:
+        self.memories = self.used.shape[0]
+        self.later = range(self.split, self.windows.count)
+        self.earlier_used = self.used[:, : self.split]
+        self.earlier_counts: Ints = self.earlier_used.sum(axis=1)
+        self.sample = self.draw(np.ones(self.memories), LINK_CELLS)
+
+    def draw(self, memory_chance: Floats, size: int) -> Sample:
+        """A seeded sample of the earlier part."""
+        return draw_sample(self.earlier_used, memory_chance, size, np.random.default_rng([self.seed, size]))
+
+    def predict(self, predictor: Predictor, sample: Sample) -> Floats:
+        """A model's score for each cell of a sample."""
+        cells = sample.cells
+        cuts = np.unique([0, *np.searchsorted(cells.offsets, np.linspace(0, len(cells.window), 9)[1:])])
+        parts = map(cells.part, map(range, cuts[:-1], cuts[1:]))
+        return np.concatenate(list(self.threads.map(predictor, parts)))
+
+    def read(self, predictor: Predictor, done: Callable[[float], None]) -> Readings:
+        """Read the sample and the whole later part in one pass, so that each history is filtered once."""
+        later = np.empty((self.memories, len(self.later)), np.float32)
+
+        def read_some(memories: range) -> Floats:
+            cells = self.sample.cells.part(memories).followed_by(self.later)
+            score, is_later = predictor(cells), cells.window >= self.split
+            later[memories.start : memories.stop] = score[is_later].reshape(len(memories), -1)
+            return score[~is_later]
+
+        parts, earlier = self._chunks(), []
+        for score in self.threads.map(read_some, parts):
+            earlier.append(score)
+            done(len(earlier) / len(parts))
+        return Readings(np.concatenate(earlier), later)
+
+    def judge(self, readings: Readings) -> Judged:
+        """Fit the link on the earlier part, and score the later part in full."""
+        link, order = fit_link(readings.earlier, self.sample), tie_breaks(self.memories)
+
+        def tally(memories: range) -> Tally:
+            rows = slice(memories.start, memories.stop)
+            used = self.used[rows, self.split :].toarray()
+            return Tally.of(link(readings.later[rows].astype(float)), used, order[rows], self.top)
+
+        bits = total_loss(link(readings.earlier), self.sample) / np.log(2)
+        return Judged(
+            Scores.of(self.threads.map(tally, self._chunks()), self.top), bits / self.sample.used.sum()
+        )
+
+    def _chunks(self) -> list[range]:
+        return chunks(self.memories, len(self.later))
