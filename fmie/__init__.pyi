@@ -1,3 +1,6 @@
+from . import classics as classics
+from . import retrieval as retrieval
+from .agents import Memory as Memory
 from .burrell.closed_forms import equation_10 as equation_10
 from .burrell.closed_forms import equation_11 as equation_11
 from .burrell.estimate import need as need
@@ -5,3 +8,9 @@ from .burrell.estimate import need_many as need_many
 from .burrell.estimate import posterior as posterior
 from .burrell.sampler import sample_need as sample_need
 from .errors import InputError as InputError
+from .experiment.folder import open_result as open_result
+from .experiment.folder import save_result as save_result
+from .experiment.run import run as run
+from .model import MemoryNetwork as MemoryNetwork
+from .scenario import Scenario as Scenario
+from .scenario import load_scenario as load_scenario

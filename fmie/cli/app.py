@@ -1,0 +1,71 @@
+"""The table of commands, and what any of them does on bad input or Ctrl-C."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import typer
+from typer.core import TyperGroup
+
+from fmie.cli.console import say, warn
+from fmie.cli.list import list_bundled
+from fmie.cli.new import new
+from fmie.cli.reproduce import reproduce
+from fmie.cli.run import run
+from fmie.errors import InputError
+
+COMMANDS: dict[str, Callable[..., None]] = {
+    "run": run,
+    "list": list_bundled,
+    "new": new,
+    "reproduce": reproduce,
+}
+
+
+class Commands(TyperGroup):
+    def invoke(self, context: Any) -> Any:
+        try:
+            return super().invoke(context)
+        except InputError as error:
+            problem = str(error)
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            problem = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+        except MemoryError:
+            problem = "Memory ran out. Ask for fewer frames or a smaller graph, or lower --jobs."
+        except KeyboardInterrupt:
+            warn("Interrupted.")
+            raise typer.Exit(130) from None
+        warn(f"Error: {problem}")
+        raise typer.Exit(2)
+
+
+app = typer.Typer(
+    cls=Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        say(f"fmie {version('fmie')}")
+        raise typer.Exit
+
+
+@app.callback()
+def fmie(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Simulate memory as a network. To begin, try: fmie run priming"""
+
+
+for name, command in COMMANDS.items():
+    app.command(name)(command)

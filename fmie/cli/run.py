@@ -1,0 +1,66 @@
+"""`fmie run`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fmie.cli.console import progress_display, say, say_sentences, warn
+
+
+def run(
+    scenario: Annotated[
+        str,
+        typer.Argument(metavar="SCENARIO", help="A bundled name, a TOML file, or a result folder to replay."),
+    ],
+    assignments: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in meetings.rate=2. Repeatable."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The result folder.  [default: a new one under results/]"),
+    ] = None,
+    report: Annotated[bool, typer.Option(help="Draw the figures and report.html.")] = True,
+    jobs: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Threads.  [default: all cores]")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace an earlier result in --out.")
+    ] = False,
+) -> None:
+    """Run a scenario, print a summary and save the result."""
+    from fmie.experiment.folder import (
+        output_folder,
+        saved_summary,
+        unused_folder,
+        where_to_look,
+        write_result,
+    )
+    from fmie.experiment.provenance import changed_versions
+    from fmie.scenario import load_scenario, parse_assignment
+
+    checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
+    if changes := changed_versions(scenario):
+        warn(
+            f"Versions have changed since that result was made, so numbers may differ: {', '.join(changes)}."
+        )
+    folder = unused_folder(checked.name) if out is None else out.expanduser()
+    with output_folder(folder, overwrite) as staging:
+        with progress_display(compiles=False) as progress:
+            progress("Reading", 0)
+            from fmie.experiment.plan import plan_run
+
+            setup = plan_run(checked, staging)
+        with progress_display() as progress:
+            from fmie.experiment.run import run_setup
+
+            result = run_setup(setup, jobs=jobs, progress=progress)
+            failures = write_result(result, staging, report=report, progress=progress)
+    say_sentences(saved_summary(folder))
+    say()
+    say_sentences(where_to_look(folder))
+    for failure in failures:
+        warn(failure)
+    if failures:
+        raise typer.Exit(1)

@@ -1,0 +1,37 @@
+"""What `fmie run` settles before it simulates, while a refusal still costs nothing."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from fmie.experiment.limits import check_limits
+from fmie.experiment.publish import check_space
+from fmie.process.setup import Setup, prepare
+from fmie.scenario import Scenario
+
+MOST_SCORED_UNASKED = 20_000
+"""Memories times replicates. Scoring costs about as much again as the run."""
+
+
+def plan_run(scenario: Scenario, folder: Path) -> Setup:
+    """Read the inputs, and check that the run fits in memory and its result in `folder`."""
+    setup = _with_default_scores(prepare(scenario))
+    check_limits(setup)
+    check_space(folder, _least_size(setup))
+    return setup
+
+
+def _with_default_scores(setup: Setup) -> Setup:
+    scenario = setup.scenario
+    has_uses_to_predict = setup.log is not None or not setup.shares_uses
+    is_small = len(setup.topology.names) * scenario.replicates <= MOST_SCORED_UNASKED
+    if "record" in scenario.model_fields_set or not (has_uses_to_predict and is_small):
+        return setup
+    return replace(setup, scenario=scenario.changed({"record": [*scenario.record, "scores"]}))
+
+
+def _least_size(setup: Setup) -> int:
+    """Bytes in the arrays over time and memory, which are most of any large result."""
+    scenario = setup.scenario
+    need, age = ("need" in scenario.record), ("age" in scenario.record)
+    arrays = 2 * (need + age) if scenario.replicates == 1 else 5 * need + 4 * age
+    return 8 * arrays * scenario.frames * len(setup.topology.names)

@@ -1,0 +1,67 @@
+"""What a result records of how it was made."""
+
+import json
+import platform
+import tomllib
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from fmie.errors import InputError
+from fmie.scenario import Scenario
+from fmie.scenario.load import scenario_path
+from fmie.scenario.manifest import FORMAT_VERSION, Manifest, checksum
+
+if TYPE_CHECKING:
+    import xarray as xr
+
+    from fmie.process.setup import Setup
+
+PACKAGES = ("fmie", "numpy", "numba", "scipy", "networkx", "mesa")
+
+
+@cache
+def versions() -> dict[str, str]:
+    """The versions of everything that can change a number."""
+    return {"python": platform.python_version()} | {package: version(package) for package in PACKAGES}
+
+
+def provenance(setup: "Setup") -> dict[str, Any]:
+    """The attributes of a result. Those with structure are JSON, since NetCDF holds only text and numbers."""
+    inputs = [{"path": str(path), "sha256": checksum(Path(path))} for path in setup.inputs]
+    return {
+        "format_version": FORMAT_VERSION,
+        "name": setup.scenario.name,
+        "scenario": setup.scenario.to_toml(),
+        "time_unit": (setup.log and setup.log.unit) or "",
+        "versions": json.dumps(versions()),
+        "inputs": json.dumps(inputs),
+    }
+
+
+def scenario_of(result: "xr.Dataset") -> Scenario:
+    """The scenario that made a result, read without touching its input files.
+
+    A graph or a rule that was a Python object comes back as a placeholder, which cannot be run.
+    """
+    return Scenario.from_table(tomllib.loads(_attribute(result, "scenario")))
+
+
+def manifest_of(result: "xr.Dataset") -> Manifest:
+    return Manifest(**{key: json.loads(_attribute(result, key)) for key in ("inputs", "versions")})
+
+
+def changed_versions(source: str) -> list[str]:
+    """For a result folder, each version that differs from the one that made it, as "numpy 2.1.0 to 2.2.0"."""
+    path = scenario_path(source)
+    earlier = Manifest.read(path).versions if path.is_dir() else {}
+    return [
+        f"{name} {old} to {new}" for name, old in earlier.items() if (new := versions().get(name, old)) != old
+    ]
+
+
+def _attribute(result: "xr.Dataset", name: str) -> str:
+    if name not in result.attrs:
+        raise InputError(f"This dataset has no {name!r} attribute, so it is not a result of fmie.run.")
+    return result.attrs[name]

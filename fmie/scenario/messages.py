@@ -1,0 +1,86 @@
+"""Word pydantic's errors for someone who is editing a scenario."""
+
+import reprlib
+from collections.abc import Callable, Iterator
+from typing import Any, get_args
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+
+from fmie.errors import suggestion
+
+MOST_SHOWN = 5
+
+_MUST_BE = {
+    "greater_than": "greater than {gt:g}",
+    "greater_than_equal": "at least {ge:g}",
+    "less_than": "less than {lt:g}",
+    "less_than_equal": "at most {le:g}",
+    "finite_number": "a finite number",
+    "float_parsing": "a number",
+    "float_type": "a number",
+    "int_from_float": "a whole number",
+    "int_parsing": "a whole number",
+    "int_type": "a whole number",
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+    "string_type": "text in quotes",
+    "tuple_type": "a list in square brackets",
+    "list_type": "a list in square brackets",
+    "model_type": "a table of keys and values",
+    "too_long": "a list of at most {max_length} items",
+}
+
+
+def describe(error: ValidationError, schema: type[BaseModel], origin: Callable[[str], str]) -> str:
+    """One line for each bad key, led by the file that `origin` names for it."""
+    lines: dict[str, str] = {}
+    for problem in error.errors():
+        key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
+        file = origin(key)
+        lines.setdefault(key, (f"{file}: " if file else "") + _sentence(key, problem, schema))
+    shown = list(lines.values())[:MOST_SHOWN]
+    if len(lines) > MOST_SHOWN:
+        shown.append(f"And {len(lines) - MOST_SHOWN} more.")
+    return "\n".join(shown)
+
+
+def _sentence(key: str, problem: ErrorDetails, schema: type[BaseModel]) -> str:
+    kind, context = problem["type"], problem.get("ctx", {})
+    if kind == "extra_forbidden":
+        return f"{key} is not a scenario key.{_where_it_belongs(problem['loc'], schema)}"
+    if kind == "missing":
+        return f"{key} is missing."
+    if kind == "value_error":
+        # A check of one value goes on from its key; a check of several keys names them itself.
+        text = str(context["error"])
+        if text.startswith(("must ", "names ")):
+            return f"{key} {text}"
+        return text if text.startswith(key.partition(".")[0]) else f"{key}: {text}"
+    if kind in _MUST_BE:
+        wanted = _MUST_BE[kind].format(**context)
+    else:
+        wanted = problem["msg"].removeprefix("Input should be ")
+    return f"{key or 'A scenario'} must be {wanted}, not {reprlib.repr(problem['input'])}."
+
+
+def _where_it_belongs(location: tuple[int | str, ...], schema: type[BaseModel]) -> str:
+    *section, word = (part for part in location if isinstance(part, str))
+    keys = list(_keys(schema))
+    siblings = [key[-1] for key in keys if list(key[:-1]) == section]
+    homes = sorted((key for key in keys if key[-1] == word), key=len)
+    if homes and len(homes[0]) == 1:
+        return f" Did you mean {word!r}? In a file, it goes above the first [section]."
+    if homes and len(homes[0]) == 2 and len(section) < 2:
+        return f" Did you mean {'.'.join(homes[0])!r}? In a file, it goes under [{homes[0][0]}]."
+    return suggestion(word, siblings) or f" The keys there are {', '.join(siblings)}."
+
+
+def _keys(annotation: Any) -> Iterator[tuple[str, ...]]:
+    """The path of every key in the tables that a type can hold."""
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        for name, field in annotation.model_fields.items():
+            yield (name,)
+            yield from ((name, *path) for path in _keys(field.annotation))
+    for argument in get_args(annotation):
+        yield from _keys(argument)
