@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-import fmie
 from fmie.errors import InputError
 from fmie.retrieval import partial_query
+from fmie.topology import load_topology
 
 NORMS = pd.DataFrame([[9, 0, 4], [7, 5, 0], [0, 3, 0]], ["cat", "dog", "seal"], ["fur", "barks", "meows"])
 
@@ -44,7 +44,7 @@ def test_cat_and_dog():
     assert list(partial_query("cat-dog", ["has fur", "barks"]).index) == ["dog"]
     assert list(partial_query("cat-dog", "has fur", lacks="barks").index) == ["cat"]
     assert partial_query("cat-dog", "has fur").posterior.tolist() == [0.5, 0.5]
-    topology = fmie.load_topology("cat-dog")
+    topology = load_topology("cat-dog")
     dog, cat = (topology.pagerank[topology.index(name)] for name in ("dog", "cat"))
     ranking = partial_query(topology, "has fur", prior="pagerank")
     assert ranking.posterior["dog"] == pytest.approx(dog / (dog + cat))

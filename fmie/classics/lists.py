@@ -1,0 +1,130 @@
+"""Free recall of word lists: Murdock's experiment (Figure 8) and Roberts's (Figure 9)."""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import least_squares, minimize_scalar
+
+from fmie.arrays import Floats
+from fmie.classics.outcome import Check, Curve, Findings, Panel, listed, rises
+from fmie.classics.published import MURDOCK, MURDOCK_TRIALS
+from fmie.retrieval import free_recall, recall_probability, study_list
+
+FITTING_SUBJECTS, MURDOCK_SUBJECTS, ROBERTS_SUBJECTS = 200, MURDOCK_TRIALS, 200
+HUMAN = np.concatenate(list(MURDOCK.values())) / MURDOCK_TRIALS
+
+
+class Fit(NamedTuple):
+    seconds_per_unit: float
+    threshold: float
+    noise: float
+
+
+@cache
+def fit_murdock() -> Fit:
+    """Return the time unit, θ and s with the least squared error over all of Murdock's positions."""
+    studies = [study_list(*shape, subjects=FITTING_SUBJECTS, seed=seed) for seed, shape in enumerate(MURDOCK)]
+    fits = {}
+
+    def error_at(log_unit: float) -> float:
+        # Only the time unit changes need, so θ and s are fitted inside, at little cost.
+        need = np.hstack([study.need(np.exp(log_unit)) for study in studies])
+
+        def residuals(guess: Floats) -> Floats:
+            return recall_probability(need, threshold=guess[0], noise=guess[1]).mean(axis=0) - HUMAN
+
+        best = least_squares(residuals, [np.log(np.median(need)), 0.5], bounds=([-20, 0.01], [5, 10]))
+        fits[log_unit] = Fit(*map(float, (np.exp(log_unit), *best.x)))
+        return best.cost
+
+    return fits[minimize_scalar(error_at, bounds=np.log([0.1, 30]), options={"xatol": 0.1}).x]
+
+
+def murdock() -> Findings:
+    fit = fit_murdock()
+    # Fresh subjects, so that the fit gains nothing from the luck of its own.
+    tables = [
+        _recall(*shape, MURDOCK_SUBJECTS, seed) for seed, shape in enumerate(MURDOCK, start=len(MURDOCK))
+    ]
+    curves = [table.recall.to_numpy() for table in tables]
+    model = np.concatenate(curves)
+    correlation = np.corrcoef(model, HUMAN)[0, 1]
+    checks = []
+    for effect, word, end in (("Primacy", "first", 0), ("Recency", "last", -1)):
+        ours = np.array([curve[end] - _middle(curve) for curve in curves])
+        errors = [
+            np.hypot(table.recall_sem.iloc[end], _middle(table.recall_sem.to_numpy())) for table in tables
+        ]
+        clear = ours > 3 * np.array(errors)
+        human = np.array([counts[end] - _middle(counts) for counts in MURDOCK.values()]) / MURDOCK_TRIALS
+        checks.append(
+            Check(
+                f"{effect} in all six lists: the {word} word is {human.min():.2f} to {human.max():.2f} above "
+                "the middle third",
+                f"in {clear.sum()} lists; {ours.min():.2f} to {ours.max():.2f} above",
+                "over 3 standard errors in each",
+                bool(clear.all()),
+            )
+        )
+    checks.append(
+        Check(
+            "A good match to Murdock's curves",
+            f"r = {correlation:.3f}, RMS error {np.sqrt(np.mean((model - HUMAN) ** 2)):.3f}",
+            f"r ≥ 0.90 over {len(HUMAN)} points",
+            bool(correlation >= 0.9),
+        )
+    )
+    panels = [_serial_positions(*shape, curve) for shape, curve in zip(MURDOCK, curves, strict=True)]
+    note = (
+        f"Three parameters are fitted to these data: {fit.seconds_per_unit:.2f} s per time unit, "
+        f"θ = {fit.threshold:.2f} and s = {fit.noise:.3f}. The paper does not give its own."
+    )
+    return Findings(checks, panels, [note])
+
+
+def roberts() -> Findings:
+    designs = [(length, seconds) for length in (10, 20, 30, 40) for seconds in (1, 2, 4, 8)]
+    table = pd.DataFrame(designs, columns=["length", "seconds"])
+    table["total"] = table.length * table.seconds
+    table["words"] = [
+        _recall(*design, ROBERTS_SUBJECTS, seed).recall.sum() for seed, design in enumerate(designs)
+    ]
+    checks = [
+        Check(
+            f"In {total} s of study, longer lists yield more words",
+            f"{listed(lists.words, '.1f')} words from lists of {listed(lists.length, 'd')}",
+            "rises with length",
+            rises(lists.words),
+        )
+        for total, lists in table.groupby("total")
+        if len(lists) > 1
+    ]
+    curves = [
+        Curve(f"{seconds} s per word", lists.total, lists.words, "marked")
+        for seconds, lists in table.groupby("seconds")
+    ]
+    return Findings(
+        checks,
+        [Panel("Model, for lists of 10, 20, 30 and 40", "total study time (s)", "words recalled", curves)],
+        ["The parameters are those fitted to Murdock. Roberts's (1972) numbers are not at hand."],
+    )
+
+
+def _recall(length: int, seconds: float, subjects: int, seed: int) -> pd.DataFrame:
+    study = study_list(length, seconds, subjects=subjects, seed=seed)
+    return free_recall(study, **fit_murdock()._asdict())
+
+
+def _middle(curve: np.ndarray) -> float:
+    third = len(curve) // 3
+    return curve[third:-third].mean()
+
+
+def _serial_positions(length: int, seconds: int, model: Floats) -> Panel:
+    position = np.arange(1, length + 1)
+    human = MURDOCK[length, seconds] / MURDOCK_TRIALS
+    curves = [Curve("model", position, model), Curve("Murdock (1962)", position, human, "points")]
+    title = f"{length} words, {seconds} s each"
+    return Panel(title, "serial position", "probability of recall", curves, y_range=(0, 1))

@@ -1,0 +1,32 @@
+"""Outcomes as text for a terminal, and as a folder of figures and tables."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import pandas as pd
+
+from fmie.classics.outcome import Check, Outcome
+from fmie.tables import write_csv
+
+
+def describe(outcome: Outcome) -> list[str]:
+    """Return the verdict, each published claim above our numbers, and the notes."""
+    lines = [f"{outcome.title}: {outcome.verdict.upper()}"]
+    for check in outcome.checks:
+        lines += [
+            f"  published  {check.published}",
+            f"  ours       {check.ours} [{'met' if check.holds else 'NOT MET'}: {check.test}]",
+        ]
+    return lines + [f"  note       {note}" for note in outcome.notes]
+
+
+def write_tables(outcomes: Mapping[str, Outcome], folder: Path) -> None:
+    """Write verdicts.csv and summary.txt, and the points of each figure as NAME.csv."""
+    rows = []
+    for name, outcome in outcomes.items():
+        rows += [(name, outcome.verdict, *check) for check in outcome.checks or [[None] * len(Check._fields)]]
+        if outcome.panels:
+            write_csv(outcome.table(), folder / f"{name}.csv")
+    write_csv(pd.DataFrame(rows, columns=["name", "verdict", *Check._fields]), folder / "verdicts.csv")
+    text = "\n\n".join("\n".join(describe(outcome)) for outcome in outcomes.values())
+    (folder / "summary.txt").write_text(text + "\n", encoding="utf-8")
