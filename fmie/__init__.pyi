@@ -14,3 +14,5 @@ from .experiment.run import run as run
 from .model import MemoryNetwork as MemoryNetwork
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
+from .topology.load import load_topology as load_topology
+from .topology.topology import Topology as Topology

@@ -1,0 +1,215 @@
+"""Delimited text: find the delimiter and where the table starts, then parse it."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import batched, islice
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+
+from fmie.arrays import Ints
+from fmie.errors import InputError
+from fmie.tables.table import Recognizer, Table, find_start, looks_numeric
+from fmie.tables.text import counted, problem, quoted, read_text
+
+# In order of preference: a file with semicolons may hold decimal commas, and any file may hold spaces.
+DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
+SAMPLE_LINES = 100
+MAX_CELLS = 2 * 10**8
+
+# Comments, the HTML round the USF norms, code fences, and Excel's hint of the delimiter.
+_NOT_DATA = re.compile(r"\n(?:[#%]+(?:[ \t][^\n]*)?|</?[A-Za-z]+>|```\w*|sep=.)(?=\n|\Z)")
+_NETWORKX_DATA = re.compile(r" \{(?:.*?'weight': (?:np\.\w+\()?([^,})]*))?.*\}$", re.MULTILINE)
+
+
+def read_delimited(path: Path, encoding: str, recognize: Recognizer) -> Table:
+    text, skipped = _blank_comments(read_text(path, encoding), recognize)
+    if "} " not in text[:1000] and re.match(r"\s*\S+ \S+ \{('.*)?\}$", text, re.MULTILINE):
+        text = _NETWORKX_DATA.sub(r" \1", text)
+    sample = list(islice(re.finditer(r"^[^\S\n]*\S.*", text, re.MULTILINE), SAMPLE_LINES))
+    if not sample:
+        raise problem(path, 1, "the file holds no rows. Export it again.")
+    delimiter, rows, width = _choose_delimiter([line.group() for line in sample], recognize)
+    start = find_start(rows, width, recognize)
+    first_line = text.count("\n", 0, sample[start].start()) + 1
+    if width < 2:
+        raise problem(
+            path, first_line, "there is only one column. Give at least two, separated by commas or tabs."
+        )
+    ends_whole = text.endswith("\n")
+    text = text[sample[start].start() :].rstrip("\n")
+    del sample
+    if delimiter == " ":
+        text = text.replace("\t", " ")
+    if _omits_row_name_heading(rows[start:], width):
+        text = '""' + delimiter + text
+    elif recognize(rows[start]):
+        width = len(rows[start])
+    else:
+        width = max(width, len(rows[start]))
+    if width * text.count("\n") > MAX_CELLS:
+        raise InputError(f"{path} has more than the limit of {MAX_CELLS:,} cells. Save it as an edge list.")
+
+    quoting = _uses_quotes(text, delimiter, path, first_line)
+    cells, lines = _parse_regular(text, delimiter, quoting, width, first_line) or _parse_ragged(
+        text, delimiter, quoting, width, first_line, path, ends_whole
+    )
+    notes = [f"Skipped {counted(skipped + start, 'line')} of titles or comments."] if skipped + start else []
+    return Table(path, f"{DELIMITERS[delimiter]}-separated text", cells, lines, delimiter == ";", notes=notes)
+
+
+def _blank_comments(text: str, recognize: Recognizer) -> tuple[str, int]:
+    """Empty the lines that hold no data, except a header written as the last opening comment (as SNAP does)."""
+    opening = re.match(r"(?:[#%].*\n)*([#%]+ *)(.*)", text)
+    if opening and any(recognize(_split(opening[2], delimiter)) for delimiter in DELIMITERS):
+        text = text[: opening.start(1)] + text[opening.start(2) :]
+    blanked, count = _NOT_DATA.subn("\n", "\n" + text)
+    return (blanked[1:] if count else text), count
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    line = line.replace("\t", " ").strip() if delimiter == " " else line
+    try:
+        cells = next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return [line]
+    return [cell.strip() for cell in cells]
+
+
+def _choose_delimiter(lines: list[str], recognize: Recognizer) -> tuple[str, list[list[str]], int]:
+    """The delimiter that gives a known header, or else splits most lines; those lines, and their usual width."""
+    best = None
+    for delimiter in DELIMITERS:
+        if delimiter == " " and best and any(best[0]):
+            break
+        rows = [_split(line, delimiter) for line in lines]
+        # Later lines come first, so that in a tie a title does not set the width.
+        widths = Counter(len(row) for row in reversed(rows) if len(row) > 1)
+        width = widths.most_common(1)[0][0] if widths else 1
+        splits_most = 2 * widths.total() > len(rows)
+        score = (recognize(rows[find_start(rows, width, recognize)]), splits_most)
+        if best is None or score > best[0]:
+            best = score, delimiter, rows, width if any(score) else 1
+        if all(score):
+            break
+    assert best is not None
+    return best[1:]
+
+
+def _omits_row_name_heading(rows: list[list[str]], width: int) -> bool:
+    """Whether this is R's write.table, whose header is one short: above row numbers, or a square matrix."""
+    header, body = rows[0], rows[1:]
+    if len(header) != width - 1 or not body or not any(row[-1] for row in body):
+        return False
+    names = [row[0] for row in body]
+    if len(set(names)) < len(names):
+        return False
+    numbered = all(map(str.isdecimal, names)) and not any(map(str.isdecimal, header))
+    return numbered or width > 4 or names == header
+
+
+def _uses_quotes(text: str, delimiter: str, path: Path, first_line: int) -> bool:
+    """Whether quotes enclose cells. A stray one would swallow the lines after it, so the grammar is checked."""
+    if '"' not in text:
+        return False
+    ends = re.escape(delimiter) + r"\n"
+    inside = r'[^"\n]' if delimiter == "\t" else '[^"]'
+    cell = rf' *(?:"(?:{inside}|"")*" *|[^" {ends}][^{ends}]*|)'
+    if pc.match_substring_regex(text, rf"^(?:{cell}[{ends}])*{cell}$").as_py():
+        return True
+    # Tab-separated norms, such as the Small World of Words, leave the quotes that people typed as they are.
+    if delimiter == "\t":
+        return False
+    sound = re.match(rf"(?:{cell.replace('*', '*+')}[{ends}])*+", text)
+    line = first_line + text.count("\n", 0, sound.end() if sound else 0)
+    raise problem(
+        path,
+        line,
+        'a quoted cell does not end properly. Close the quote, and double any quote inside a cell ("").',
+    )
+
+
+def _parse_regular(
+    text: str, delimiter: str, quoting: bool, width: int, first_line: int
+) -> tuple[list[pa.ChunkedArray], Ints] | None:
+    """Parse with Arrow, ten times faster, where each line is one full row. Otherwise return None."""
+    if quoting and delimiter != " " and (f'{delimiter} "' in text or '  "' in text or '\n "' in text):
+        return None
+    if text.startswith(" ") or (delimiter == " " and ("  " in text or "\n " in text)):
+        return None
+    names = [str(index) for index in range(width)]
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.py_buffer(text.encode() + b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter, quote_char=quoting and '"', ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    if len(table) != text.count("\n") + 1:
+        return None
+    return table.columns, np.arange(first_line, first_line + len(table), dtype=np.int32)
+
+
+def _parse_ragged(
+    text: str, delimiter: str, quoting: bool, width: int, first_line: int, path: Path, ends_whole: bool
+) -> tuple[list[pa.ChunkedArray], Ints]:
+    """Parse row by row, filling short rows with blanks."""
+    reader = csv.reader(
+        (line.group() for line in re.finditer(r".*\n|.+", text)),
+        delimiter=delimiter,
+        skipinitialspace=True,
+        quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
+    )
+    lines: list[int] = []
+    short: list[int] = []
+
+    def cells() -> Iterator[str]:
+        line = first_line
+        for row in reader:
+            if len(row) > width and "".join(row[width:]).strip():
+                raise problem(
+                    path,
+                    line,
+                    f"there are {len(row)} cells where the table has {width} columns. "
+                    f"Put quotes round any cell that holds a {DELIMITERS[delimiter]}.",
+                )
+            if len(row) < width and "".join(row).strip():
+                row = row if len(row) > 1 else _split_numbers(row[0], width, delimiter, path, line)
+                short += [line] * (len(row) < width)
+            lines.append(line)
+            yield from row if len(row) == width else (row + [""] * width)[:width]
+            line = first_line + reader.line_num
+
+    try:
+        blocks = [pa.array(block, pa.string()) for block in batched(cells(), width * (1 + 10**6 // width))]
+    except csv.Error as error:
+        raise problem(path, first_line + reader.line_num - 1, f"{error}. Shorten the cell.") from None
+    if short == lines[-1:] and not ends_whole:
+        raise problem(path, lines[-1], "the file ends in the middle of a row. Copy or export it again.")
+    columns = [
+        pa.chunked_array([block.take(np.arange(index, len(block), width)) for block in blocks])
+        for index in range(width)
+    ]
+    return columns, np.array(lines, np.int32)
+
+
+def _split_numbers(text: str, width: int, delimiter: str, path: Path, line: int) -> list[str]:
+    """A row without the delimiter is a fault, except that lists of numbers mix tabs with spaces."""
+    cells = text.split()
+    if delimiter == "\t" and len(cells) == width and all(map(looks_numeric, cells)):
+        return cells
+    raise problem(
+        path,
+        line,
+        f"{quoted(text)} is one cell where the table has {width}, separated by {DELIMITERS[delimiter]}s. "
+        "Complete or delete the line; if it is the last, the file may have been cut short.",
+    )

@@ -1,0 +1,175 @@
+"""A table of text cells that remembers which line each row came from."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fmie.arrays import Flags, Floats, Ints
+from fmie.errors import InputError, suggestion
+from fmie.tables.options import Column
+from fmie.tables.text import problem, quoted
+
+# Tells whether a row is a header that the caller knows.
+type Recognizer = Callable[[Sequence[str]], bool]
+
+NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+_ANY_NUMBER = re.compile(r"[+-]?[.,]?[0-9][0-9.,]*([eE][+-]?[0-9]+)?")
+_FORMULA_GUARD = r"^'('*[=+\-@])"
+_MOST_TITLE_ROWS = 4
+
+
+def heading_key(heading: str) -> str:
+    """A heading without its case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", heading.casefold())
+
+
+def looks_numeric(cell: str) -> bool:
+    return _ANY_NUMBER.fullmatch(cell) is not None
+
+
+def composed(name: str) -> str:
+    """One spelling for an accented letter, which macOS stores as a letter and a separate accent."""
+    return unicodedata.normalize("NFC", name)
+
+
+def matches(cells: pa.ChunkedArray, pattern: str) -> Flags:
+    return pc.match_substring_regex(cells, f"^({pattern})$").to_numpy()
+
+
+def encode_names(cells: pa.ChunkedArray) -> tuple[list[str], Ints]:
+    """The distinct names, and each cell's position among them. Undoes `write_csv`'s guard against formulas."""
+    encoded = pc.dictionary_encode(cells).combine_chunks()
+    spellings, codes = encoded.dictionary, encoded.indices.to_numpy()
+    if pc.all(pc.string_is_ascii(spellings)).as_py() and not pc.any(pc.starts_with(spellings, "'")).as_py():
+        return spellings.to_pylist(), codes
+    unguarded = pc.replace_substring_regex(spellings, _FORMULA_GUARD, r"\1").to_pylist()
+    positions: dict[str, int] = {}
+    merged = [positions.setdefault(composed(name), len(positions)) for name in unguarded]
+    return list(positions), np.array(merged, np.int32)[codes]
+
+
+def find_start(rows: Sequence[Sequence[str]], width: int, recognize: Recognizer) -> int:
+    """The row at which the table begins, below any titles."""
+    filled = [i for i, row in enumerate(rows) if sum(map(bool, row)) >= 2]
+    for i in filled[: _MOST_TITLE_ROWS + 1]:
+        if recognize(rows[i]):
+            return i
+    # R leaves out the heading of its row names.
+    return next((i for i in filled if len(rows[i]) >= width - 1), 0)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of text. Until `with_header` is called, a header is row 0 like any other."""
+
+    path: Path
+    format: str
+    cells: list[pa.ChunkedArray]
+    lines: Ints
+    decimal_comma: bool = False
+    header: list[str] | None = None
+    header_line: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    @property
+    def width(self) -> int:
+        return len(self.cells)
+
+    def column(self, index: int) -> pa.ChunkedArray:
+        return pc.utf8_trim_whitespace(self.cells[index])
+
+    def row(self, index: int) -> list[str]:
+        return [column[index].as_py().strip() for column in self.cells]
+
+    def sample(self, index: int) -> list[str]:
+        """The first cells of a column that are not blank, to judge what it holds."""
+        column = self.column(index)
+        return column.filter(pc.not_equal(column, ""))[:200].to_pylist()
+
+    def is_numeric(self, index: int) -> bool:
+        """Whether most cells are numbers. One bad cell must be reported, not make the column text."""
+        cells = self.sample(index)
+        return bool(cells) and 2 * sum(map(looks_numeric, cells)) >= len(cells)
+
+    def blank(self, index: int) -> Flags:
+        return pc.equal(self.column(index), "").to_numpy()
+
+    def keep(self, rows: Flags) -> "Table":
+        if rows.all():
+            return self
+        mask = pa.array(rows)
+        return replace(self, cells=[column.filter(mask) for column in self.cells], lines=self.lines[rows])
+
+    def without(self, row: Sequence[str]) -> "Table":
+        """Drop every row that has just these cells."""
+        same = np.ones(len(self), bool)
+        for index, cell in enumerate(row):
+            same &= pc.equal(self.column(index), cell).to_numpy()
+            if not same.any():
+                break
+        return self.keep(~same)
+
+    def with_header(self) -> "Table":
+        """Take the first row as the header."""
+        if len(self) == 1:
+            raise self.problem(0, "there are no rows below the header. Export the table again.")
+        cells = [column[1:] for column in self.cells]
+        return replace(
+            self, cells=cells, lines=self.lines[1:], header=self.row(0), header_line=int(self.lines[0])
+        )
+
+    def label(self, index: int) -> str:
+        return self.header[index] if self.header and self.header[index] else f"column {index + 1}"
+
+    def labels(self) -> str:
+        shown = ", ".join(quoted(self.label(index)) for index in range(min(self.width, 12)))
+        return shown + (", ..." if self.width > 12 else "")
+
+    def find(self, column: Column) -> int:
+        """The index of a column that the user named."""
+        header = self.header or []
+        if isinstance(column, str):
+            keys = [heading_key(heading) for heading in header]
+            if column in header:
+                return header.index(column)
+            if heading_key(column) and heading_key(column) in keys:
+                return keys.index(heading_key(column))
+        if str(column).isdecimal() and 1 <= int(column) <= self.width:
+            return int(column) - 1
+        raise InputError(
+            f"{self.path} has no column {column!r}.{suggestion(str(column), header)} "
+            f"Its columns, counted from 1, are {self.labels()}."
+        )
+
+    def problem(self, row: int, message: str) -> InputError:
+        return problem(self.path, int(self.lines[row]), message)
+
+    def numbers(self, cells: pa.ChunkedArray, rows: Ints | None = None) -> Floats:
+        """Cells as numbers, with NaN for any that is not one. `rows` places cells that are not a column."""
+        try:
+            return pc.cast(cells, pa.float64()).to_numpy()
+        except pa.ArrowInvalid:
+            pass
+        if (commas := matches(cells, r"[+-]?[0-9]*,[0-9]+([eE][+-]?[0-9]+)?")).any():
+            unclear = matches(cells, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
+            grouped = matches(cells, r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")
+            if not self.decimal_comma and grouped[commas].all():
+                unclear = grouped
+            if unclear.any():
+                at = int(unclear.argmax())
+                raise self.problem(
+                    at if rows is None else rows[at],
+                    f"the mark in {quoted(cells[at])} may separate decimals or thousands. "
+                    "Write the numbers with a decimal point and no thousands separator.",
+                )
+            cells = pc.replace_substring(cells, ",", ".")
+        return pc.cast(pc.if_else(matches(cells, NUMBER), cells, "nan"), pa.float64()).to_numpy()

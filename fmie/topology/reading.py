@@ -1,0 +1,35 @@
+"""The record of how a graph was read."""
+
+from dataclasses import dataclass, field
+
+from fmie.tables.text import counted
+
+
+@dataclass
+class Reading:
+    source: str
+    format: str
+    columns: dict[str, str] = field(default_factory=dict)
+    direction: str = ""
+    weights: str = "none"
+    self_links: int = 0
+    zero_weights: int = 0
+    repeated: int = 0
+    opposite: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    def sentences(self) -> list[str]:
+        lines = [f"Read {self.source} as {self.format}."]
+        if self.columns:
+            lines.append(f"Columns: {', '.join(f'{role} = {name}' for role, name in self.columns.items())}.")
+        lines += [f"Direction: {self.direction}.", f"Weights: {self.weights}."]
+        if self.self_links:
+            lines.append(f"Dropped {counted(self.self_links, 'self-link')}.")
+        if self.zero_weights:
+            lines.append(f"Dropped {counted(self.zero_weights, 'link')} of weight 0.")
+        if self.repeated:
+            lines.append(f"Merged {counted(self.repeated, 'repeat')} of an ordered pair; weights add up.")
+        if self.opposite:
+            pairs = counted(self.opposite, "pair")
+            lines.append(f"Merged {pairs} listed in both directions; the larger weight stands.")
+        return lines + self.notes
