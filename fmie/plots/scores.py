@@ -16,15 +16,21 @@ from fmie.plots.style import (
     plain_log_ticks,
     styled,
 )
-from fmie.prediction.wording import calibration_table
+from fmie.prediction import models
+from fmie.prediction.wording import calibration_table, score_table
 
 
 @styled
 def plot_calibration(result: xr.Dataset, ax: Axes | None = None) -> Figure:
-    """The share of memories that were used, against the chance they were given, with 95% binomial bars."""
+    """The share of memories that were used, against the chance they were given, with 95% binomial bars.
+
+    Of a fit's `scores`, it shows ACT-R, the fitted baseline and the fitted network.
+    """
     if "log_loss" not in result:
         raise InputError('This result has no scores. Run a scenario that has uses, with "scores" in record.')
     ax = axes_or_new(ax, 5.2, 4.6)
+    if "model" in result.dims:
+        result = result.sel(model=[models.NETWORK, result.attrs["baseline"], models.ACT_R])
     table = calibration_table(result)
     # A bin in which hardly a use was expected or seen says nothing, and would stretch the axes.
     telling = table[table["count"] * np.maximum(table["predicted"], table["observed"]) >= 3]
@@ -35,7 +41,7 @@ def plot_calibration(result: xr.Dataset, ax: Axes | None = None) -> Figure:
     for index, (name, rows) in enumerate(table.groupby(table.columns[0], sort=False)):
         count, used = rows["count"], rows["count"] * rows["observed"]
         low, high = (betaincinv(used + 0.5, count - used + 0.5, share) for share in (0.025, 0.975))
-        colour = CONDITION_COLOURS.get(name.split(",")[0], PALETTE[2])
+        colour = _colour(name)
         ax.vlines(rows["predicted"], low, high, color=colour, linewidth=1, alpha=0.6)
         ax.plot(
             rows["predicted"],
@@ -53,3 +59,28 @@ def plot_calibration(result: xr.Dataset, ax: Axes | None = None) -> Figure:
     plain_log_ticks(ax.yaxis)
     ax.legend(loc="upper left")
     return figure_of(ax)
+
+
+@styled
+def plot_comparison(scores: xr.Dataset, ax: Axes | None = None) -> Figure:
+    """Each model's gain over the fitted baseline, with its 95% interval, from a fit's `scores`."""
+    ax = axes_or_new(ax, 7.6, 4.6)
+    table = score_table(scores)
+    gain, low, high = (table[f"log_loss_gain{end}"] for end in ("", "_low", "_high"))
+    colours = [_colour(name) for name in table["model"]]
+    ax.axvline(0, color=MUTED, linewidth=0.8)
+    ax.hlines(table.index, low, high, colors=colours)
+    ax.scatter(gain, table.index, c=colours, s=24, zorder=3)
+    ax.set_yticks(table.index, table["model"])
+    ax.invert_yaxis()
+    # Gains of a hundredth of a bit matter, beside losses of a whole bit.
+    ax.set_xscale("symlog", linthresh=0.01)
+    ax.xaxis.set_major_formatter(lambda x, _: f"{x:g}".replace("-", "−"))
+    ax.grid(linewidth=0.4)
+    ax.set_title("Prediction on the later part of the log")
+    ax.set_xlabel("Bits per use saved over the fitted baseline (logarithmic beyond ±0.01)")
+    return figure_of(ax)
+
+
+def _colour(name: str) -> str:
+    return CONDITION_COLOURS.get(name.split(",")[0], PALETTE[2])

@@ -12,7 +12,7 @@ from fmie.topology import Topology
 
 def read_context(study: Study, topology: Topology) -> Readings:
     """The log context factor of each cell. A memory is no cue to itself, since its history covers that."""
-    strengths = CueStrengths.from_norms(topology, own_share=0)
+    strengths = CueStrengths(topology.connectivity)
     cues = sparse.csr_array(study.used.T)
     share = study.earlier_counts / study.earlier_counts.sum()
     window, memory = study.sample.cells.window, study.sample.cells.memory

@@ -12,6 +12,7 @@ from fmie.prediction.cells import Sample
 from fmie.prediction.intervals import block_of, half_width
 from fmie.prediction.link import RIDGE, fit_corrections, hat_basis, slope, total_loss
 from fmie.prediction.scores import HIGHEST, LOWEST
+from fmie.prediction.watching import Done
 
 POOR_RATIO = 10
 """A parameter is poorly determined if the ends of its interval differ by more than this factor."""
@@ -46,7 +47,7 @@ def estimate(
     sample: Sample,
     starts: list[Floats],
     bounds: Mapping[str, tuple[float, float]],
-    stepped: Callable[[float], None],
+    stepped: Done,
 ) -> dict[str, Estimate]:
     """Fit by Fisher scoring in a trust region, from the best of `starts`.
 

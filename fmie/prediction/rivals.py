@@ -22,7 +22,7 @@ class Search(NamedTuple):
 
 
 def minimize_positive(loss: Callable[..., float], searches: Mapping[str, Search]) -> dict[str, float]:
-    """Minimize over the logs of positive keywords, without derivatives, since a link's knots move in jumps."""
+    """Minimize over the logs of positive keywords, without derivatives: a link's knots move in jumps."""
     start, low, high = np.log(list(searches.values())).T
 
     def named(x: Floats) -> dict[str, float]:
@@ -38,10 +38,10 @@ def minimize_positive(loss: Callable[..., float], searches: Mapping[str, Search]
 
 
 class Rivals:
-    """Frequency, recency and ACT-R for one study. `uses` has times since creation, which was at −`age`."""
+    """Frequency, recency and ACT-R for one study."""
 
-    def __init__(self, study: Study, uses: Histories, age: float) -> None:
-        self._study, self._uses, self._age = study, uses, age
+    def __init__(self, study: Study, uses: Histories) -> None:
+        self._study, self._uses = study, uses
 
     def fit_frequency(self) -> tuple[Predictor, dict[str, float]]:
         """Equation 11, (v + n) / (b + t)."""
@@ -71,14 +71,14 @@ class Rivals:
         after = self._next_use(cells, at)
         ever_used = after > self._uses.offsets[cells.memory]
         windows = self._study.windows
-        never = 10 * (self._age + windows.count * windows.width)  # Ranks below any true age.
+        never = 10 * (windows.age + windows.count * windows.width)  # Ranks below any true age.
         return -np.log(np.where(ever_used, at - self._uses.time[after - 1], never) + windows.width / 2)
 
     def activation(self, cells: Cells, decay: float, lag: float) -> Floats:
         return base_level(self._uses, cells, self._at(cells), lag, decay)
 
     def _at(self, cells: Cells) -> Floats:
-        return self._study.windows.opening(cells.window) + self._age
+        return self._study.windows.opening(cells.window)
 
     def _next_use(self, cells: Cells, at: Floats) -> np.ndarray:
         """For each cell, the place in `uses` of the memory's first use after `at`."""

@@ -19,6 +19,11 @@ LOWEST, HIGHEST = -40.0, 4.0
 _BINS, _FIRST_BIN, _BIN_WIDTH = 24, -15.75, 0.75
 
 
+def from_silence(log_silence: Floats) -> Floats:
+    """The log hazard that gives this log chance of no use."""
+    return np.log(np.maximum(-log_silence, np.exp(LOWEST)))
+
+
 def chance(log_hazard: Floats) -> Floats:
     """The probability of at least one use."""
     return -np.expm1(-np.exp(np.clip(log_hazard, LOWEST, HIGHEST)))
@@ -44,14 +49,14 @@ class Tally:
     """For each bin (column): the number of predictions, their sum, and the number that came true."""
 
     @classmethod
-    def of(cls, log_hazard: Floats, used: Flags, tie_breaks: Floats, top: int) -> "Tally":
-        """Score predictions shaped (memory, window). `tie_breaks` has a value from 0 to 1 for each memory."""
+    def of(cls, log_hazard: Floats, used: Flags, memories: range, top: int) -> "Tally":
+        """Score predictions shaped (memory, window)."""
         bins = np.clip((log_hazard.ravel() - _FIRST_BIN) / _BIN_WIDTH, 0, _BINS - 1).astype(np.intp)
         sums = [np.bincount(bins, x, _BINS) for x in (None, chance(log_hazard).ravel(), used.ravel())]
         return cls(
             surprise(log_hazard, used).sum(axis=0) / np.log(2),
             used.sum(axis=0, dtype=float),
-            *_highest(log_hazard + 1e-9 * tie_breaks[:, None], used, top),
+            *_highest(log_hazard + 1e-9 * _tie_breaks(memories)[:, None], used, top),
             np.array(sums, float),
         )
 
@@ -71,9 +76,9 @@ def _highest(values: Floats, used: Flags, top: int) -> tuple[Floats, Flags]:
     return np.take_along_axis(values, rows, axis=0), np.take_along_axis(used, rows, axis=0)
 
 
-def tie_breaks(memories: int) -> Floats:
-    """A fixed random order, so that a file sorted by frequency gives no model a free ranking."""
-    return np.random.default_rng(0).permutation(memories) / memories
+def _tie_breaks(memories: range) -> Floats:
+    """Scatter the memories by the golden ratio, so that a file sorted by frequency gives no free ranking."""
+    return np.array(memories) * 0.6180339887498949 % 1
 
 
 @dataclass(frozen=True)
@@ -93,8 +98,18 @@ class Scores:
         hits = whole.leaders_used.sum(axis=0, dtype=float)
         return cls(whole.bits, whole.uses, hits, np.full_like(hits, len(whole.leaders)), whole.calibration)
 
+    def pooled(self, replicates: int) -> "Scores":
+        """Add up replicates that were scored side by side, each with its own run of windows."""
+        series = (
+            x.reshape(replicates, -1).sum(axis=0) for x in (self.bits, self.uses, self.hits, self.picks)
+        )
+        return Scores(*series, calibration=self.calibration)
+
     def __add__(self, other: "Scores") -> "Scores":
         return Scores(*(mine + vars(other)[name] for name, mine in vars(self).items()))
+
+    def __truediv__(self, count: int) -> "Scores":
+        return Scores(*(total / count for total in vars(self).values()))
 
     def log_loss_gain(self, reference: "Scores") -> Interval:
         """The bits per use saved, compared with another model of the same uses."""
@@ -125,7 +140,11 @@ def score_dataset(
     count, predicted, observed = np.stack([s.calibration for s in models], axis=1)
     filled = np.where(count > 0, count, np.nan)
     return result.assign(
-        calibration_count=((dim, "bin"), count.astype(np.int64), {"long_name": "predictions in the bin"}),
+        calibration_count=(
+            (dim, "bin"),
+            np.ceil(count).astype(np.int64),
+            {"long_name": "predictions in the bin"},
+        ),
         calibration_predicted=(
             (dim, "bin"),
             predicted / filled,

@@ -22,18 +22,13 @@ def first_later_window(uses: Ints, share: float, windows: Windows) -> int:
     running = np.cumsum(np.append(0, uses))
     split = int(np.searchsorted(running, share * running[-1]))
     earlier, later = int(uses[1:split].sum()), int(uses[split:].sum())
-    if earlier < FEWEST_EARLIER_USES or later < FEWEST_LATER_USES:
+    parts = max(0, split - 1), windows.count - split
+    if earlier < FEWEST_EARLIER_USES or later < FEWEST_LATER_USES or min(parts) < BLOCKS:
         raise InputError(
-            f"The log is too short to fit. It gives {earlier:,} uses to fit on and {later:,} to score, and at "
-            f"least {FEWEST_EARLIER_USES} and {FEWEST_LATER_USES} are needed. (A memory counts once in a window "
-            f"of length {windows.width:g}, and the first window is not scored.) Use a longer log, or a "
-            "shorter scoring.window if the log's times are finer than that."
-        )
-    if min(split - 1, windows.count - split) < BLOCKS:
-        raise InputError(
-            f"The log is too short to fit. It gives {split - 1} windows of length {windows.width:g} to fit on and "
-            f"{windows.count - split} to score, and each part needs {BLOCKS}. Use a longer log, or a shorter "
-            "scoring.window if the log's times are finer than that."
+            f"The log is too short to fit. It gives {earlier:,} uses in {parts[0]:,} windows to fit on, and "
+            f"{later:,} in {parts[1]:,} to score. The parts need {FEWEST_EARLIER_USES} and "
+            f"{FEWEST_LATER_USES} uses, and {BLOCKS} windows each; a memory counts once in a window. Use a "
+            f"longer log or, if its times allow, a scoring.window shorter than {windows.width:g}."
         )
     return split
 
@@ -59,9 +54,9 @@ def check_recorded(time: Floats, span: float, show: Callable[[float], str]) -> N
     longest = max(runs, key=len)
     raise InputError(
         f"{1 - recorded.mean():.0%} of the log's span has almost no uses, most of all from "
-        f"{show(edges[longest[0]])} to {show(edges[longest[-1] + 1])}. If nothing was recorded then, a fit would "
-        "mistake that for disuse. Set `start` and `end` under [uses] to a well-recorded part, such as "
-        f"start = {show(start)} and end = {show(end)}, which holds "
+        f"{show(edges[longest[0]])} to {show(edges[longest[-1] + 1])}. If nothing was recorded then, a "
+        "fit would mistake that for disuse. Set `start` and `end` under [uses] to a well-recorded part, "
+        f"such as start = {show(start)} and end = {show(end)}, which holds "
         f"{np.mean((time >= start) & (time <= end)):.0%} of the uses."
     )
 

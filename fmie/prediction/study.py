@@ -1,7 +1,5 @@
 """One log, split in two, on which every model is fitted and judged in the same way."""
 
-from collections.abc import Callable
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,9 +7,11 @@ import numpy as np
 from scipy import sparse
 
 from fmie.arrays import Floats, Ints
+from fmie.experiment.threads import ordered_map
 from fmie.prediction.cells import Predictor, Sample, chunks, draw_sample
 from fmie.prediction.link import fit_link, total_loss
-from fmie.prediction.scores import Scores, Tally, tie_breaks
+from fmie.prediction.scores import Scores, Tally
+from fmie.prediction.watching import Done, watched
 from fmie.prediction.windows import Windows
 
 LINK_CELLS = 400_000
@@ -40,7 +40,7 @@ class Study:
     """The first window of the later part."""
     top: int
     seed: int
-    threads: Executor
+    threads: int
 
     def __post_init__(self) -> None:
         self.memories = self.used.shape[0]
@@ -58,9 +58,9 @@ class Study:
         cells = sample.cells
         cuts = np.unique([0, *np.searchsorted(cells.offsets, np.linspace(0, len(cells.window), 9)[1:])])
         parts = map(cells.part, map(range, cuts[:-1], cuts[1:]))
-        return np.concatenate(list(self.threads.map(predictor, parts)))
+        return np.concatenate(list(ordered_map(predictor, parts, self.threads)))
 
-    def read(self, predictor: Predictor, done: Callable[[float], None]) -> Readings:
+    def read(self, predictor: Predictor, done: Done) -> Readings:
         """Read the sample and the whole later part in one pass, so that each history is filtered once."""
         later = np.empty((self.memories, len(self.later)), np.float32)
 
@@ -70,24 +70,23 @@ class Study:
             later[memories.start : memories.stop] = score[is_later].reshape(len(memories), -1)
             return score[~is_later]
 
-        parts, earlier = self._chunks(), []
-        for score in self.threads.map(read_some, parts):
-            earlier.append(score)
-            done(len(earlier) / len(parts))
+        parts = self._chunks()
+        earlier = list(watched(ordered_map(read_some, parts, self.threads), len(parts), done))
         return Readings(np.concatenate(earlier), later)
 
     def judge(self, readings: Readings) -> Judged:
         """Fit the link on the earlier part, and score the later part in full."""
-        link, order = fit_link(readings.earlier, self.sample), tie_breaks(self.memories)
+        link = fit_link(readings.earlier, self.sample)
 
         def tally(memories: range) -> Tally:
             rows = slice(memories.start, memories.stop)
             used = self.used[rows, self.split :].toarray()
-            return Tally.of(link(readings.later[rows].astype(float)), used, order[rows], self.top)
+            return Tally.of(link(readings.later[rows].astype(float)), used, memories, self.top)
 
         bits = total_loss(link(readings.earlier), self.sample) / np.log(2)
         return Judged(
-            Scores.of(self.threads.map(tally, self._chunks()), self.top), bits / self.sample.used.sum()
+            Scores.of(ordered_map(tally, self._chunks(), self.threads), self.top),
+            bits / self.sample.used.sum(),
         )
 
     def _chunks(self) -> list[range]:

@@ -7,8 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from fmie.arrays import Floats, Ints
+from fmie.burrell.histories import Histories
+from fmie.errors import InputError
+from fmie.process.setup import Setup
 
 FEWEST_BY_DEFAULT, MOST_BY_DEFAULT = 50, 5000
+MOST_WINDOWS = 1_000_000
 
 # Each window opens this share of its width early, so that a use stamped on its edge falls inside it, and
 # after its prediction, however the stamp was rounded.
@@ -17,33 +21,42 @@ _LEAD = 1e-6
 
 @dataclass(frozen=True)
 class Windows:
-    """Window k holds the uses from k·width up to, but not including, (k + 1)·width.
+    """Window k holds the uses from clock time k·width up to, but not including, (k + 1)·width.
 
-    Window 0 is never scored: it may begin at creation, when nothing lies before it.
+    Window 0 is never scored: it may begin at creation, when nothing lies before it. Times given to and by
+    the methods count from creation, `age` before time 0, as in a history.
     """
 
     width: float
     count: int
+    age: float = 0.0
 
     @classmethod
-    def covering(cls, span: float, width: float) -> "Windows":
-        """As many whole windows as fit between time 0 and `span`."""
-        return cls(width, max(0, math.floor(span / width + _LEAD)))
+    def of(cls, setup: Setup) -> "Windows":
+        """As many whole windows as fit in the time for which the run has uses."""
+        uses, span = setup.scenario.uses, setup.duration
+        if uses.environment != "none" and uses.until is not None:
+            span = min(span, max(uses.until, setup.log.span if setup.log else 0))
+        elif uses.environment == "none" and setup.log:
+            span = min(span, setup.log.span)
+        if span <= 0:
+            return cls(1.0, 0, setup.age)
+        width = setup.scenario.scoring.window or default_width(
+            span, setup.log.time if setup.log else np.empty(0)
+        )
+        return cls(width, math.floor(min(span / width + _LEAD, 1e18)), setup.age)
 
     def opening(self, window: Ints) -> Floats:
-        """The clock time at which each of these windows is predicted."""
-        return (window - _LEAD) * self.width
+        """The time at which each of these windows is predicted. A use at that very time is in the past."""
+        return (window - _LEAD) * self.width + self.age
 
-    def holding(self, time: Floats) -> Ints:
-        """The window of each time. It is negative, or `count` and over, for a time outside them all."""
-        return np.ceil(time / self.width + _LEAD).astype(np.int64) - 1
-
-    def used(self, memory: Ints, time: Floats, memories: int) -> sparse.csr_array:
-        """Whether each memory (row) was used in each window (column)."""
-        window = self.holding(time)
+    def used(self, uses: Histories) -> sparse.csr_array:
+        """Whether each history (row) has a use in each window (column)."""
+        window = np.searchsorted(self.opening(np.arange(self.count + 1)), uses.time) - 1
+        row = np.repeat(np.arange(len(uses.b)), np.diff(uses.offsets))
         inside = (window >= 0) & (window < self.count)
-        cells = memory[inside], window[inside]
-        return sparse.csr_array((np.ones(inside.sum(), bool), cells), shape=(memories, self.count))
+        cells = row[inside], window[inside]
+        return sparse.csr_array((np.ones(inside.sum(), bool), cells), shape=(len(uses.b), self.count))
 
 
 def default_width(span: float, stamps: Floats) -> float:
@@ -55,3 +68,13 @@ def default_width(span: float, stamps: Floats) -> float:
     if len(steps) and len(stamps) > 1.1 * (len(steps) + 1):  # Ties show that the times were rounded.
         width = max(width, float(f"{steps.min():.12g}"))
     return width * max(1, math.ceil(span / width / MOST_BY_DEFAULT))
+
+
+def check_cells(memories: int, windows: Windows, most: int) -> None:
+    """Refuse, before any work, more predictions than `most`."""
+    if windows.count > MOST_WINDOWS or memories * windows.count > most:
+        raise InputError(
+            f"scoring.window: {windows.count:,} windows of length {windows.width:g} make "
+            f"{memories * windows.count:,} predictions, and the limits are {MOST_WINDOWS:,} windows and "
+            f"{most:,} predictions. Set a longer window, or use a smaller graph or a shorter time."
+        )

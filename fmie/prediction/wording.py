@@ -27,8 +27,8 @@ def score_sentences(result: xr.Dataset) -> list[str]:
         return []
     network, baseline = (result.sel(condition=name) for name in ("network", "baseline"))
     sentences = [
-        f"Predicting {int(result['score_uses']):,} uses in {int(result['score_windows']):,} windows of length "
-        f"{float(result['score_window']):g} from the past alone, the network loses "
+        f"Predicting {int(result['score_uses']):,} uses in {int(result['score_windows']):,} windows of "
+        f"length {float(result['score_window']):g} from the past alone, the network loses "
         f"{float(network['log_loss']):.3f} bits per use and the baseline {float(baseline['log_loss']):.3f}.",
         verdict("The network", "the baseline", interval_of(network, "log_loss_gain")),
     ]
@@ -52,12 +52,11 @@ def verdict(model: str, other: str, gain: Interval) -> str:
     if max(map(abs, gain)) < 5e-5:
         return f"{model} predicts as well as {other}, to within 0.0001 bits per use."
     digits = 3 if abs(gain.value) >= 0.01 else 4
-    value, low, high = (f"{x:z.{digits}f}" for x in gain)
     if gain.low > 0:
-        return (
-            f"{model} predicts better than {other}, by {value} bits per use (95% interval {low} to {high})."
-        )
-    if gain.high < 0:
-        value, low, high = (text.removeprefix("-") for text in (value, high, low))
-        return f"{model} predicts worse than {other}, by {value} bits per use (95% interval {low} to {high})."
-    return f"{model} does not clearly differ from {other}: its gain is {value} bits per use (95% interval {low} to {high})."
+        finding = f"predicts better than {other}, by"
+    elif gain.high < 0:
+        finding, gain = f"predicts worse than {other}, by", Interval(-gain.value, -gain.high, -gain.low)
+    else:
+        finding = f"does not clearly differ from {other}: it gains"
+    value, low, high = (f"{x:z.{digits}f}" for x in gain)
+    return f"{model} {finding} {value} bits per use (95% interval {low} to {high})."

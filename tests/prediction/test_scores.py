@@ -4,14 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal, stats
 
+from fmie.burrell.histories import Histories
 from fmie.prediction.intervals import Interval, ratio_interval
-from fmie.prediction.scores import Scores, Tally, score_dataset, tie_breaks
+from fmie.prediction.scores import Scores, Tally, score_dataset
 from fmie.prediction.windows import Windows, default_width
 from fmie.prediction.wording import calibration_table, score_table, verdict
 
 
 def scores_of(chance, used, top, size):
-    log_hazard, order = np.log(-np.log1p(-chance)), tie_breaks(len(used))
+    log_hazard, order = np.log(-np.log1p(-chance)), range(len(used))
     parts = [slice(start, start + size) for start in range(0, len(used), size)]
     return Scores.of((Tally.of(log_hazard[p], used[p], order[p], top) for p in parts), top)
 
@@ -80,15 +81,20 @@ def test_verdicts(gain, words):
 
 @given(st.sampled_from([1, 7, 0.1, 1 / 24, 1 / 3]), st.integers(1, 5000))
 def test_a_use_stamped_on_an_edge_falls_after_its_prediction(width, k):
-    windows, time = Windows(width, 6000), np.array([k / (1 / width), k * width])
-    assert windows.holding(time).tolist() == [k, k]
-    assert (windows.opening(np.array(k)) < time).all()
-    assert Windows.covering(time[0], width).count == k
+    used = Windows(width, 6000, 100.0).used(histories([k / (1 / width) + 100], [k * width + 100]))
+    assert used.indices.tolist() == [k, k]
 
 
 def test_repeats_in_a_window_count_once_and_uses_outside_not_at_all():
-    used = Windows(1.0, 3).used(np.array([0, 0, 1, 1, 1]), np.array([1.0, 1.5, -0.5, 2.9, 3.0]), 2)
+    used = Windows(1.0, 3, 1.0).used(histories([2, 2.5], [0.5, 3.9, 4]))
     assert used.toarray().tolist() == [[False, True, False], [False, False, True]]
+
+
+def histories(*uses):
+    time = np.concatenate(uses)
+    return Histories(
+        np.cumsum([0, *map(len, uses)]), time, np.ones(len(time), bool), time, np.ones(len(uses))
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,60 @@
+"""Need as a predictor, and the fit of its four parameters."""
+
+import numpy as np
+
+from fmie.arrays import Floats
+from fmie.burrell import Histories, Prior, read_silence_at
+from fmie.prediction.cells import Cells, Predictor
+from fmie.prediction.estimation import Estimate, estimate
+from fmie.prediction.scores import from_silence
+from fmie.prediction.study import Study
+from fmie.prediction.watching import Done
+from fmie.prediction.windows import Windows
+
+SEARCH_USES, SEARCH_CELLS = 40_000, 40_000
+"""The search for parameters sees about this many used and silent cells."""
+
+
+def need_predictor(histories: Histories, prior: Prior, windows: Windows) -> Predictor:
+    """Predict from the filter's own chance of no use in the window."""
+
+    def predict(cells: Cells) -> Floats:
+        rows = slice(cells.first, cells.stop)
+        part = histories._replace(
+            offsets=histories.offsets[cells.first : cells.stop + 1], b=histories.b[rows]
+        )
+        return from_silence(
+            read_silence_at(part, cells.offsets, windows.opening(cells.window), windows.width, prior)
+        )
+
+    return predict
+
+
+def baseline_predictor(
+    uses: Histories, spread: Floats, windows: Windows, v: float, b: float, alpha: float, beta: float
+) -> Predictor:
+    """The baseline. Each memory's own b is b times its `spread`."""
+    return need_predictor(uses._replace(b=b * spread), Prior(v, alpha, beta), windows)
+
+
+def fit_baseline(study: Study, uses: Histories, spread: Floats, done: Done) -> dict[str, Estimate]:
+    """Estimate v, b, α and β on the earlier part."""
+    counts, width, span = study.earlier_counts, study.windows.width, study.split * study.windows.width
+    sample = study.draw(np.full(study.memories, min(1, SEARCH_USES / counts.sum())), SEARCH_CELLS)
+    bounds = {
+        "v": (0.02, 50),
+        "b": (0.01 * width, 1e7 * width),
+        "alpha": (0.1 * width, min(100 * span, 1e5 * width)),
+        "beta": (max(0.1 / span, 1e-4 / width), 1 / width),
+    }
+    # Start from the moments of the counts, at whichever of three time scales suits the log best.
+    mean = np.mean(counts * spread)
+    v = float(np.clip(mean**2 / max(np.var(counts * spread) - mean, 1e-9), 0.2, 3))
+    starts = [
+        np.array([v, v * span / mean / 2, scale, 1 / scale]) for scale in np.geomspace(3 * width, span / 2, 3)
+    ]
+
+    def predict(values: Floats) -> Floats:
+        return study.predict(baseline_predictor(uses, spread, study.windows, *values), sample)
+
+    return estimate(predict, sample, starts, bounds, done)

@@ -1,0 +1,79 @@
+"""A fit as text: what was done, the two tables, and what they show."""
+
+from typing import TYPE_CHECKING
+
+from fmie.experiment.wording import counted, number
+from fmie.prediction import models
+from fmie.prediction.wording import verdict
+
+if TYPE_CHECKING:
+    from fmie.prediction.fitted import Fit
+
+_NOTABLE_CHANGE = 1.5
+
+
+def opening(fit: "Fit") -> list[str]:
+    """What was fitted, and what was scored."""
+    scores, unit = fit.scores, fit.scores.attrs["time_unit"]
+    width = counted(float(scores["score_window"]), unit or "time unit")
+    return [
+        *filter(None, [scores.attrs["log_reading"]]),
+        f"Fitted on {int(scores['earlier_uses']):,} uses in {int(scores['earlier_windows']):,} windows of {width}, "
+        f"and scored on the {int(scores['score_uses']):,} uses in the next {int(scores['score_windows']):,}.",
+    ]
+
+
+def tables(fit: "Fit") -> list[str]:
+    """The parameters, then the comparison."""
+    lines = [f"{'parameter':<18}{'value':>10}   95% interval"]
+    for key, (value, low, high, remark) in fit.parameters.iterrows():
+        interval = f"{number(low)} to {number(high)}"
+        lines.append(f"{key:<18}{number(value):>10}   {interval:<24}{remark}".rstrip())
+    top = f"top {int(fit.scores['score_top'])}"
+    lines += ["", f"{'model':<27}{'bits/use':>9}{top:>8}   gain over fitted baseline (95% interval)"]
+    for row in fit.table.itertuples():
+        gain = f"{row.log_loss_gain:+z.4f}  ({row.log_loss_gain_low:+z.4f} to {row.log_loss_gain_high:+z.4f})"
+        gain = "" if row.Index == fit.scores.attrs["baseline"] else gain
+        lines.append(f"{row.Index:<27}{row.log_loss:>9.4f}{row.hit_rate:>8.1%}   {gain}".rstrip())
+    return lines
+
+
+def findings(fit: "Fit") -> list[str]:
+    """Whether the network helps, and how far the numbers can be trusted."""
+    baseline = fit.scores.attrs["baseline"]
+    sentences = [
+        verdict(subject, other, fit.gain(model, over))
+        for subject, other, model, over in (
+            ("The fitted network", "the fitted baseline", models.NETWORK, baseline),
+            ("It", "the network on a shuffled graph", models.NETWORK, models.SHUFFLED_NETWORK),
+            (f"The need model that fitted best ({fit.best})", "ACT-R", fit.best, models.ACT_R),
+        )
+    ]
+    helps = fit.gain(models.NETWORK, baseline).low > 0
+    by_meaning = fit.gain(models.NETWORK, models.SHUFFLED_NETWORK).low > 0
+    if not helps:
+        answer = "This log gives no evidence that the network helps."
+    elif by_meaning:
+        answer = "The network helps, and which memories are linked matters."
+    else:
+        answer = "The network helps, but there is no evidence that its links do more than mix memories."
+    return [answer, *sentences, *_cautions(fit)]
+
+
+def _cautions(fit: "Fit") -> list[str]:
+    sentences, scores = [], fit.scores
+    for remark, meaning in (
+        ("at a bound", "At a bound of the search, so that the best value may lie beyond it or be the limit"),
+        ("poorly determined", "Poorly determined, so that very different values fit about as well"),
+    ):
+        if keys := list(fit.parameters.index[fit.parameters["remark"] == remark]):
+            sentences.append(f"{meaning}: {', '.join(keys)}.")
+    earlier, later = (
+        float(scores[f"{part}_uses"] / scores[f"{part}_windows"]) for part in ("earlier", "score")
+    )
+    if max(earlier / later, later / earlier) > _NOTABLE_CHANGE:
+        sentences.append(
+            f"Uses per window go from {number(earlier)} in the earlier part to {number(later)} in the later. Log "
+            "loss then also rewards a model for following that change; the hit rate does not."
+        )
+    return sentences

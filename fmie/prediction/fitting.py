@@ -1,0 +1,91 @@
+"""`fmie.fit`: from a scenario with uses to fitted parameters and a comparison table."""
+
+from dataclasses import replace
+from numbers import Real
+
+import numpy as np
+
+from fmie.burrell import Histories
+from fmie.errors import InputError
+from fmie.experiment.limits import check_limits
+from fmie.experiment.run import thread_count
+from fmie.prediction.comparison import Comparison
+from fmie.prediction.fitted import Fit
+from fmie.prediction.split import check_recorded, first_later_window
+from fmie.prediction.study import Study
+from fmie.prediction.windows import Windows, check_cells
+from fmie.process.histories import replicate_histories
+from fmie.process.setup import Setup, Uses, prepare
+from fmie.progress import Progress, no_progress
+from fmie.scenario import Scenario, load_scenario
+from fmie.scenario.load import ScenarioSource
+
+MOST_CELLS = 200_000_000
+
+
+def fit(
+    scenario: ScenarioSource, *, train: float = 0.7, jobs: int | None = None, progress: Progress | None = None
+) -> Fit:
+    """Fit the model and its rivals on the earlier part of a scenario's uses, and score them on the later part.
+
+    The earlier part is the windows that hold the first `train` share of the uses. An environment's uses are
+    those of replicate 0. `jobs` is the number of threads, and never changes the numbers. Writes no file.
+    """
+    threads, progress = thread_count(jobs), progress or no_progress
+    if not (isinstance(train, Real) and 0 < train < 1):
+        raise InputError(
+            f"train is the share of uses to fit on. Give a number between 0 and 1, not {train!r}."
+        )
+    checked = load_scenario(scenario)
+    _check_scenario(checked)
+    progress("Reading", 0)
+    setup = prepare(checked)
+    _check_graph(setup)
+    windows = Windows.of(setup)
+    check_cells(len(setup.b), windows, MOST_CELLS)
+    if setup.log is not None and setup.shares_uses:
+        check_recorded(setup.log, windows.count * windows.width)
+
+    quiet = replace(
+        setup, scenario=setup.scenario.changed({"meetings.rate": 0, "replicates": 1, "frames": 2})
+    )
+    check_limits(quiet)
+    uses = replicate_histories(quiet).baseline
+    used = windows.used(uses)
+    split = first_later_window(used.sum(axis=0), train, windows)
+    study = Study(windows, used, split, checked.scoring.top, checked.seed, threads)
+    comparison = Comparison(study, _with_fixed_uses(quiet, uses), uses, progress)
+
+    changes = {key: estimate.value for key, estimate in comparison.estimates.items()}
+    fitted = replace(setup, scenario=setup.scenario.changed(changes))
+    return Fit.of(fitted, study, comparison)
+
+
+def _check_scenario(scenario: Scenario) -> None:
+    if scenario.uses.log is None and scenario.uses.environment == "none" and not scenario.uses.script:
+        raise InputError("There are no uses to fit. Set uses.log to a table of times and memories.")
+    if scenario.meetings.adoption != "revival":
+        raise InputError("meetings.adoption: a fit estimates the coupling, so adoption must be 'revival'.")
+    if scenario.interventions:
+        raise InputError("interventions: a fit needs one graph and one meeting rate throughout. Remove them.")
+
+
+def _check_graph(setup: Setup) -> None:
+    if not (setup.topology.connectivity @ setup.desirability).any():
+        raise InputError(
+            "No memories of this graph can meet, so there is no network to fit. Give a graph with links, and a desirability above 0."
+        )
+    if setup.topology.pagerank.min() <= 0:
+        raise InputError(
+            "topology.damping: a fit also tries the PageRank prior, which needs damping below 1."
+        )
+
+
+def _with_fixed_uses(setup: Setup, uses: Histories) -> Setup:
+    """Turn an environment's uses into given ones, so that they stay put while the parameters change."""
+    if setup.shares_uses:
+        return setup
+    order = np.argsort(uses.time, kind="stable")
+    memory = np.repeat(np.arange(len(uses.b)), np.diff(uses.offsets))
+    scenario = setup.scenario.changed({"uses.environment": "none", "uses.until": None, "uses.script": None})
+    return replace(setup, scenario=scenario, given=Uses(memory[order], uses.time[order] - setup.age))
