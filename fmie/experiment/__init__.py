@@ -1,0 +1,1 @@
+"""Runs and sweeps of a scenario, and the results that they give."""

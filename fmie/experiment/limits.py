@@ -1,0 +1,94 @@
+"""What a run will cost, and the refusal of one that cannot fit in memory or finish."""
+
+import numpy as np
+import psutil
+
+from fmie.errors import InputError
+from fmie.process.rates import MOST_MEETINGS, weight_unit
+from fmie.process.setup import Setup
+
+MOST_STEPS = 1e13
+"""About a day of one core's work. A step is a meeting; a use or a recorded value counts as several."""
+SINGLE_PRECISION_ABOVE = 20_000_000
+"""Frames × memories above which a lone replicate is stored in single precision."""
+_STEPS_PER_USE = _STEPS_PER_NEED = 5
+_STEPS_PER_REPLICATE = 500
+_BYTES_PER_USE = 40
+
+
+def value_type(setup: Setup) -> type:
+    huge = setup.scenario.frames * len(setup.b) > SINGLE_PRECISION_ABOVE
+    return np.float32 if huge and setup.scenario.replicates == 1 else np.float64
+
+
+def expected_meetings(setup: Setup) -> float:
+    """In one replicate, on the starting graph."""
+    meetings, connectivity = setup.scenario.meetings, setup.topology.connectivity
+    exposure, rate, since = 0.0, meetings.rate, 0.0
+    for change in sorted(setup.scenario.interventions, key=lambda change: change.time):
+        if change.rate is not None and change.time < setup.duration:
+            exposure, rate, since = exposure + rate * (change.time - since), change.rate, change.time
+    exposure += rate * (setup.duration - since)
+    calls = float((connectivity @ setup.desirability).sum())
+    return exposure * calls / weight_unit(connectivity, meetings.normalize)
+
+
+def expected_uses(setup: Setup) -> float:
+    """In one replicate."""
+    uses, memory = setup.scenario.uses, setup.scenario.memory
+    end = setup.duration if uses.until is None else min(uses.until, setup.duration)
+    drawn = setup.use_rate * max(end + setup.age, 0)
+    if uses.environment == "burrell":
+        # Decay leaves a share E[β/(β+δ)] of the uses, which is at least this.
+        drawn *= memory.beta / (memory.beta + 1 / memory.alpha)
+    return drawn + len(setup.given.time)
+
+
+def check_limits(setup: Setup) -> None:
+    """Raise InputError, with the estimate and the key to change, if the run is beyond this machine."""
+    scenario, memories = setup.scenario, len(setup.b)
+    replicates, uses, meetings = scenario.replicates, expected_uses(setup), expected_meetings(setup)
+    fewer_uses = (
+        "Lower duration, memory.age or the environment's rate (raise memory.b, or lower uses.walk_rate)"
+    )
+
+    recorded = len({"need", "age"} & set(scenario.record))
+    arrays = 2 * recorded * (2 if replicates > 1 else 1)
+    _refuse_above(
+        psutil.virtual_memory().total / 1e9,
+        "needs about {:,.3g} GB of memory, and this machine has {:,.3g} GB",
+        {
+            "Lower frames": scenario.frames
+            * (arrays * memories * np.dtype(value_type(setup)).itemsize + 32)
+            / 1e9,
+            "Lower replicates": replicates * 24 / 1e9,
+            fewer_uses: uses * _BYTES_PER_USE / 1e9,
+        },
+    )
+    slower = "Lower meetings.rate or duration"
+    _refuse_above(MOST_MEETINGS, "holds about {:.1e} meetings, and the limit is {:.0e}", {slower: meetings})
+
+    if scenario.meetings.rule in ("min", "pull", "voter", "token"):
+        # Meetings are only counted during consensus, but each use must first cross its component.
+        sizes = np.bincount(setup.topology.component)
+        meetings = min(meetings, uses * float(sizes @ (sizes - 1.0)) / memories)
+    elif scenario.stop_at_consensus:
+        meetings = min(meetings, memories)
+    values = scenario.frames * (recorded + _STEPS_PER_NEED * ("need" in scenario.record)) * memories
+    also = ", or replicates" if replicates > 1 else ""
+    _refuse_above(
+        MOST_STEPS,
+        "takes at least {:.1e} steps, and the limit is {:.0e}, about a day's work",
+        {
+            slower + also: replicates * meetings,
+            fewer_uses + also: replicates * uses * _STEPS_PER_USE,
+            "Lower replicates or frames": replicates * (values + _STEPS_PER_REPLICATE),
+        },
+    )
+
+
+def _refuse_above(limit: float, complaint: str, costs: dict[str, float]) -> None:
+    """`costs` holds the parts of the cost, each under its remedy."""
+    total = sum(costs.values())
+    if not total <= limit:
+        raise InputError(f"This run {complaint.format(total, limit)}. {max(costs, key=costs.__getitem__)}.")

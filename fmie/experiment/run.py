@@ -1,0 +1,52 @@
+"""Run a scenario, network and baseline, into a Dataset."""
+
+from dataclasses import replace
+from numbers import Integral
+
+import numpy as np
+import psutil
+import xarray as xr
+
+from fmie.errors import InputError
+from fmie.experiment.limits import check_limits
+from fmie.experiment.provenance import provenance
+from fmie.experiment.replicates import Totals, consensus_times
+from fmie.experiment.result import build_result
+from fmie.process.setup import Setup, prepare
+from fmie.progress import Progress, no_progress
+from fmie.scenario import load_scenario
+from fmie.scenario.load import ScenarioSource
+
+
+def run(scenario: ScenarioSource, *, jobs: int | None = None, progress: Progress | None = None) -> xr.Dataset:
+    """Run a scenario: a bundled name, a TOML file, a result folder or a dict. Writes no file.
+
+    `jobs` is the number of threads, by default one for each core. It never changes the numbers.
+    `progress` is called now and then with the stage and the fraction of it that is done.
+    """
+    return run_setup(prepare(load_scenario(scenario)), jobs=jobs, progress=progress)
+
+
+def run_setup(setup: Setup, *, jobs: int | None = None, progress: Progress | None = None) -> xr.Dataset:
+    threads, progress = thread_count(jobs), progress or no_progress
+    check_limits(setup)
+    attributes = provenance(setup)
+    if setup.scenario.stop_at_consensus:
+        slowest = np.max(consensus_times(setup, threads, progress))
+        if slowest > 0:  # and not NaN
+            setup = replace(setup, duration=float(slowest))
+    result = build_result(setup, Totals(setup, threads, progress), attributes)
+    if "scores" in setup.scenario.record:
+        from fmie.prediction.scoring import score_run
+
+        result.update(score_run(setup, threads, progress))
+    return result
+
+
+def thread_count(jobs: int | None) -> int:
+    if jobs is None:
+        process = psutil.Process()
+        return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
+    if not isinstance(jobs, Integral) or jobs < 1:
+        raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}.")
+    return int(jobs)

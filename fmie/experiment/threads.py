@@ -1,0 +1,62 @@
+"""Threads whose results are combined in a fixed order, so that their number never changes a digit."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+
+def ordered_map[Item, Value](
+    function: Callable[[Item], Value], items: Iterable[Item], threads: int
+) -> Iterator[Value]:
+    """Like `map`. It works only a little ahead, and leaves without waiting if it is interrupted."""
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pool = ThreadPoolExecutor(threads)
+    started: deque[Future[Value]] = deque()
+    try:
+        for item in items:
+            started.append(pool.submit(function, item))
+            if len(started) > 2 * threads:
+                yield started.popleft().result()
+        while started:
+            yield started.popleft().result()
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
+
+
+class Turns:
+    """Tasks 0, 1, 2... all take the same series of turns. Each takes its k-th after the task before it has."""
+
+    def __init__(self) -> None:
+        self._taken: dict[int, int] = {}
+        self._changed = threading.Condition()
+        self._cancelled = False
+
+    @contextmanager
+    def turn(self, task: int) -> Iterator[None]:
+        taken = self._taken.get(task, 0)
+        with self._changed:
+            self._changed.wait_for(
+                lambda: self._cancelled or task == 0 or self._taken.get(task - 1, 0) > taken
+            )
+        self.check()
+        yield
+        with self._changed:
+            self._taken[task] = taken + 1
+            self._changed.notify_all()
+
+    def retire(self, task: int) -> None:
+        """`task` has taken all its turns."""
+        self._taken.pop(task - 1, None)
+
+    def cancel(self) -> None:
+        with self._changed:
+            self._cancelled = True
+            self._changed.notify_all()
+
+    def check(self) -> None:
+        if self._cancelled:
+            raise CancelledError

@@ -1,0 +1,176 @@
+"""The network of memories as a Mesa model."""
+
+from collections.abc import Iterator
+from os import PathLike
+from typing import Any, Self
+
+import mesa
+import networkx as nx
+import numpy as np
+from mesa.discrete_space import Network
+
+from fmie.agents import Memory, PythonRule
+from fmie.arrays import Floats
+from fmie.errors import InputError
+from fmie.process.live import Live
+from fmie.process.rules import AgeRule
+from fmie.process.setup import prepare
+from fmie.process.wiring import Links
+from fmie.saved_model import read_model, write_model
+from fmie.scenario import Scenario, load_scenario
+from fmie.scenario.load import ScenarioSource
+
+_LARGEST_SPRING_LAYOUT = 300
+_MESA_TIME: Any = mesa.Model.time
+
+
+class MemoryNetwork(mesa.Model[Memory, Any]):
+    """One replicate of a scenario, to step, cue and watch. `model["dog"]` is an agent.
+
+    A step lasts one time unit, and meetings fall at their exact times within it. The numbers are those of the same
+    replicate of `fmie.run`, however time is cut into steps.
+    """
+
+    def __init__(
+        self,
+        scenario: ScenarioSource | Live = "priming",
+        *,
+        memory_class: type[Memory] = Memory,
+        replicate: int = 0,
+    ) -> None:
+        if not isinstance(scenario, Live):
+            if not isinstance(replicate, int | np.integer) or replicate < 0:
+                raise InputError(f"replicate must be a whole number from 0 on, not {replicate!r}.")
+            scenario = Live(prepare(load_scenario(scenario)), int(replicate))
+        self._live = live = scenario
+        self.settings: Scenario = live.setup.scenario
+        """The scenario. (Mesa keeps the name `scenario` for itself.)"""
+        self.topology = live.setup.topology
+        self._space: tuple[Links, Network] | None = None
+        self._following = False
+        super().__init__(rng=np.random.default_rng([self.settings.seed, live.replicate]))
+        self._catch_up(live.time)
+        self.memories = tuple(memory_class(self, index) for index in range(len(self.topology.names)))
+        """The agents, in the order of the model's arrays."""
+        if memory_class.meet is not Memory.meet:
+            self._python_rule = PythonRule(live, self.memories)
+        self._following = True
+        self.time = live.time
+
+    def __getitem__(self, name: str) -> Memory:
+        return self.memories[self.topology.index(name)]
+
+    def __iter__(self) -> Iterator[Memory]:
+        return iter(self.memories)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.topology.names
+
+    @property  # type: ignore[override]
+    def time(self) -> float:
+        """The clock. Within `Memory.meet` it is the time of that meeting."""
+        return self._live.now if self._live.in_loop else _MESA_TIME.__get__(self, type(self))
+
+    @time.setter
+    def time(self, time: float) -> None:
+        """Mesa sets the clock before each event and at the end of a run, and the simulation follows it."""
+        if self._following:
+            self._live.advance(time)
+            if time >= self._live.setup.duration or (
+                self.settings.stop_at_consensus and self._live.is_settled()
+            ):
+                self.running = False
+        _MESA_TIME.__set__(self, time)
+
+    @property
+    def need(self) -> Floats:
+        return self._live.needs(True, np.arange(len(self.memories)))
+
+    @property
+    def baseline_need(self) -> Floats:
+        return self._live.needs(False, np.arange(len(self.memories)))
+
+    @property
+    def ages(self) -> Floats:
+        return self._live.ages(network=True)
+
+    @property
+    def baseline_ages(self) -> Floats:
+        return self._live.ages(network=False)
+
+    @property
+    def agreement(self) -> float:
+        """The share of memories that hold the freshest value in their component."""
+        return self._live.agreement()
+
+    @property
+    def consensus_time(self) -> float:
+        """When each component first held one value after the last use, or NaN if that is still to come."""
+        return self._live.counter("consensus")
+
+    @property
+    def meetings(self) -> int:
+        return int(self._live.counter("meetings"))
+
+    @property
+    def space(self) -> Network:
+        """The present links as a Mesa network, with a cell for each name. It is built when first asked for."""
+        links = self._live.simulation.links
+        if self._space is None or self._space[0] is not links:
+            graph = nx.from_scipy_sparse_array(links.connectivity)
+            graph = nx.relabel_nodes(graph, dict(enumerate(self.topology.names)))
+            small = len(graph) <= _LARGEST_SPRING_LAYOUT
+            layout = nx.spring_layout(graph, seed=0) if small else nx.circular_layout(graph)
+            self._space = links, Network(graph, random=self.random, layout=layout)
+            for memory in self.agents:
+                self._space[1][memory.name].add_agent(memory)  # type: ignore[arg-type]
+        return self._space[1]
+
+    grid = space  # the name that Mesa's examples use
+
+    def cue(self, name: str, at: float | None = None) -> None:
+        """Use a memory now, or at a later time."""
+        if at is None:
+            self[name].use()
+        else:
+            self._live.use(self[name].index, at)
+
+    def cut(self, first: str, second: str, at: float | None = None) -> None:
+        """Remove a link, now or at a later time."""
+        self._intervene(at, cut=[[first, second]])
+
+    def link(self, first: str, second: str, weight: float | None = None, at: float | None = None) -> None:
+        """Add a link or change its weight, which by default is the graph's mean weight."""
+        self._intervene(at, link=[[first, second] if weight is None else [first, second, weight]])
+
+    def silence(self, name: str, at: float | None = None) -> None:
+        """Cut all the links of a memory. It keeps its own uses."""
+        self._intervene(at, silence=[name])
+
+    def set_rate(self, rate: float, at: float | None = None) -> None:
+        """Change `meetings.rate`."""
+        self._intervene(at, rate=rate)
+
+    def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
+        """Write the whole model, graph included, to one .npz file of flat arrays."""
+        write_model(path, self._live, self.memories, self, overwrite)
+
+    @classmethod
+    def load(
+        cls, path: str | PathLike[str], *, memory_class: type[Memory] = Memory, rule: AgeRule | None = None
+    ) -> Self:
+        """Open a saved model, which goes on to the same numbers. Files hold no code, so pass your own again."""
+        live, restore = read_model(path, memory_class, rule)
+        model = cls(live, memory_class=memory_class)
+        restore(model, model.memories)
+        return model
+
+    def _intervene(self, at: float | None, **change: Any) -> None:
+        table = {"interventions": [{"time": self.time if at is None else at, **change}]}
+        self._live.intervene(Scenario.from_table(table).interventions[0])
+
+    def _catch_up(self, time: float) -> None:
+        """Bring Mesa's clock and step count to those of a loaded model, without calling a subclass's `step`."""
+        step, self._user_step = self._user_step, lambda: None
+        self.run_until(time)
+        self._user_step = step

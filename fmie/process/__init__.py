@@ -1,0 +1,1 @@
+"""The meeting process: its rates, rules and sources of uses, and the simulation that runs them."""

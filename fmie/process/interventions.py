@@ -1,0 +1,43 @@
+"""Changes to the links or the meeting rate during a run."""
+
+import numpy as np
+from scipy import sparse
+
+from fmie.errors import InputError
+from fmie.process.rates import weight_unit
+from fmie.scenario import Intervention
+from fmie.topology import Topology
+
+
+def rewire(connectivity: sparse.csr_array, change: Intervention, topology: Topology) -> sparse.csr_array:
+    """The links after `change`, which cuts, then silences, then links. `topology` is the graph at the start."""
+    if not (change.cut or change.silence or change.link):
+        return connectivity
+    where = f"interventions: at time {change.time:g},"
+    try:
+        cut = [(topology.index(a), topology.index(b)) for a, b in change.cut]
+        silenced = [topology.index(name) for name in change.silence]
+        linked = [(topology.index(link[0]), topology.index(link[1])) for link in change.link]
+    except InputError as error:
+        raise InputError(f"{where} {error}") from None
+    for (a, b), pair in zip(change.cut, cut, strict=True):
+        if not connectivity[pair]:
+            raise InputError(f"{where} there is no link between {a!r} and {b!r} to cut.")
+    usual = weight_unit(topology.connectivity, normalize=True)
+    added = {}
+    for (a, _, *weight), (i, j) in zip(change.link, linked, strict=True):
+        if i == j:
+            raise InputError(f"{where} {a!r} cannot be linked to itself. Name two memories.")
+        added[i, j] = added[j, i] = weight[0] if weight else usual
+
+    size = connectivity.shape[0]
+    old = connectivity.tocoo()
+    dropped = [i * size + j for a, b in cut + linked for i, j in ((a, b), (b, a))]
+    kept = ~np.isin(old.row * np.int64(size) + old.col, dropped)
+    kept &= ~np.isin(old.row, silenced) & ~np.isin(old.col, silenced)
+    rows, columns = np.array(list(added), np.int32).reshape(-1, 2).T
+    weights = np.append(old.data[kept], list(added.values()))
+    ends = np.append(old.row[kept], rows), np.append(old.col[kept], columns)
+    rewired = sparse.csr_array((weights, ends), shape=old.shape)
+    rewired.eliminate_zeros()
+    return rewired

@@ -1,0 +1,196 @@
+"""A batch of replicates in motion: it owns their arrays and drives the meeting loop."""
+
+import math
+from bisect import insort
+from collections.abc import Callable
+
+import numpy as np
+
+from fmie.arrays import Floats, Ints
+from fmie.errors import InputError
+from fmie.process import consensus, loop, rules
+from fmie.process.draws import Stream, stream_keys
+from fmie.process.environments import Environment
+from fmie.process.interventions import rewire
+from fmie.process.rates import MOST_MEETINGS, weight_unit
+from fmie.process.setup import Setup
+from fmie.process.state import CURSOR, EVENT, USE, Agenda, Log, Records, State
+from fmie.process.stream import empty_block
+from fmie.process.traits import meeting_desirability
+from fmie.process.wiring import Links
+from fmie.scenario import Intervention
+
+# Python gets control, to show progress or to take Ctrl-C, after about this many meetings.
+_BUDGET = 2_000_000
+_NO_FRAMES = np.empty(0), np.empty((0, 0, 0, 0)), np.empty((0, 0))
+
+
+def use_events(memory: Ints, time: Floats) -> Records:
+    events = np.empty(len(time), EVENT)
+    events["time"], events["stamp"], events["memory"], events["source"] = time, time, memory, USE
+    return events
+
+
+class Simulation:
+    """Replicate r has the same course in any batch, and however its time is cut into calls."""
+
+    def __init__(
+        self, setup: Setup, replicates: range, *, adoptions: bool, links: Links | None = None
+    ) -> None:
+        """`adoptions` says whether the log keeps them. `links` lets batches share the starting graph's tables."""
+        scenario, topology = setup.scenario, setup.topology
+        self.setup = setup
+        self.time = -math.inf
+        self.rule = rules.make_rule(scenario.meetings.rule, scenario.meetings.tolerance)
+        self.on_pause: Callable[[], None] = lambda: None
+        """Called when an external rule has stopped the loop, just after its meeting."""
+        self.on_progress: Callable[[int, float], None] = lambda replicate, time: None
+
+        shape = (len(replicates), len(setup.b))
+        self.state = State(np.zeros(len(replicates), CURSOR), *np.full((3, *shape), -setup.age))
+        self.state.cursors["key"] = stream_keys(scenario.seed, replicates, Stream.MEETINGS)
+        self.log = Log(np.empty(2 * loop.LOG_ROOM, EVENT), np.zeros(1, np.int64), adoptions)
+        self.queued = use_events(*setup.given)
+        self.environment = None if setup.shares_uses else Environment(setup, replicates)
+        self.drawn, self.drawn_ends = np.empty(0, EVENT), np.zeros(len(replicates), np.int64)
+        self.drawn_until = math.inf if setup.shares_uses else -setup.age
+        self.interventions = sorted(scenario.interventions, key=lambda change: change.time)
+        """Those still to come."""
+
+        self.desirability = meeting_desirability(setup, replicates)
+        self.rate = scenario.meetings.rate
+        self._unit = weight_unit(topology.connectivity, scenario.meetings.normalize)
+        self._block = empty_block()
+        self.connect(links or Links(topology.connectivity, topology.component))
+
+    @property
+    def events(self) -> Records:
+        return self.log.events[: self.log.size[0]]
+
+    @property
+    def uses(self) -> Records:
+        return self.events[self.events["source"] == USE] if self.log.adoptions else self.events
+
+    def advance(self, until: float) -> None:
+        """Run up to and including the time `until`."""
+        self._advance(until, *_NO_FRAMES)
+
+    def last_planned(self, limit: float) -> float:
+        """The last time up to `limit` at which a use or an intervention may fall, or else 0."""
+        planned = [change.time for change in self.interventions if change.time <= limit]
+        planned += self.queued["time"][self.queued["time"] <= limit][-1:].tolist()
+        if self.environment:
+            planned.append(min(self.environment.end, limit))
+        return max([0.0, *planned])
+
+    def advance_to_consensus(self, limit: float) -> None:
+        """Run to `limit`, or until all replicates have a consensus that nothing before `limit` can restart."""
+        start = self.last_planned(limit)
+        self.advance(start)
+        cursors = self.state.cursors
+        wait = len(self.setup.b) / max(cursors["rate"].max(), 1e-300)
+        while self.time < limit and np.isnan(cursors["consensus"]).any():
+            self.advance(min(start + wait, limit))
+            wait *= 2
+
+    def sample(self, times: Floats, conditions: int) -> tuple[Floats, Floats]:
+        """Run through `times`. Returns ages as [condition, replicate, time, memory], and agreement."""
+        replicates, memories = self.state.stamps.shape
+        ages, agreement = (
+            np.empty((conditions, replicates, len(times), memories)),
+            np.empty((replicates, len(times))),
+        )
+        self.state.cursors["frame"] = 0
+        self._advance(times[-1], times, ages, agreement)
+        return ages, agreement
+
+    def apply(self, events: Records) -> None:
+        """Apply events of the present moment."""
+        cursors = self.state.cursors
+        waiting = cursors["queued"].copy()
+        cursors["queued"] = 0
+        try:
+            self._run(events["time"][0], Agenda(events, self.drawn, self.drawn_ends, *_NO_FRAMES))
+        finally:
+            cursors["queued"] = waiting
+
+    def schedule_use(self, memory: int, time: float) -> None:
+        position = np.searchsorted(self.queued["time"], time, side="right")
+        self.queued = np.insert(self.queued, position, use_events(np.array([memory]), np.array([time])))
+
+    def schedule_intervention(self, change: Intervention) -> None:
+        planned = list(self.interventions)
+        insort(planned, change, key=lambda change: change.time)
+        connectivity = self.links.connectivity
+        for step in planned:  # so that a bad one is refused now, and changes nothing
+            connectivity = rewire(connectivity, step, self.setup.topology)
+        self.interventions = planned
+
+    def connect(self, links: Links) -> None:
+        """Hold further meetings on `links`, at the present `rate`."""
+        self.links = links
+        self.wiring, calls = links.wiring(self.desirability)
+        self.state.cursors["rate"] = calls * (self.rate / self._unit)
+
+    def _advance(self, until: float, frames: Floats, ages: Floats, agreement: Floats) -> None:
+        while True:
+            change = self.interventions[0] if self.interventions else None
+            if change and change.time > min(until, self.drawn_until):
+                change = None
+            stop = change.time if change else min(until, self.drawn_until)
+            # A frame at the moment of an intervention comes after it.
+            before = frames[: np.searchsorted(frames, stop)] if change else frames
+            self._run(stop, Agenda(self.queued, self.drawn, self.drawn_ends, before, ages, agreement))
+            self.time = stop
+            if change:
+                self._intervene(self.interventions.pop(0))
+            elif stop == until:
+                return
+            else:
+                self._draw_uses(max(until, self.setup.duration))
+
+    def _draw_uses(self, limit: float) -> None:
+        assert self.environment is not None
+        self.drawn, self.drawn_ends, self.drawn_until = self.environment.draw(self.drawn_until, limit)
+        self.state.cursors["drawn"] = np.append(0, self.drawn_ends[:-1])
+
+    def _intervene(self, change: Intervention) -> None:
+        cursors = self.state.cursors
+        cursors["operational_origin"] += (change.time - cursors["clock_origin"]) * cursors["rate"]
+        cursors["clock_origin"] = change.time
+        if change.rate is not None:
+            self.rate = change.rate
+        connectivity = rewire(self.links.connectivity, change, self.setup.topology)
+        self.connect(self.links if connectivity is self.links.connectivity else Links(connectivity))
+        consensus.note_rewiring(self.state, self.wiring, self.rule.tolerance, change.time)
+
+    def _run(self, until: float, agenda: Agenda) -> None:
+        cursors, until = self.state.cursors, float(until)
+        meetings = cursors["operational_origin"] + (until - cursors["clock_origin"]) * cursors["rate"]
+        if until > 0 and not meetings.max() <= 2 * MOST_MEETINGS:
+            raise InputError(
+                f"Running to time {until:g} takes about {meetings.max():.0e} meetings, and the limit is "
+                f"{MOST_MEETINGS:.0e}. Lower meetings.rate, or the time."
+            )
+        replicate = 0
+        while replicate < len(cursors):
+            if self.log.size[0] + loop.LOG_ROOM > len(self.log.events):
+                self.reserve(2 * len(self.log.events))
+            replicate, reached = loop.advance(
+                self.state, self.wiring, self.rule, agenda, self.log, self._block, until, replicate, _BUDGET
+            )
+            status = self.rule.exchange[rules.STATUS]
+            self.rule.exchange[rules.STATUS] = rules.GO_ON
+            if status == rules.BAD_AGE:
+                raise InputError(
+                    f"The meeting rule failed at time {reached:g}. It must give two finite ages, neither below 0."
+                )
+            if status == rules.PAUSE:
+                self.on_pause()
+            self.on_progress(replicate, reached)
+
+    def reserve(self, events: int) -> None:
+        """Give the log room for this many events."""
+        grown = np.empty(events, EVENT)
+        grown[: self.log.size[0]] = self.events
+        self.log = self.log._replace(events=grown)

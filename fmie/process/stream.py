@@ -1,0 +1,131 @@
+"""The meetings of one replicate, as a function of its key alone.
+
+Meetings come in blocks. The operational times at which blocks end are found by bisection: sums of exponential gaps
+are Gamma, and a midpoint given both ends is Beta. So any block can be reached without drawing the ones before it.
+Within a block, the gaps are exponentials scaled to its length. All of this is exact.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fmie.arrays import Floats, Ints
+from fmie.process.alias import choose
+from fmie.process.draws import bits, exponential, gamma, uniform
+from fmie.process.jit import inner
+from fmie.process.state import Record, Records, Wiring
+
+BLOCK = 1024
+_LEVELS = 52
+_EDGES, _GAPS, _CALLEES, _CALLERS = range(4)
+_HEADER = np.dtype(
+    [("index", "i8"), ("start", "f8"), ("end", "f8"), ("timed", "?"), ("paired", "?")], align=True
+)
+
+
+class Block(NamedTuple):
+    """Scratch space for the current block."""
+
+    header: Records
+    times: Floats
+    callers: Ints
+    callees: Ints
+    known_edges: Ints
+    """The block edge last found at each level of doubling and of bisection..."""
+    edge_times: Floats
+    """...and its operational time. The next block shares nearly all of them."""
+
+
+def empty_block() -> Block:
+    pairs = np.empty((2, BLOCK), np.uint32)
+    edges = np.empty(2 * _LEVELS, np.int64), np.empty(2 * _LEVELS)
+    return Block(np.zeros(1, _HEADER), np.empty(BLOCK), pairs[0], pairs[1], *edges)
+
+
+@inner
+def forget(block: Block) -> None:
+    block.header[0]["index"] = -1
+    for level in range(2 * _LEVELS):
+        block.known_edges[level] = -1
+
+
+@inner
+def _clock(cursor: Record, operational: float) -> float:
+    return cursor["clock_origin"] + (operational - cursor["operational_origin"]) / cursor["rate"]
+
+
+@inner
+def seek(block: Block, cursor: Record, skip_to: float) -> None:
+    """Move to the block of the next meeting, passing over the blocks that end by the clock time `skip_to`."""
+    wanted = cursor["meetings"] // BLOCK
+    key = bits(cursor["key"], np.int64(_EDGES))
+    known, times = block.known_edges, block.edge_times
+    low, high, start, end = 0, 1, 0.0, 0.0
+    for level in range(_LEVELS):
+        if known[level] != high:
+            known[level], times[level] = high, start + gamma(bits(key, 2 * high), float((high - low) * BLOCK))
+        end = times[level]
+        if high > wanted and _clock(cursor, end) > skip_to:
+            break
+        low, high, start = high, 2 * high, end
+    level = _LEVELS
+    while high - low > 1:
+        middle = (low + high) // 2
+        if known[level] != middle:
+            before = gamma(bits(key, 2 * middle), float((middle - low) * BLOCK))
+            after = gamma(bits(key, 2 * middle + 1), float((middle - low) * BLOCK))
+            known[level], times[level] = middle, start + (end - start) * before / (before + after)
+        if middle > wanted and _clock(cursor, times[level]) > skip_to:
+            high, end = middle, times[level]
+        else:
+            low, start = middle, times[level]
+        level += 1
+    header = block.header[0]
+    header["index"], header["start"], header["end"] = low, _clock(cursor, start), _clock(cursor, end)
+    header["timed"] = header["paired"] = False
+    cursor["meetings"] = max(cursor["meetings"], low * BLOCK)
+
+
+@inner
+def draw_times(block: Block, cursor: Record) -> None:
+    header, times = block.header[0], block.times
+    if header["timed"]:
+        return
+    header["timed"] = True
+    key, first = bits(cursor["key"], np.int64(_GAPS)), header["index"] * BLOCK
+    for k in range(BLOCK):
+        times[k] = exponential(key, first + k)
+    total = 0.0
+    for k in range(BLOCK):
+        total += times[k]
+        times[k] = total
+    end, scale = header["end"], (header["end"] - header["start"]) / total
+    for k in range(BLOCK):
+        times[k] = end - (total - times[k]) * scale
+
+
+@inner
+def draw_pairs(block: Block, cursor: Record, wiring: Wiring, replicate: int) -> None:
+    """Draw each callee j in proportion to Σ_i N_ij, then its caller i in proportion to X_ij.
+
+    Each step is a loop of its own, so that on a large graph the cache misses of many meetings overlap.
+    """
+    header, callers, callees = block.header[0], block.callers, block.callees
+    if header["paired"]:
+        return
+    header["paired"] = True
+    first, offsets = header["index"] * BLOCK, wiring.offsets
+    table = wiring.callee_tables[replicate % len(wiring.callee_tables)]
+    key = bits(cursor["key"], np.int64(_CALLEES))
+    for k in range(BLOCK):
+        callees[k] = choose(table, np.int64(0), len(table), uniform(key, first + k))
+    key = bits(cursor["key"], np.int64(_CALLERS))
+    weighted = len(wiring.caller_table) > 0
+    for k in range(BLOCK):
+        start = np.int64(offsets[callees[k]])
+        degree, u = offsets[np.uint32(callees[k] + 1)] - start, uniform(key, first + k)
+        callers[k] = start + (
+            choose(wiring.caller_table, start, degree, u) if weighted else np.int64(u * degree)
+        )
+    for k in range(BLOCK):
+        callers[k] = wiring.neighbours[callers[k]]

@@ -1,0 +1,41 @@
+"""The one draw of desirability λ and decay δ that each memory has in each replicate."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fmie.arrays import Floats
+from fmie.process.draws import Keys, Stream, bits, exponential, gamma, stream_keys
+from fmie.process.jit import kernel
+from fmie.process.setup import Setup
+
+
+class Traits(NamedTuple):
+    """Both are [replicate, memory]."""
+
+    desirability: Floats
+    decay: Floats
+
+
+def draw_traits(setup: Setup, replicates: range) -> Traits:
+    traits = Traits(*np.empty((2, len(replicates), len(setup.b))))
+    keys = stream_keys(setup.scenario.seed, replicates, Stream.TRAITS)
+    _draw(keys, setup.prior.v, setup.b, setup.prior.alpha, traits)
+    return traits
+
+
+def meeting_desirability(setup: Setup, replicates: range) -> Floats:
+    """d, with a row for each replicate, or one row for all."""
+    choice = setup.scenario.meetings.desirability
+    if choice not in ("sampled", "decay"):
+        return setup.desirability[np.newaxis]
+    traits = draw_traits(setup, replicates)
+    return traits.desirability if choice == "sampled" else traits.decay
+
+
+@kernel
+def _draw(keys: Keys, v: float, b: Floats, alpha: float, traits: Traits) -> None:
+    for replicate in range(len(keys)):
+        for memory in range(len(b)):
+            traits.desirability[replicate, memory] = gamma(bits(keys[replicate], 2 * memory), v) / b[memory]
+            traits.decay[replicate, memory] = exponential(keys[replicate], 2 * memory + 1) / alpha

@@ -1,0 +1,42 @@
+"""A graph in the form that the meeting loop reads."""
+
+import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from fmie.arrays import Floats, Ints
+from fmie.process.alias import alias_rows, alias_segments
+from fmie.process.state import Wiring
+
+
+class Links:
+    """The part of the wiring that depends on the links alone, which all replicates share."""
+
+    def __init__(self, connectivity: sparse.csr_array, component: Ints | None = None) -> None:
+        if component is None:
+            component = connected_components(connectivity, directed=False)[1]
+        self.connectivity = connectivity
+        weights = connectivity.data
+        even = len(weights) == 0 or weights.min() == weights.max()
+        self._strength = (
+            np.diff(connectivity.indptr) * weights[:1].sum() if even else connectivity.sum(axis=1)
+        )
+        self._wiring = Wiring(
+            offsets=_unsigned(connectivity.indptr),
+            neighbours=_unsigned(connectivity.indices),
+            callee_tables=np.empty((0, 0), np.int64),
+            caller_table=np.empty(0, np.int64) if even else alias_segments(weights, connectivity.indptr),
+            component=_unsigned(component),
+            members=_unsigned(np.argsort(component, kind="stable")),
+            member_offsets=np.append(0, np.cumsum(np.bincount(component))),
+        )
+
+    def wiring(self, desirability: Floats) -> tuple[Wiring, Floats]:
+        """For each row of `desirability`, whom meetings fall on, and Σ_ij d_j · X_ij."""
+        calls = desirability * self._strength
+        return self._wiring._replace(callee_tables=alias_rows(calls)), calls.sum(axis=1)
+
+
+def _unsigned(indices: Ints) -> Ints:
+    """Unsigned indices spare the loop numba's check for negative ones."""
+    return np.require(indices, np.int32, ["C", "W"]).view(np.uint32)
