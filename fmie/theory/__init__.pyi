@@ -1,0 +1,11 @@
+from .comparison import predictions as predictions
+from .comparison import theory_sentences as theory_sentences
+from .exact import arrival_times as arrival_times
+from .exact import consensus_time as consensus_time
+from .exact import long_run_age as long_run_age
+from .exact import mean_age as mean_age
+from .exact import mean_path as mean_path
+from .exact import pair_rates as pair_rates
+from .exact import spectral_gap as spectral_gap
+from .exact import voter_odds as voter_odds
+from .limits import TooLargeError as TooLargeError

@@ -1,0 +1,131 @@
+"""The exact values that apply to a result and are quick to find, and how the simulation stands beside them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import xarray as xr
+
+from fmie.errors import InputError
+from fmie.experiment.provenance import scenario_of
+from fmie.experiment.wording import estimate, number, share
+from fmie.process.setup import Setup
+from fmie.theory import exact
+from fmie.theory.limits import QUICK_WORK
+from fmie.theory.system import SPREADING, System
+
+_MOST_LINKS = 200_000
+_MOST_MEMORIES = 5_000
+# A run has forgotten its start, to about 1%, once it is this many times as long as the oldest mean state.
+_SETTLED = 5
+
+
+def predictions(result: xr.Dataset) -> xr.Dataset:
+    """Those of the following that hold for this result and take a moment at most; possibly none.
+
+    `consensus_time` and `arrival_time` (memory) for a single use under min or pull, if every replicate
+    reached consensus; `win_probability` of a single use under voter; `age` (time, memory) of the network
+    under voter, average or token; `long_run_age` (memory) under steady uses, if the run is long enough
+    to get there; and `spectral_gap` of a connected graph.
+    """
+    found = xr.Dataset()
+    if system := _quick_system(result, result.sizes.get("memory", 0), result.sizes.get("link", 0)):
+        for find in (_spread, _win, _age, _long_run, _gap):
+            with suppress(InputError):
+                found.update(find(system, result))
+    return found
+
+
+def exact_consensus_time(setup: Setup) -> float | None:
+    """The mean consensus time of a run, if it is known and takes a moment at most."""
+    if setup.has_single_use and setup.scenario.meetings.rule in SPREADING:
+        system = _quick_system(setup, len(setup.b), setup.topology.connectivity.nnz // 2)
+        with suppress(InputError):
+            return exact.spread(system)[0] if system else None
+    return None
+
+
+def theory_sentences(result: xr.Dataset) -> list[str]:
+    """Exact values beside the simulated ones."""
+    return list(_sentences(result, predictions(result)))
+
+
+def _quick_system(source: Any, memories: int, links: int) -> System | None:
+    if memories <= _MOST_MEMORIES and links <= _MOST_LINKS:
+        with suppress(InputError):
+            return replace(System.of(source), work=QUICK_WORK)
+    return None
+
+
+def _spread(system: System, result: xr.Dataset) -> dict[str, Any]:
+    """The mean of runs that were cut short would be too early to compare."""
+    if not np.isfinite(result["consensus_time"].values).all():
+        return {}
+    last, arrival = exact.spread(system)
+    return {
+        "consensus_time": last,
+        "arrival_time": system.by_memory(np.where(np.isinf(arrival), np.nan, arrival)),
+    }
+
+
+def _win(system: System, result: xr.Dataset) -> dict[str, Any]:
+    system.rule_among(("voter",))
+    return {"win_probability": exact.voter_odds(system).values[system.scheduled("").single_use()[0]]}
+
+
+def _age(system: System, result: xr.Dataset) -> dict[str, Any]:
+    return {"age": exact.mean_age(system)} if "age" in result else {}
+
+
+def _long_run(system: System, result: xr.Dataset) -> dict[str, Any]:
+    schedule = system.scheduled("")
+    until, end = schedule.scenario.uses.until, schedule.times[-1]
+    if "age" not in result or (until is not None and until < end):
+        return {}
+    ages = exact.long_run_age(system)
+    undisturbed = end - schedule.given.time.max(initial=0)
+    return {"long_run_age": ages} if undisturbed >= _SETTLED * ages.values.max() else {}
+
+
+def _gap(system: System, result: xr.Dataset) -> dict[str, Any]:
+    gap = exact.spectral_gap(system)
+    return {"spectral_gap": gap} if gap > 0 else {}
+
+
+def _sentences(result: xr.Dataset, known: xr.Dataset) -> Iterator[str]:
+    replicates = result.sizes["replicate"]
+    times = result["consensus_time"].values
+    if "consensus_time" in known and result.sizes["link"]:
+        error = times.std(ddof=1) / np.sqrt(replicates) if replicates > 1 else np.nan
+        yield (
+            f"Exact theory gives a mean consensus time of {float(known['consensus_time']):,.5g}; "
+            f"the simulation gave {estimate(times.mean(), error)}."
+        )
+    if "win_probability" in known:
+        text = f"In exact theory the use wins in the end with probability {share(float(known['win_probability']))}"
+        if "age" in result and np.isfinite(times).all():
+            yield f"{text}; it won in {_wins(result):,} of {replicates:,} replicates."
+        else:
+            yield f"{text}."
+    if "long_run_age" in known or "age" in known:
+        which = "in the long run" if "long_run_age" in known else "at the end"
+        age = known["long_run_age"] if "long_run_age" in known else known["age"][-1]
+        last = result[["age", "age_sem"]].sel(condition="network").isel(time=-1)
+        # The mean of the errors is the most that the error of the mean can be.
+        yield (
+            f"Exact theory gives a mean last-use state of {float(age.mean()):,.5g} {which}; the simulation "
+            f"ended at {estimate(float(last['age'].mean()), float(last['age_sem'].values.mean()))}."
+        )
+    if "spectral_gap" in known and "age" in known:
+        yield f"The spectral gap of the meeting rates is {number(float(known['spectral_gap']))}."
+
+
+def _wins(result: xr.Dataset) -> int:
+    """After consensus the used memory holds either its use or its creation, so its mean state counts the wins."""
+    used, time = int(result["use_memory"][0]), float(result["use_time"][0])
+    since_use = float(result["time"][-1]) - time
+    head_start = time + (scenario_of(result).memory.age or 0)
+    age = float(result["age"].sel(condition="network")[-1, used])
+    return round(result.sizes["replicate"] * (1 - (age - since_use) / head_start))

@@ -1,0 +1,174 @@
+"""What the exact results need to know, whether it comes from a scenario, a result or a matrix of rates."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import xarray as xr
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from fmie.arrays import Floats, Ints
+from fmie.errors import InputError, suggestion
+from fmie.experiment.provenance import scenario_of
+from fmie.process.rates import meeting_rates
+from fmie.process.setup import Setup, Uses, prepare
+from fmie.scenario import Scenario, load_scenario
+from fmie.theory.limits import MOST_WORK
+
+SPREADING = ("min", "pull")
+LINEAR = ("voter", "average", "token")
+
+
+@dataclass(frozen=True, eq=False)
+class Schedule:
+    """A scenario's uses and sample times."""
+
+    scenario: Scenario
+    times: Floats
+    given: Uses
+    steady_rates: Floats
+    """What the rates of use are if the environment is steady."""
+
+    def single_use(self) -> tuple[int, float]:
+        if self.scenario.uses.environment != "none" or len(self.given.time) != 1:
+            raise InputError("This scenario has no single use to follow. Name the used memory with `start`.")
+        return int(self.given.memory[0]), float(self.given.time[0])
+
+    def use_rates(self) -> Floats:
+        environment = self.scenario.uses.environment
+        if environment not in ("none", "steady"):
+            raise InputError(
+                f"uses.environment: there is an exact result for 'steady', not for {environment!r}."
+            )
+        return self.steady_rates * (environment == "steady")
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    rates: sparse.csr_array
+    """N: memory i calls on memory j at rates[i, j]."""
+    component: Ints
+    names: Any
+    rule: Any = None
+    schedule: Schedule | None = None
+    desirability: Floats | None = None
+    work: float = MOST_WORK
+
+    @classmethod
+    def of(cls, source: Any, rule: str | None = None) -> "System":
+        if isinstance(source, System):
+            system = source
+        elif isinstance(source, xr.Dataset):
+            system = cls._of_result(source)
+        elif isinstance(source, np.ndarray | list) or sparse.issparse(source):
+            system = cls._of_matrix(source)
+        else:
+            system = cls._of_setup(source if isinstance(source, Setup) else prepare(load_scenario(source)))
+        return system if rule is None else replace(system, rule=rule)
+
+    @property
+    def pair_rates(self) -> sparse.csr_array:
+        return (self.rates + self.rates.T).tocsr()
+
+    def rule_among(self, rules: tuple[str, ...]) -> str:
+        """The rule, which for a bare matrix is the first of those that the result holds for."""
+        rule = rules[0] if self.rule is None else self.rule
+        if rule not in rules:
+            raise InputError(
+                f"This exact result holds under the rules {', '.join(rules)}, and not under "
+                f"{rule if isinstance(rule, str) else 'one written in Python'}. Choose one with `rule`."
+            )
+        return str(rule)
+
+    def copying(self, rule: str) -> sparse.csr_array:
+        """C: memory i takes memory j's value, or under `average` moves to it in the mean, at rate C[i, j]."""
+        if rule in ("pull", "voter"):
+            return self.rates
+        return self.pair_rates / 2 if rule == "average" else self.pair_rates
+
+    def scheduled(self, remedy: str) -> Schedule:
+        if self.schedule is None:
+            raise InputError(f"A matrix of rates says nothing about uses. {remedy}")
+        return self.schedule
+
+    def position(self, memory: str | int) -> int:
+        names = [str(name) for name in self.names]
+        if str(memory) not in names:
+            raise InputError(f"There is no memory {memory!r}.{suggestion(str(memory), names)}")
+        return names.index(str(memory))
+
+    def by_memory(self, values: Any, times: Floats | None = None) -> xr.DataArray:
+        names = self.names if isinstance(self.names, np.ndarray) else np.array(self.names, object)
+        coordinates = {"memory": names} if times is None else {"time": times, "memory": names}
+        return xr.DataArray(values, coordinates, tuple(coordinates))
+
+    @classmethod
+    def _of_matrix(cls, matrix: Any) -> Self:
+        try:
+            rates = sparse.csr_array(matrix, dtype=float, copy=True)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The rates must be a square matrix of numbers ({error}).") from None
+        if rates.ndim != 2 or rates.shape[0] != rates.shape[1] or not rates.shape[0]:
+            raise InputError(f"The rates must be a square matrix, not one of shape {rates.shape}.")
+        if not (np.isfinite(rates.data).all() and (rates.data >= 0).all()):
+            raise InputError("The rates must be finite and not negative.")
+        rates = (rates - sparse.diags_array(rates.diagonal())).tocsr()
+        rates.eliminate_zeros()
+        return cls(rates, csgraph.connected_components(rates, directed=False)[1], np.arange(rates.shape[0]))
+
+    @classmethod
+    def _of_setup(cls, setup: Setup) -> Self:
+        topology, held = setup.topology, setup.given.time <= setup.duration
+        given = Uses(setup.given.memory[held], setup.given.time[held])
+        schedule = Schedule(setup.scenario, setup.times, given, setup.scenario.memory.v / setup.b)
+        return cls._on_graph(
+            schedule, topology.connectivity, setup.desirability, topology.component, topology.names
+        )
+
+    @classmethod
+    def _of_result(cls, result: xr.Dataset) -> Self:
+        scenario, size = scenario_of(result), result.sizes.get("memory", 0)
+        if "link_source" not in result or result["link_target"].values.max(initial=0) >= size:
+            raise InputError("Exact results need a whole result of fmie.run, not a part of one or a sweep.")
+        ends = result["link_source"].values, result["link_target"].values
+        upper = sparse.csr_array((result["link_weight"].values, ends), shape=(size, size))
+        names, memory, uses = result["memory"].values, scenario.memory, scenario.uses
+        if uses.environment == "none":
+            given = Uses(result["use_memory"].values, result["use_time"].values)
+        elif uses.log is None:
+            script = sorted(uses.script, key=lambda use: use.time)
+            positions = result.indexes["memory"].get_indexer([use.memory for use in script])
+            given = Uses(positions, np.array([use.time for use in script]))
+        else:
+            raise InputError(
+                "This result does not tell logged uses from drawn ones. Give its scenario instead."
+            )
+        share = size * result["pagerank"].values if memory.prior == "pagerank" else np.ones(size)
+        schedule = Schedule(scenario, result["time"].values, given, share * memory.v / memory.b)
+        return cls._on_graph(
+            schedule,
+            (upper + upper.T).tocsr(),
+            result["desirability"].values,
+            result["component"].values,
+            names,
+        )
+
+    @classmethod
+    def _on_graph(
+        cls, schedule: Schedule, links: sparse.csr_array, desirability: Floats, component: Ints, names: Any
+    ) -> Self:
+        meetings = schedule.scenario.meetings
+        if schedule.scenario.interventions:
+            raise InputError("interventions: exact results need rates that stay as they are. Leave them out.")
+        if meetings.desirability in ("sampled", "decay"):
+            raise InputError(
+                f"meetings.desirability: with {meetings.desirability!r} each replicate has rates of its own. "
+                "For an exact result choose 'prior', or give a table."
+            )
+        rates = meeting_rates(links, desirability, meetings.rate, meetings.normalize)
+        rates.eliminate_zeros()
+        everyone_is_called = rates.nnz == links.nnz and desirability.min() > 0
+        return cls(
+            rates, component, names, meetings.rule, schedule, desirability if everyone_is_called else None
+        )
