@@ -1,5 +1,6 @@
 from . import classics as classics
 from . import retrieval as retrieval
+from . import theory as theory
 from .agents import Memory as Memory
 from .burrell.closed_forms import equation_10 as equation_10
 from .burrell.closed_forms import equation_11 as equation_11
@@ -11,6 +12,9 @@ from .errors import InputError as InputError
 from .experiment.folder import open_result as open_result
 from .experiment.folder import save_result as save_result
 from .experiment.run import run as run
+from .experiment.sweeps.dataset import sweep_table as sweep_table
+from .experiment.sweeps.folder import open_sweep as open_sweep
+from .experiment.sweeps.run import sweep as sweep
 from .model import MemoryNetwork as MemoryNetwork
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario

@@ -11,10 +11,12 @@ from fmie.cli.list import list_bundled
 from fmie.cli.new import new
 from fmie.cli.reproduce import reproduce
 from fmie.cli.run import run
+from fmie.cli.sweep import sweep
 from fmie.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run,
+    "sweep": sweep,
     "list": list_bundled,
     "new": new,
     "reproduce": reproduce,

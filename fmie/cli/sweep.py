@@ -1,0 +1,77 @@
+"""`fmie sweep`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fmie.cli.console import progress_display, say, say_sentences, warn
+from fmie.errors import InputError
+
+
+def sweep(
+    scenario: Annotated[str, typer.Argument(help="A bundled name, a TOML file, or a result folder.")],
+    vary: Annotated[
+        list[str],
+        typer.Option(
+            metavar="KEY=V1,V2",
+            help="A key and its values, as in meetings.rate=0.1,1,10. Ranges: seed=0..9, "
+            "meetings.coupling=0..1:11, meetings.rate=0.1..10:5:log. Repeat it for a grid.",
+        ),
+    ],
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key at every point.")
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="NAME", help="Keep a variable of each result whole, such as need or consensus_time."
+        ),
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="The sweep's folder.  [default: one under results/]")
+    ] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, metavar="N", help="Local cores.  [default: all]")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster instead.")
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Start afresh rather than resume the sweep in the folder.")
+    ] = False,
+) -> None:
+    """Run a scenario over a grid of values and compare them. The same command resumes it."""
+    from fmie.experiment.sweeps.values import parse_variations
+    from fmie.scenario import load_scenario, parse_assignment
+
+    fixed, varied = dict(map(parse_assignment, assignments or [])), parse_variations(vary)
+    for key in sorted(fixed.keys() & varied.keys()):
+        raise InputError(f"{key} is given to both --set and --vary. Leave one out.")
+    checked = load_scenario(scenario, fixed)
+    with progress_display(compiles=False) as progress:
+        from fmie.experiment.sweeps.folder import DATASET_FILE, TABLE_FILE, checked_folder, default_folder
+        from fmie.experiment.sweeps.plan import Plan
+
+        plan = Plan(checked, varied, keep or ())
+        folder = checked_folder(default_folder(plan) if out is None else out)
+        plan.check(progress)
+    with progress_display() as progress:
+        from fmie.experiment.sweeps.run import run_plan
+        from fmie.experiment.sweeps.wording import failure_report, preview
+        from fmie.plots.sweeps import write_sweep_figures
+
+        try:
+            result, resumed = run_plan(plan, folder, overwrite, jobs, scheduler, progress)
+        except KeyboardInterrupt:
+            warn(f"Finished points are kept in {folder}. Repeat the command, without --overwrite, to resume.")
+            raise
+        progress("Drawing", 1)
+        figures = [path.name for path in write_sweep_figures(result, folder) if path.suffix == ".png"]
+
+    say(preview(result))
+    say()
+    earlier = f" ({resumed:,} of them finished earlier)" if resumed else ""
+    files = ", ".join([DATASET_FILE, TABLE_FILE, *figures])
+    say_sentences([f"Points: {plan.grid.size:,}{earlier}. Saved in {folder}: {files}."])
+    if result["failed"].any():
+        warn(f"{failure_report(result)}\nRepeat the command to try those again.")
+        raise typer.Exit(1)

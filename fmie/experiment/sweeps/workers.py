@@ -1,0 +1,151 @@
+"""Hand points to threads, processes or a cluster, a few at a time, and collect what comes back."""
+
+import signal
+import threading
+from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby, islice
+from operator import attrgetter
+from queue import Empty, SimpleQueue
+from typing import Any, Protocol
+
+import loky
+
+from fmie.experiment.sweeps.plan import Task, detached, package_versions
+from fmie.experiment.sweeps.point import Outcome, parcel, run_elsewhere, run_point
+
+# Quick points travel together, for about this long, so that sending them costs little beside running them.
+_BATCH_SECONDS = 0.2
+_LARGEST_BATCH = 32
+
+type Outcomes = Generator[tuple[Task, Outcome] | None]
+
+
+class Workers(Protocol):
+    def submit(self, batch: list[Task]) -> Any:
+        """A future that gives an Outcome for each task. The tasks share their inputs."""
+
+    def room(self) -> int:
+        """How many batches to have under way."""
+
+    def close(self) -> None:
+        """Stop all work."""
+
+
+def outcomes(workers: Workers, tasks: Iterator[Task]) -> Outcomes:
+    """Each task with its outcome, in the order of finishing, and None for each second that brings none."""
+    size = 1
+
+    def batches() -> Iterator[list[Task]]:
+        for _, alike in groupby(tasks, attrgetter("inputs")):
+            while batch := list(islice(alike, size)):
+                yield batch
+
+    waiting, suspects = batches(), list[Task]()
+    under_way: dict[Any, list[Task]] = {}
+    finished: SimpleQueue[Any] = SimpleQueue()
+    alone = False
+    while True:
+        # When a worker dies, any of the points under way may have killed it. Each gets one run on its own.
+        if not under_way:
+            alone = bool(suspects)
+            starting: Any = [[suspects.pop()]] if alone else islice(waiting, workers.room())
+        else:
+            starting = () if alone or suspects else islice(waiting, max(0, workers.room() - len(under_way)))
+        for batch in starting:
+            future = workers.submit(batch)
+            under_way[future] = batch
+            future.add_done_callback(finished.put)
+        if not under_way:
+            return
+        try:
+            future = finished.get(timeout=1)
+        except Empty:
+            yield None
+            continue
+        batch = under_way.pop(future)
+        try:
+            done = future.result()
+        except Exception as error:
+            if not alone:
+                suspects += batch
+                continue
+            done = [Outcome.of_failure(error)]
+        slowest = max(outcome.seconds for outcome in done)
+        size = max(1, int(min(2 * size, _LARGEST_BATCH, _BATCH_SECONDS / max(slowest, 1e-6))))
+        yield from zip(batch, done, strict=True)
+
+
+class _Stopped(Exception):
+    pass
+
+
+class Threads:
+    """They start at once and share the graph, but take turns at the Python around each run."""
+
+    def __init__(self, keep: tuple[str, ...], jobs: int, points: int) -> None:
+        self._keep, self._count = keep, min(jobs, points)
+        self._pool = ThreadPoolExecutor(self._count)
+        self._jobs_each = -(-jobs // self._count)
+        self._stopping = threading.Event()
+
+    def submit(self, batch: list[Task]) -> Any:
+        return self._pool.submit(self._run, batch)
+
+    def room(self) -> int:
+        return self._count
+
+    def close(self) -> None:
+        self._stopping.set()
+        self._pool.shutdown(cancel_futures=True)
+
+    def _run(self, batch: list[Task]) -> list[Outcome]:
+        return [run_point(task.setup, self._keep, self._jobs_each, self._check) for task in batch]
+
+    def _check(self, stage: str, done: float) -> None:
+        if self._stopping.is_set():
+            raise _Stopped
+
+
+class Sender:
+    """The arguments of `run_elsewhere` for a batch. `place` puts a parcel where workers can get it."""
+
+    def __init__(self, keep: tuple[str, ...], place: Any = bytes) -> None:
+        self._keep, self._place = keep, place
+        self._inputs, self._shared = "", None
+
+    def arguments(self, batch: list[Task]) -> tuple[Any, ...]:
+        if batch[0].inputs != self._inputs:
+            self._inputs, self._shared = batch[0].inputs, self._place(parcel(batch[0].setup))
+        scenarios = [detached(task.setup.scenario, rule=None) for task in batch]
+        return self._shared, scenarios, self._keep, package_versions()
+
+
+class Processes:
+    """They take a second or two to start, and then leave each other alone."""
+
+    def __init__(self, keep: tuple[str, ...], jobs: int) -> None:
+        self._sender, self._jobs = Sender(keep), jobs
+        self._pool = self._new_pool()
+
+    def submit(self, batch: list[Task]) -> Any:
+        arguments = self._sender.arguments(batch)
+        try:
+            return self._pool.submit(run_elsewhere, *arguments)
+        except loky.BrokenProcessPool:
+            self.close()
+            self._pool = self._new_pool()
+            return self._pool.submit(run_elsewhere, *arguments)
+
+    def room(self) -> int:
+        return 2 * self._jobs
+
+    def close(self) -> None:
+        self._pool.shutdown(kill_workers=True)
+
+    def _new_pool(self) -> loky.ProcessPoolExecutor:
+        return loky.ProcessPoolExecutor(self._jobs, initializer=_leave_interrupts_to_the_parent)
+
+
+def _leave_interrupts_to_the_parent() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)

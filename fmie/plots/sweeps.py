@@ -1,0 +1,253 @@
+"""Figures that compare the points of a sweep."""
+
+import math
+from collections.abc import Iterable
+from itertools import product
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+import xarray as xr
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from fmie.errors import InputError, suggestion
+from fmie.experiment.sweeps.dataset import varied_keys
+from fmie.experiment.sweeps.summaries import DESCRIPTIONS
+from fmie.plots.style import (
+    INK,
+    PALETTE,
+    SEQUENTIAL,
+    literal,
+    new_figure,
+    plain_log_ticks,
+    save_figure,
+    styled,
+)
+
+_TITLES = {
+    "mean_consensus_time": "Mean consensus time",
+    "consensus_share": "Share of replicates that reached consensus",
+    "mean_agreement": "Mean agreement",
+    "peak_need_ratio": "Peak need ÷ baseline",
+    "mean_need_ratio": "Mean need ÷ baseline",
+    "mean_age": "Mean last-use state",
+    "log_loss_gain": "Gain in log loss over the baseline",
+}
+_COURSES = {"agreement": "Agreement", "need": "Mean need ÷ baseline", "age": "Mean last-use state"}
+_MOST_MARKERS = 30
+_MOST_TICKS = 16
+_MOST_COURSES = 12
+
+
+@styled
+def plot_sweep(
+    sweep: xr.Dataset, summaries: str | Iterable[str] | None = None, *, x: str | None = None
+) -> Figure:
+    """A panel for each summary against the key `x`, with a line for each combination of the other keys.
+
+    With more than seven such lines the panels are heat maps. Seeds are averaged, unless they are `x`.
+    """
+    keys = varied_keys(sweep)
+    if not keys or (x is not None and x not in keys):
+        raise InputError(f"x must be a key that still varies: {', '.join(keys) or 'there is none'}.")
+    across = x or max(keys, key=lambda key: (not _is_seed(key), _is_ordered(sweep[key]), sweep.sizes[key]))
+    seeds = [key for key in keys if key != across and _is_seed(key)]
+    others = [key for key in keys if key != across and key not in seeds]
+    sweep = sweep.sortby([key for key in keys if _is_ordered(sweep[key])])
+    names, labels = _chosen(sweep, summaries), _labels(sweep, others)
+
+    figure, panels = _panels(len(names))
+    has_theory = False
+    for ax, name in zip(panels, names, strict=True):
+        values, error = (_rows(part, others, across) for part in _mean_and_error(sweep, name, seeds))
+        ax.set_title(_TITLES.get(name, name))
+        if len(labels) > len(PALETTE):
+            _heat_map(ax, sweep[across], values, labels, ", ".join(others))
+            continue
+        exact = np.full_like(values, np.nan)
+        if name == "mean_consensus_time" and "exact_consensus_time" in sweep:
+            exact = _rows(sweep["exact_consensus_time"].mean(seeds, skipna=False), others, across)
+            has_theory = bool(np.isfinite(exact).any())
+        _lines(ax, sweep[across], values, error, exact)
+
+    handles = [
+        Line2D([], [], color=c, marker="o", label=text) for c, text in zip(PALETTE, labels, strict=False)
+    ]
+    handles = handles if others and len(labels) <= len(PALETTE) else []
+    if has_theory:
+        handles.append(Line2D([], [], color=INK, marker="_", ms=14, ls="none", label="exact theory"))
+    _finish(figure, sweep, handles, others, f", mean over {' and '.join(seeds)}" if seeds else "")
+    return figure
+
+
+@styled
+def plot_sweep_courses(sweep: xr.Dataset) -> Figure:
+    """Agreement, need and last-use state over time, as far as they were kept, with a line for each point."""
+    if obstacle := _why_no_courses(sweep):
+        raise InputError(obstacle)
+    keys, names = varied_keys(sweep), [name for name in _COURSES if name in sweep]
+    labels = _labels(sweep, keys)
+    graded = len(labels) > len(PALETTE) or (len(keys) == 1 and _is_ordered(sweep[keys[0]]))
+    colours: Any = mpl.colormaps[SEQUENTIAL](np.linspace(0, 0.9, len(labels))) if graded else PALETTE
+    figure, panels = _panels(len(names))
+    time = sweep["time"].values
+    for ax, name in zip(panels, names, strict=True):
+        course = sweep[name]
+        if name != "agreement":
+            network = course.sel(condition="network")
+            course = (network / course.sel(condition="baseline") if name == "need" else network).mean(
+                "memory"
+            )
+        for values, colour, label in zip(_rows(course, keys, "time"), colours, labels, strict=False):
+            ax.plot(time[np.isfinite(values)], values[np.isfinite(values)], color=colour, label=label)
+        ax.set(title=_COURSES[name], xlabel="time")
+    _finish(figure, sweep, panels[0].get_lines() if keys else [], keys, "")
+    return figure
+
+
+def write_sweep_figures(sweep: xr.Dataset, folder: str | PathLike[str]) -> list[Path]:
+    """Save summaries.png and .svg and, if there are courses over time to draw, courses.png and .svg."""
+    figures = {} if sweep["failed"].all() else {"summaries": plot_sweep(sweep)}
+    if not _why_no_courses(sweep):
+        figures["courses"] = plot_sweep_courses(sweep)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    return [
+        save_figure(figure, Path(folder) / f"{name}.{kind}")
+        for name, figure in figures.items()
+        for kind in ("png", "svg")
+    ]
+
+
+def _why_no_courses(sweep: xr.Dataset) -> str:
+    if not any(name in sweep for name in _COURSES):
+        return f"This sweep kept nothing over time. Run it with keep of {', '.join(_COURSES)}."
+    if math.prod(sweep.sizes[key] for key in varied_keys(sweep)) > _MOST_COURSES:
+        return f"More than {_MOST_COURSES} courses cannot be told apart. Select some points with .sel first."
+    return ""
+
+
+def _chosen(sweep: xr.Dataset, summaries: str | Iterable[str] | None) -> list[str]:
+    known = [name for name in DESCRIPTIONS if name in sweep]
+    if summaries is None:
+        names = [name for name in _TITLES if name in known and sweep[name].notnull().any()]
+        names = [name for name in names if name != "consensus_share" or sweep[name].min() < 1]
+    else:
+        names = [summaries] if isinstance(summaries, str) else list(summaries)
+    for name in (name for name in names if name not in known):
+        raise InputError(f"{name!r} is not a summary of this sweep.{suggestion(name, known)}")
+    if not names:
+        raise InputError("There is no summary to draw. If every point failed, `error` says why.")
+    return names
+
+
+def _is_seed(key: str) -> bool:
+    return key.rpartition(".")[2] == "seed"
+
+
+def _is_ordered(values: xr.DataArray) -> bool:
+    return values.dtype.kind in "iuf"
+
+
+def _text(value: Any) -> str:
+    """Long labels are mostly paths, whose ends tell them apart."""
+    text = f"{value:.4g}" if isinstance(value, float) else str(value)
+    return literal(text if len(text) <= 28 else f"{text[:8]}…{text[-19:]}")
+
+
+def _labels(sweep: xr.Dataset, keys: list[str]) -> list[str]:
+    return [
+        ", ".join(map(_text, values)) for values in product(*(sweep[key].values.tolist() for key in keys))
+    ]
+
+
+def _rows(values: xr.DataArray, keys: list[str], last: str) -> np.ndarray:
+    return values.transpose(*keys, last).values.reshape(-1, values.sizes[last])
+
+
+def _mean_and_error(sweep: xr.Dataset, name: str, seeds: list[str]) -> tuple[xr.DataArray, xr.DataArray]:
+    values = sweep[name]
+    mean, count = values.mean(seeds, skipna=False), math.prod(sweep.sizes[key] for key in seeds)
+    if count > 1:
+        return mean, values.std(seeds, ddof=1, skipna=False) / math.sqrt(count)
+    return mean, sweep.get(f"{name}_sem", values * np.nan).mean(seeds, skipna=False)
+
+
+def _panels(count: int) -> tuple[Figure, list[Axes]]:
+    columns = count if count < 4 else 2 if count == 4 else 3
+    rows = math.ceil(count / columns)
+    figure = new_figure(max(6.0, 4.2 * columns), 3.2 * rows + 0.9)
+    return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def _lines(ax: Axes, across: xr.DataArray, values: np.ndarray, error: np.ndarray, exact: np.ndarray) -> None:
+    ordered, count = _is_ordered(across), len(across)
+    joined = ordered and not _is_seed(str(across.name))
+    for row, colour in enumerate(PALETTE[: len(values)]):
+        x = across.values if ordered else np.arange(count) + (row - (len(values) - 1) / 2) * 0.6 / len(values)
+        if count <= _MOST_MARKERS:
+            ax.errorbar(x, values[row], error[row], fmt="o-" if joined else "o", color=colour, ms=4.5, lw=1.4)
+            ax.plot(x, exact[row], "_", color=INK, ms=14, zorder=3)
+        else:
+            ax.plot(x, values[row], "-" if joined else ".", color=colour, ms=3)
+            ax.fill_between(
+                x, values[row] - error[row], values[row] + error[row], color=colour, alpha=0.2, lw=0
+            )
+            ax.plot(x, exact[row], "_", color=INK, ms=4, zorder=3)
+    shown = np.r_[values[np.isfinite(values)], exact[np.isfinite(exact)]]
+    if len(shown) and 0 < 30 * shown.min() < shown.max():
+        ax.set_yscale("log")
+        plain_log_ticks(ax.yaxis)
+    if not ordered:
+        _name_ticks(ax, across)
+        return
+    # Points without a value keep their place, so that all panels share one axis.
+    ax.update_datalim([(across.values[0], 1), (across.values[-1], 1)], updatey=False)
+    if joined and _is_geometric(across.values):
+        ax.set_xscale("log")
+    ax.autoscale_view()
+    if ax.get_xscale() == "log":
+        plain_log_ticks(ax.xaxis)
+    elif across.dtype.kind != "f":
+        ax.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True))
+    ax.set_xlabel(literal(across.name))
+
+
+def _is_geometric(values: np.ndarray) -> bool:
+    """Whether the values lie more evenly on a logarithmic axis."""
+    if len(values) < 3 or values[0] <= 0:
+        return False
+    linear, logarithmic = (np.diff(each).max() / np.ptp(each) for each in (values, np.log(values)))
+    return bool(logarithmic < linear)
+
+
+def _heat_map(ax: Axes, across: xr.DataArray, values: np.ndarray, labels: list[str], title: str) -> None:
+    image = ax.imshow(values, cmap=SEQUENTIAL, aspect="auto", origin="lower", interpolation="nearest")
+    ax.figure.colorbar(image, ax=ax)
+    rows = range(0, len(labels), math.ceil(len(labels) / _MOST_TICKS))
+    ax.set_yticks(rows, [labels[row] for row in rows])
+    ax.set_ylabel(literal(title))
+    _name_ticks(ax, across)
+
+
+def _name_ticks(ax: Axes, across: xr.DataArray) -> None:
+    places = range(0, len(across), math.ceil(len(across) / (6 if _is_ordered(across) else _MOST_TICKS)))
+    names = [_text(across.values.tolist()[place]) for place in places]
+    crowded = len(names) * max(map(len, names)) > 36
+    ax.set_xticks(
+        places, names, **({"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {})
+    )
+    ax.set(xlabel=literal(across.name), xlim=(-0.5, len(across) - 0.5))
+
+
+def _finish(figure: Figure, sweep: xr.Dataset, handles: list[Any], keys: list[str], note: str) -> None:
+    figure.suptitle(literal(f"Sweep of {sweep.attrs['name']}{note}"), x=0.01, ha="left", weight="bold")
+    if handles:
+        labels = [handle.get_label() for handle in handles]
+        columns = max(1, int(figure.get_figwidth() * 12 / (max(map(len, labels)) + 8)))
+        title = literal(", ".join(keys)) if len(handles) > 1 else None
+        figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)
