@@ -3,9 +3,9 @@
 import shutil
 import sys
 import textwrap
-import time
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from time import monotonic
 from typing import Any
 
 from fmie.progress import Progress
@@ -73,12 +73,12 @@ def _bar() -> Iterator[Progress]:
 
 
 def _lines() -> Progress:
-    last = time.monotonic()
+    last = monotonic()
 
     def show(stage: str, done: float) -> None:
         nonlocal last
-        if time.monotonic() - last >= SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
+        if monotonic() - last >= SECONDS_BETWEEN_LINES:
+            last = monotonic()
             warn(f"{stage}: {done:.0%}")
 
     return show

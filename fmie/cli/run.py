@@ -11,7 +11,7 @@ from fmie.cli.console import progress_display, say, say_sentences, warn
 def run(
     scenario: Annotated[
         str,
-        typer.Argument(metavar="SCENARIO", help="A bundled name, a TOML file, or a result folder to replay."),
+        typer.Argument(metavar="SCENARIO", help="A bundled name, a TOML file or a result to replay."),
     ],
     assignments: Annotated[
         list[str] | None,

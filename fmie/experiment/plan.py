@@ -3,7 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from fmie.experiment.limits import check_limits
+import numpy as np
+
+from fmie.experiment.limits import check_limits, value_type
 from fmie.experiment.publish import check_space
 from fmie.process.setup import Setup, prepare
 from fmie.scenario import Scenario
@@ -34,4 +36,4 @@ def _least_size(setup: Setup) -> int:
     scenario = setup.scenario
     need, age = ("need" in scenario.record), ("age" in scenario.record)
     arrays = 2 * (need + age) if scenario.replicates == 1 else 5 * need + 4 * age
-    return 8 * arrays * scenario.frames * len(setup.topology.names)
+    return np.dtype(value_type(setup)).itemsize * arrays * scenario.frames * len(setup.topology.names)

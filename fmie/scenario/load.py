@@ -9,6 +9,7 @@ from typing import Any
 from fmie.bundled import bundled_folder
 from fmie.errors import InputError, suggestion
 from fmie.scenario.manifest import MANIFEST, Manifest
+from fmie.scenario.messages import toml_advice
 from fmie.scenario.overrides import apply_overrides
 from fmie.scenario.paths import Finder, paths_in, relative_to, resolve_overrides, resolved
 from fmie.scenario.schema import Scenario
@@ -92,20 +93,16 @@ def _read_toml(path: Path) -> dict[str, Any]:
             "Name a graph with topology.source, and many uses with uses.log."
         )
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{path}, line {line}: this is not UTF-8 text. Save the scenario as UTF-8."
         ) from None
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        advice = (
-            "Text goes in straight quotes, decimals take a point, true and false are in lower case, "
-            "each key or [section] appears once, and paths take / in place of \\."
-            if path.suffix.lower() == ".toml"
-            else "A graph is not a scenario: name it in one as topology.source. `fmie new FILE` writes one."
-        )
-        raise InputError(f"{path} is not valid TOML: {error}. {advice}") from None
+        raise InputError(f"{path} is not valid TOML: {error}.{toml_advice(error, text, path)}") from None
 
 
 def _checked(table: Mapping[str, Any], changes: Mapping[str, Any], find: Finder, file: str) -> Scenario:

@@ -1,7 +1,9 @@
-"""Word pydantic's errors for someone who is editing a scenario."""
+"""Word the errors of pydantic and of the TOML parser for someone who is editing a scenario."""
 
+import re
 import reprlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, get_args
 
 from pydantic import BaseModel, ValidationError
@@ -43,6 +45,19 @@ def describe(error: ValidationError, schema: type[BaseModel], origin: Callable[[
     if len(lines) > MOST_SHOWN:
         shown.append(f"And {len(lines) - MOST_SHOWN} more.")
     return "\n".join(shown)
+
+
+def toml_advice(error: Exception, text: str, path: Path) -> str:
+    """The line at fault, escaped so that an invisible character shows, and the usual causes."""
+    at = re.search(r"at line (\d+)", str(error))
+    line = text.split("\n")[int(at[1]) - 1][:100] if at else ""
+    advice = (
+        "Text goes in straight quotes, decimals take a point, true and false are in lower case, spaces are "
+        "plain spaces, each key or [section] appears once, and paths take / in place of \\."
+        if path.suffix.lower() == ".toml"
+        else "A graph is not a scenario: name it in one as topology.source. `fmie new FILE` writes one."
+    )
+    return f" The line reads {line!r}. {advice}" if line else f" {advice}"
 
 
 def _sentence(key: str, problem: ErrorDetails, schema: type[BaseModel]) -> str:
