@@ -1,4 +1,4 @@
-"""The table of commands, and what any of them does on bad input or Ctrl-C."""
+"""The table of commands, and what any of them does on bad input."""
 
 from collections.abc import Callable
 from typing import Annotated, Any
@@ -7,6 +7,7 @@ import typer
 from typer.core import TyperGroup
 
 from fmie.cli.console import say, warn
+from fmie.cli.graph import graph
 from fmie.cli.list import list_bundled
 from fmie.cli.new import new
 from fmie.cli.reproduce import reproduce
@@ -19,6 +20,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "sweep": sweep,
     "list": list_bundled,
     "new": new,
+    "graph": graph,
     "reproduce": reproduce,
 }
 
@@ -35,9 +37,6 @@ class Commands(TyperGroup):
             problem = f"{error.filename}: {error.strerror}." if error.filename else str(error)
         except MemoryError:
             problem = "Memory ran out. Ask for fewer frames or a smaller graph, or lower --jobs."
-        except KeyboardInterrupt:
-            warn("Interrupted.")
-            raise typer.Exit(130) from None
         warn(f"Error: {problem}")
         raise typer.Exit(2)
 

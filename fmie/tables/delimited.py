@@ -184,7 +184,8 @@ def _parse_ragged(
                 )
             if len(row) < width and "".join(row).strip():
                 row = row if len(row) > 1 else _split_numbers(row[0], width, delimiter, path, line)
-                short += [line] * (len(row) < width)
+                if len(row) < width:
+                    short.append(line)
             lines.append(line)
             yield from row if len(row) == width else (row + [""] * width)[:width]
             line = first_line + reader.line_num
