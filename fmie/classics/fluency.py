@@ -6,6 +6,7 @@ import pandas as pd
 from fmie.arrays import Floats
 from fmie.classics.outcome import Check, Curve, Findings, Panel
 from fmie.classics.published import TOP_BY_ASSOCIATE_FREQUENCY, TOP_BY_PAGERANK
+from fmie.errors import InputError
 from fmie.topology import Topology, load_topology
 
 
@@ -13,6 +14,8 @@ def fluency(usf: Topology) -> Findings:
     # The tables rank only the words that were themselves given as cues.
     normed = np.flatnonzero(usf.links.sum(axis=1))
     links = usf.links[normed][:, normed]
+    if not links.nnz:
+        raise InputError(f"{usf.reading.source}: no response is also a cue. Supply all of the USF norms.")
     words = pd.Index(usf.names)[normed].str.lower()
     measures = [
         ("PageRank", TOP_BY_PAGERANK, load_topology(links, directed=True, damping=1).pagerank),

@@ -49,7 +49,7 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
             bool(model.mean() > 3 * error),
         ),
         Check(
-            "Some pairs prime more than others",
+            "Human priming by item, which the model should track",
             f"item-level r = {linear.statistic:.3f} (95% interval {low:.3f} to {high:.3f}); "
             f"Spearman {ranked.statistic:.3f}",
             "the interval lies above 0",
@@ -70,7 +70,8 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
         f"{len(items):,} of {len(spp):,} items have all three words in the norms. The model explains "
         f"{linear.statistic**2:.1%} of the variance between them.",
         f"Nothing is fitted: the defaults, a delay of {DELAY:g} time unit, {REPLICATES} replicates. "
-        "The size of the effect depends on that delay, so only its direction is judged.",
+        f"The model's effect is {model.mean() / human.mean():.1f} times that of people. Its size depends on "
+        "the delay and on the scale of Equation 17, so only its direction is judged.",
     ]
     return Findings(checks, panels, notes)
 

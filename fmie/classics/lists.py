@@ -81,7 +81,8 @@ def murdock() -> Findings:
         f"Three parameters are fitted to these data: {fit.seconds_per_unit:.2f} s per time unit, "
         f"θ = {fit.threshold:.2f} and s = {fit.noise:.3f}. The paper does not give its own."
     )
-    return Findings(checks, panels, [note])
+    slope = "As the paper says of its own, the model's curves keep sloping where people's are flat."
+    return Findings(checks, panels, [note, slope])
 
 
 def roberts() -> Findings:

@@ -59,15 +59,15 @@ class Outcome:
         return "reproduced" if all(held) else "partly reproduced" if any(held) else "not reproduced"
 
     def table(self) -> pd.DataFrame:
-        """Return every point of the figure: panel, curve, x and y."""
+        """Return every point of the figure. A bar has a category in place of x."""
         points = [
-            (panel.title, curve.label, x, y)
+            (panel.title, curve.label, *((x, np.nan) if curve.style == "bars" else ("", x)), y)
             for panel in self.panels
             for curve in panel.curves
             if curve.style != "guide"
-            for x, y in zip(np.asarray(curve.x), np.asarray(curve.y), strict=True)
+            for x, y in zip(np.asarray(curve.x).tolist(), np.asarray(curve.y), strict=True)
         ]
-        return pd.DataFrame(points, columns=["panel", "curve", "x", "y"])
+        return pd.DataFrame(points, columns=["panel", "curve", "category", "x", "y"])
 
 
 def rises(values: ArrayLike) -> bool:

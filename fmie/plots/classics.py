@@ -44,6 +44,7 @@ def _draw(ax: Axes, panel: Panel) -> None:
             width, ticks = 0.6 / bars, np.arange(len(x))
             ax.bar(ticks + width * (place - (bars - 1) / 2), y, width, label=label)
             ax.set_xticks(ticks, x)
+            ax.set_ymargin(0.15)  # room for the legend
         else:
             ax.plot(x, y, label=label, **STYLES[curve.style])
     ax.set(title=panel.title, xlabel=panel.x_label, ylabel=panel.y_label)

@@ -123,7 +123,8 @@ def _use_counts(history: Any, at: float | None) -> Counter[str]:
     if at is not None:
         raise InputError("at applies only to a result.")
     if is_model(history):
-        return Counter({name: len(history[name].history.uses) for name in history.topology.names})
+        events = ((memory.name, event) for memory in history for event in memory.history)
+        return Counter(name for name, event in events if event.kind == "use" and event.source is None)
     counts = Counter(
         dict(history) if isinstance(history, pd.Series) and history.dtype.kind in "iuf" else history
     )

@@ -15,7 +15,7 @@ from fmie.burrell.inputs import check_positive
 from fmie.errors import InputError
 from fmie.retrieval.behaviour import recall_probability
 
-SECONDS_PER_UNIT = 1.8
+SECONDS_PER_UNIT = 1.87
 MOST_DRAWS = 50_000_000
 
 
@@ -103,7 +103,7 @@ def free_recall(
     *,
     seconds_per_unit: float = SECONDS_PER_UNIT,
     delay: float = 0,
-    threshold: float = -4.34,
+    threshold: float = -4.33,
     noise: float = 0.09,
     **prior: float,
 ) -> pd.DataFrame:

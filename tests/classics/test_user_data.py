@@ -1,0 +1,119 @@
+"""The items that need the user's files."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+
+import fmie
+from fmie.classics import published, reproduce
+from fmie.classics.fluency import compare_ranks
+from fmie.classics.lexical import chance_reached, resting_and_revived
+from fmie.classics.reading import read_spp
+from fmie.errors import InputError
+from fmie.process.setup import prepare
+from fmie.scenario import load_scenario
+
+RING = nx.relabel_nodes(nx.cycle_graph(30, nx.DiGraph), lambda node: f"W{node}")
+ITEMS = pd.DataFrame(
+    {
+        "target": [f"w{node}" for node in range(12)],
+        "related_prime": [f"w{node + 1}" for node in range(12)],
+        "unrelated_prime": [f"w{node + 15}" for node in range(12)],
+        "related_ms": 600.5 + np.arange(12),
+        "unrelated_ms": 636.0,
+    }
+)
+
+
+@pytest.fixture
+def spp(tmp_path):
+    ITEMS.to_csv(tmp_path / "spp.csv", index=False)
+    return tmp_path / "spp.csv"
+
+
+def test_missing_files_are_named():
+    assert reproduce("fluency").verdict == "not run"
+    outcome = reproduce("lexical-decision", usf=RING)
+    assert outcome.verdict == "not run"
+    assert [note.split()[1] for note in outcome.notes] == ["--spp"]
+
+
+def test_ranks_are_within_a_letter_with_ties_in_alphabetical_order():
+    words, scores = pd.Index(["bee", "ax", "ant", "ape"]), np.array([9, 2, 1, 2])
+    ranks = compare_ranks({"a": "ant ape ax", "b": "bee boy"}, words, scores).fillna(0)
+    assert ranks[["published", "ours"]].values.tolist() == [[1, 3], [2, 1], [3, 2], [1, 1], [2, 0]]
+
+
+def test_associate_frequency_counts_links_among_cues_only():
+    graph = nx.DiGraph()
+    words = [top.upper().split() for top in published.TOP_BY_ASSOCIATE_FREQUENCY.values()]
+    for top in words:
+        for rank, word in enumerate(top):
+            graph.add_edges_from((f"Z{cue}", word, {"weight": 10**rank}) for cue in range(10 - rank))
+            graph.add_edges_from([(word, "Z0"), (word, "ANEVERACUE")], weight=1)
+    checks = reproduce("fluency", usf=graph).checks
+    assert [check.holds for check in checks] == [False, False, True, True]
+
+
+@pytest.mark.parametrize("source", ["usf-cues.csv", "usf"])
+def test_fluency_tables(shared_data, source):
+    outcome = reproduce("fluency", usf=shared_data / "norms" / source)
+    assert [int(check.ours.split()[0]) for check in outcome.checks] == [70, 68, 70, 70]
+
+
+def test_the_short_cut_for_many_primes_agrees_with_a_run():
+    scenario = {
+        "duration": 3,
+        "frames": 2,
+        "replicates": 1000,
+        "uses": {"script": [{"memory": "dog", "time": 0}]},
+    }
+    result = fmie.run(scenario).isel(time=-1).sel(condition="network")
+    setup = prepare(load_scenario(scenario))
+    targets = np.array([setup.topology.index(name) for name in ("barks", "has fur", "cat", "meows")])
+    chance = chance_reached(setup, targets, np.full((1, 4), setup.topology.index("dog")), 1000)[0]
+    resting, revived = resting_and_revived(setup, targets)
+    gap = resting + chance * (revived - resting) - result.need.values[targets]
+    assert (abs(gap) < 4 * np.sqrt(2) * result.need_sem.values[targets]).all()
+
+
+def test_neighbours_on_a_ring_prime(spp):
+    outcome = reproduce("lexical-decision", usf=RING, spp=spp)
+    means = outcome.table().query("panel == 'Mean priming'").set_index("category").y
+    assert means["people"] == pytest.approx(30)
+    assert means["model"] > 0 and outcome.checks[0].holds
+
+
+def test_norms_without_the_words_are_refused(spp):
+    with pytest.raises(InputError, match="Only 0 of the 12"):
+        reproduce("lexical-decision", usf="cat-dog", spp=spp)
+
+
+def test_items_as_a_spreadsheet_saves_them(spp, tmp_path):
+    saved = ITEMS.assign(target=ITEMS.target.str.upper()).iloc[:, ::-1].rename(columns=str.title)
+    saved.to_csv(tmp_path / "excel.csv", index=False, sep=";", decimal=",", encoding="utf-8-sig")
+    saved.to_excel(tmp_path / "excel.xlsx", index=False)
+    for name in ("excel.csv", "excel.xlsx"):
+        pd.testing.assert_frame_equal(read_spp(tmp_path / name), read_spp(spp))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [("602.5", "fast", "line 4.*related_ms"), ("unrelated_ms", "other", "no column 'unrelated_ms'")],
+)
+def test_bad_items_are_named(spp, old, new, message):
+    spp.write_text(spp.read_text().replace(old, new))
+    with pytest.raises(InputError, match=message):
+        read_spp(spp)
+
+
+def test_semantic_priming_project(shared_data, monkeypatch):
+    monkeypatch.setattr("fmie.classics.lexical.REPLICATES", 20)
+    outcome = reproduce(
+        "spp", usf=shared_data / "norms/usf-cues.csv", spp=shared_data / "human/spp-lexical-decision.csv"
+    )
+    items = outcome.table().query("curve == 'items'")
+    assert len(items) > 1500 and items.y.mean() == pytest.approx(28.6, abs=1)
+    assert outcome.checks[0].holds
+    assert f"r = {items.x.corr(items.y):.3f}" in outcome.checks[1].ours
