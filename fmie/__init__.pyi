@@ -1,4 +1,5 @@
 from . import classics as classics
+from . import plots as plots
 from . import retrieval as retrieval
 from . import theory as theory
 from .agents import Memory as Memory

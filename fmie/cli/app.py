@@ -6,10 +6,12 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperGroup
 
+from fmie.cli.animate import animate
 from fmie.cli.console import say, warn
 from fmie.cli.graph import graph
 from fmie.cli.list import list_bundled
 from fmie.cli.new import new
+from fmie.cli.report import report
 from fmie.cli.reproduce import reproduce
 from fmie.cli.run import run
 from fmie.cli.sweep import sweep
@@ -17,6 +19,8 @@ from fmie.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run,
+    "report": report,
+    "animate": animate,
     "sweep": sweep,
     "list": list_bundled,
     "new": new,

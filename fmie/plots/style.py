@@ -31,7 +31,8 @@ _WIDE_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Hiragino Sans", "Microso
 def _settings() -> dict[Any, Any]:
     installed = set(font_manager.get_font_names())
     return {
-        "font.family": ["DejaVu Sans", *(name for name in _WIDE_FONTS if name in installed)],
+        "font.family": ["sans-serif", *(name for name in _WIDE_FONTS if name in installed)],
+        "font.sans-serif": ["DejaVu Sans", "Arial"],
         "font.size": 10,
         "text.color": INK,
         "text.usetex": False,

@@ -1,0 +1,46 @@
+"""`fmie report`"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fmie.cli.console import say
+
+if TYPE_CHECKING:
+    from fmie.plots import View
+
+Folder = Annotated[Path, typer.Argument(help="A result folder that `fmie run` wrote.")]
+Memories = Annotated[
+    list[str] | None,
+    typer.Option("--memory", metavar="NAME", help="Draw only the memories named. Repeatable."),
+]
+Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Another seed gives another layout.")]
+
+
+def open_view(path: Path, memories: list[str] | None, seed: int) -> tuple["View", Path]:
+    """The result in a folder or a result.nc, and the folder that holds it."""
+    from fmie.experiment.folder import open_result
+    from fmie.plots import View
+
+    path = path.expanduser()
+    return View(open_result(path), memories or None, seed), path if path.is_dir() else path.parent
+
+
+def report(
+    folder: Folder,
+    format: Annotated[str, typer.Option(metavar="KIND", help="Of the figures: png, svg or pdf.")] = "png",
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also draw the heat map, the meeting matrix and the tree of a use.")
+    ] = False,
+    memories: Memories = None,
+    seed: Seed = 0,
+) -> None:
+    """Redraw a result's figures and report, without simulating."""
+    from fmie.experiment.folder import FIGURES, REPORT_FILE
+    from fmie.plots import write_figures, write_report
+
+    view, home = open_view(folder, memories, seed)
+    figures = write_figures(view, home / FIGURES, format=format.lower(), everything=everything)
+    for path in (*figures, write_report(view, home / REPORT_FILE)):
+        say(f"Wrote {path}")

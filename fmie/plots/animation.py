@@ -1,0 +1,129 @@
+"""The graph through time, network beside baseline, as a GIF or an MP4."""
+
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from matplotlib.animation import FFMpegWriter
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from PIL import Image
+
+from fmie.arrays import Ints
+from fmie.errors import InputError
+from fmie.plots.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.graph import Drawing, Sheet, caption_of, panel_title
+from fmie.plots.quantities import Quantity, measure, quantity_of, time_text
+from fmie.plots.style import FAINT, NETWORK, styled
+from fmie.plots.view import Result, View, view_of
+from fmie.progress import Progress, no_progress
+
+# A GIF counts in hundredths of a second, and browsers slow down any frame shorter than two of them.
+_LIMITS = {"fps": (1, 50), "width": (300, 2000), "frames": (2, 1000)}
+
+
+class _Film:
+    """A figure, and the few parts of it that change from frame to frame."""
+
+    def __init__(self, view: View, quantity: Quantity, frames: Ints, width: int) -> None:
+        self.view, self.frames = view, frames
+        self.values = measure(view.result, quantity, view.scene.memories, frames).value
+        sides = 1 if quantity.scale == "ratio" else 2
+        sheet = Sheet(1, sides, 4.8, caption_of(view), heading=0.4)
+        self.figure: Figure = sheet.figure
+        self.figure.set_dpi(width / self.figure.get_figwidth())
+        scale = colour_scale(quantity, self.values)
+        draw_colour_bar(sheet.bar(0, 0), scale, quantity, quantity.label(view.result))
+        self.drawings = []
+        for side in range(sides):
+            ax = sheet.panel(0, side)
+            ax.set_title(panel_title(quantity, side), loc="center", y=1)
+            self.drawings.append(Drawing(ax, view.scene, scale))
+
+        top = 1 - 0.25 / self.figure.get_figheight()
+        self.start = 1.4 / self.figure.get_figwidth()
+        self.clock = self.figure.text(0.015, top, "", va="center_baseline", size=11)
+        self.figure.add_artist(Line2D([self.start, 0.97], [top, top], color=FAINT, linewidth=3))
+        self.elapsed = Line2D([self.start] * 2, [top, top], color=NETWORK, linewidth=3)
+        self.figure.add_artist(self.elapsed)
+        self.moving = [self.clock, self.elapsed, *(drawing.discs for drawing in self.drawings)]
+
+    def show(self, step: int) -> None:
+        frame = self.frames[step]
+        for side, drawing in enumerate(self.drawings):
+            drawing.colour(self.values[side, step], self.view.latest_used(frame))
+        self.clock.set_text(time_text(self.view.result, frame))
+        self.elapsed.set_xdata(
+            [self.start, self.start + (0.97 - self.start) * step / max(len(self.frames) - 1, 1)]
+        )
+
+
+def _write_gif(film: _Film, path: Path, fps: float, tell: Callable[[int], None]) -> None:
+    canvas = FigureCanvasAgg(film.figure)
+    for artist in film.moving:
+        artist.set_visible(False)
+    canvas.draw()
+    still = canvas.copy_from_bbox(film.figure.bbox)
+
+    def picture(step: int) -> Image.Image:
+        canvas.restore_region(still)
+        film.show(step)
+        for artist in film.moving:
+            artist.set_visible(True)
+            film.figure.draw_artist(artist)
+        tell(step)
+        return Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
+
+    # One palette for all frames keeps still parts from flickering, so that only changes are stored.
+    greys = np.linspace((31, 35, 40), (255, 255, 255), 56)
+    oranges = np.linspace((213, 94, 0), (255, 255, 255), 7)
+    scale = 255 * film.drawings[0].scale.cmap(np.linspace(0, 1, 191))[:, :3]
+    palette = Image.new("P", (1, 1))
+    palette.putpalette(np.vstack([greys, oranges, scale]).round().astype(np.uint8).tobytes())
+    pictures = (
+        picture(step).quantize(palette=palette, dither=Image.Dither.NONE) for step in range(len(film.frames))
+    )
+    next(pictures).save(path, save_all=True, append_images=pictures, duration=round(100 / fps) * 10, loop=0)
+
+
+def _write_mp4(film: _Film, path: Path, fps: float, tell: Callable[[int], None]) -> None:
+    writer = FFMpegWriter(fps=round(fps), codec="h264", extra_args=["-pix_fmt", "yuv420p", "-crf", "18"])
+    with writer.saving(film.figure, path, film.figure.dpi):
+        for step in range(len(film.frames)):
+            film.show(step)
+            writer.grab_frame()
+            tell(step)
+
+
+@styled
+def write_animation(
+    result: Result,
+    path: str | Path,
+    quantity: str | None = None,
+    *,
+    fps: int = 10,
+    width: int = 1000,
+    frames: int = 201,
+    progress: Progress = no_progress,
+) -> Path:
+    """Write a .gif or, with ffmpeg installed, an .mp4 of `width` pixels and at most `frames` frames."""
+    path, view = Path(path), view_of(result)
+    write = {".gif": _write_gif, ".mp4": _write_mp4}.get(path.suffix.lower())
+    if write is None:
+        raise InputError(f"{path}: an animation cannot be saved under this name. End it in .gif or .mp4.")
+    if write is _write_mp4 and not FFMpegWriter.isAvailable():
+        raise InputError(f"{path}: an MP4 needs the program ffmpeg. Install it, or end the name in .gif.")
+    for name, value in {"fps": fps, "width": width, "frames": frames}.items():
+        low, high = _LIMITS[name]
+        if not low <= value <= high:
+            raise InputError(f"{name} must be from {low} to {high}, not {value}.")
+    film = _Film(view, quantity_of(view.result, quantity), view.frames(frames), width)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    # An earlier animation of that name is replaced only by a whole new one.
+    with TemporaryDirectory(dir=path.parent.resolve(), prefix=".") as scratch:
+        draft = Path(scratch, f"animation{path.suffix}")
+        write(film, draft, fps, lambda step: progress("Drawing", (step + 1) / len(film.frames)))
+        draft.replace(path)
+    return path

@@ -1,0 +1,167 @@
+"""Memories over time, network against baseline, with confidence bands, uses and exact values."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from fmie.arrays import Floats, Ints
+from fmie.errors import InputError
+from fmie.plots.labels import shortened
+from fmie.plots.quantities import CONDITIONS, Measured, Quantity, measure, quantity_of, time_label
+from fmie.plots.style import (
+    CONDITION_COLOURS,
+    CONDITION_LINES,
+    INK,
+    MUTED,
+    PALETTE,
+    axes_or_new,
+    figure_of,
+    literal,
+    new_figure,
+    plain_log_ticks,
+    styled,
+)
+from fmie.plots.view import Names, Result, View, view_of
+
+_MOST_FRAMES = 4000
+_MOST_PANELS = 36
+
+
+def exact_age(view: View, memories: Ints, frames: Ints) -> tuple[str, Floats] | None:
+    """The name and values [frame, memory] of the network's exact mean age, where theory gives it."""
+    if "age" in view.exact:
+        return "exact mean", view.exact["age"].values[frames[:, None], memories]
+    if "long_run_age" in view.exact:
+        return "exact long-run mean", np.tile(view.exact["long_run_age"].values[memories], (len(frames), 1))
+    return None
+
+
+def telling_memories(view: View, count: int) -> Ints:
+    """The most prominent memories, with one from each of the nearest distances to a use."""
+    ranked = view.prominent
+    _, one_of_each = np.unique(view.distance[ranked], return_index=True)
+    places = pd.unique(np.concatenate([one_of_each[: count - 1], np.arange(min(count, len(ranked)))]))[:count]
+    return ranked[places[np.lexsort((places, view.distance[ranked[places]]))]]
+
+
+def distance_text(distance: float) -> str:
+    if not np.isfinite(distance):
+        return "unconnected"
+    return f"{distance:.0f} link{'s' * int(distance > 1)} away" if distance else "used"
+
+
+class _Curves:
+    """The curves of some memories, drawn one at a time, and the legend that they come to need."""
+
+    def __init__(self, view: View, quantity: Quantity, memories: Ints) -> None:
+        self.view, self.quantity = view, quantity
+        frames = view.frames(_MOST_FRAMES)
+        self.times = view.times[frames]
+        self.measured: Measured = measure(view.result, quantity, memories, frames)
+        self.uses = view.use_times(memories)
+        self.exact = exact_age(view, memories, frames) if quantity.key == "age" else None
+
+    def draw(self, ax: Axes, column: int, colour: str | None = None) -> None:
+        value, low, high = self.measured.value, self.measured.low, self.measured.high
+        for side, condition in enumerate(CONDITIONS):
+            shade = colour or CONDITION_COLOURS[condition]
+            if side and self.quantity.scale == "ratio" and colour:
+                shade = MUTED
+            if low is not None and high is not None:
+                band = low[side, :, column], high[side, :, column]
+                ax.fill_between(self.times, *band, color=shade, alpha=0.2, linewidth=0)
+            width = 1.8 if len(self.times) < 300 else 1
+            ax.plot(self.times, value[side, :, column], CONDITION_LINES[condition], color=shade, lw=width)
+        if self.exact:
+            ax.plot(self.times, self.exact[1][:, column], ":", color=INK, linewidth=1.3)
+        if len(uses := self.uses[column]):
+            marks = {"color": colour or INK, "markersize": 9, "clip_on": False, "in_layout": False}
+            ax.plot(uses, np.full(len(uses), 0.02), "|", transform=ax.get_xaxis_transform(), mew=1.4, **marks)
+
+    def finish(self, ax: Axes, columns: slice) -> None:
+        values = self.measured.value[..., columns]
+        if self.quantity.scale != "linear" and values.max() > 20 * values.min():
+            ax.set_yscale("log")
+            plain_log_ticks(ax.yaxis)
+
+    def legend(self, colour: str | None = None) -> list[Line2D | Patch]:
+        entries: list[Line2D | Patch] = [
+            Line2D([], [], color=colour or CONDITION_COLOURS[name], ls=CONDITION_LINES[name], label=name)
+            for name in CONDITIONS
+        ]
+        if self.measured.low is not None:
+            entries.append(Patch(color=MUTED, alpha=0.25, linewidth=0, label="95% confidence"))
+        if self.exact:
+            entries.append(Line2D([], [], color=INK, linestyle=":", label=self.exact[0]))
+        if any(map(len, self.uses)):
+            entries.append(
+                Line2D([], [], color=INK, ls="", marker="|", mew=1.4, ms=9, label=self.view.uses_label)
+            )
+        return entries
+
+
+@styled
+def plot_curves(
+    result: Result, memories: Names = None, quantity: str | None = None, *, ax: Axes | None = None
+) -> Figure:
+    """Up to seven memories on one pair of axes; by default four, from the used one outwards."""
+    view = view_of(result)
+    shown = quantity_of(view.result, quantity)
+    chosen = telling_memories(view, 4) if memories is None else view.positions(memories)
+    if len(chosen) > len(PALETTE):
+        raise InputError(
+            f"More than {len(PALETTE)} memories cannot be told apart by colour. Use plot_curve_grid."
+        )
+    names = [literal(shortened(name)) for name in view.names(chosen)]
+    curves = _Curves(view, shown, chosen)
+    ax = axes_or_new(ax, 6.4 if len(chosen) == 1 else 7.6)
+    if len(chosen) == 1:
+        curves.draw(ax, 0)
+        ax.set_title(names[0])
+        ax.legend(handles=curves.legend())
+    else:
+        for column in range(len(chosen)):
+            curves.draw(ax, column, PALETTE[column])
+        entries = [Patch(color=colour) for colour in PALETTE[: len(chosen)]] + curves.legend(MUTED)
+        labels = names + [str(entry.get_label()) for entry in entries[len(names) :]]
+        ax.legend(entries, labels, loc="upper left", bbox_to_anchor=(1, 1))
+    curves.finish(ax, slice(None))
+    ax.set(xlabel=time_label(view.result), ylabel=literal(shown.label(view.result)))
+    return figure_of(ax)
+
+
+@styled
+def plot_curve_grid(result: Result, memories: Names = None, quantity: str | None = None) -> Figure:
+    """A panel for each memory; by default six, from the used one outwards."""
+    view = view_of(result)
+    shown = quantity_of(view.result, quantity)
+    chosen = telling_memories(view, 6) if memories is None else view.positions(memories)
+    if len(chosen) > _MOST_PANELS:
+        raise InputError(
+            f"A grid holds {_MOST_PANELS} memories, not {len(chosen)}. Use plot_heatmap for more."
+        )
+    columns = min(len(chosen), 2 if len(chosen) == 4 else 3)
+    rows = -(-len(chosen) // columns)
+    width, height = max(3.7 * columns, 6.4), 2.7 * rows + 0.9
+    figure = new_figure(width, height, layout=None)
+    edges = {"left": 1 / width, "right": 1 - 0.2 / width, "bottom": 0.6 / height, "top": 1 - 0.75 / height}
+    grid = figure.add_gridspec(rows, columns, wspace=0.27, hspace=0.36, **edges)
+
+    curves = _Curves(view, shown, chosen)
+    distances = view.distance[chosen]
+    for place, name in enumerate(view.names(chosen)):
+        ax = figure.add_subplot(grid[place])
+        curves.draw(ax, place)
+        ax.locator_params(nbins=5)
+        curves.finish(ax, slice(place, place + 1))
+        where = f" ({distance_text(distances[place])})" if len(set(distances)) > 1 else ""
+        ax.set_title(literal(shortened(name)) + where, y=1, size=10)
+        if place % columns == 0:
+            ax.set_ylabel(literal(shown.label(view.result)))
+        if place + columns >= len(chosen):
+            ax.set_xlabel(time_label(view.result))
+    figure.legend(handles=curves.legend(), loc="upper center", ncols=5)
+    return figure

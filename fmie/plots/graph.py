@@ -1,0 +1,168 @@
+"""The graph with its memories coloured by a quantity: at one time, or side by side at several."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import EllipseCollection, LineCollection, PolyCollection
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from fmie.arrays import Floats, Ints
+from fmie.errors import InputError
+from fmie.plots.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.labels import FONT_SIZE
+from fmie.plots.layout import CANVAS
+from fmie.plots.quantities import CONDITIONS, Quantity, condition_index, measure, quantity_of, time_text
+from fmie.plots.scene import Scene
+from fmie.plots.style import INK, MUTED, figure_of, literal, new_figure, styled
+from fmie.plots.view import Result, View, view_of
+
+_MOST_SNAPSHOTS = 12
+
+
+class _Label(Text):
+    """Text that grows and shrinks with its axes, so that labels which fit the canvas never collide."""
+
+    def draw(self, renderer: Any) -> None:
+        assert self.axes is not None
+        self.set_fontsize(FONT_SIZE * self.axes.bbox.width / CANVAS[0] / renderer.points_to_pixels(1))
+        super().draw(renderer)
+
+
+class Drawing:
+    """A scene on some axes, whose colours can be changed."""
+
+    def __init__(self, ax: Axes, scene: Scene, scale: ScalarMappable) -> None:
+        self.scale = scale
+        ax.set(xlim=(0, CANVAS[0]), ylim=(0, CANVAS[1]), aspect="equal")
+        ax.set_axis_off()
+        segments = list(scene.position[scene.links])
+        ax.add_collection(LineCollection(segments, color=MUTED, alpha=scene.link_opacity, linewidth=0.6))
+
+        corners = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)]) * 0.9
+        boxes = [scene.label_centre[i] + corners * scene.label_half[i] for i in scene.labelled]
+        ax.add_collection(PolyCollection(boxes, facecolor="white", alpha=0.7, linewidth=0, zorder=2.1))
+        for i in scene.labelled:
+            x, y = scene.label_centre[i]
+            label = _Label(x, y - 0.33 * FONT_SIZE, literal(scene.labels[i]), ha="center", in_layout=False)
+            ax.add_artist(label).set_clip_on(False)
+
+        size = 2 * scene.radius
+        self.discs = EllipseCollection(
+            size, size, 0, units="xy", offsets=scene.position, offset_transform=ax.transData, zorder=2.2
+        )
+        ax.add_collection(self.discs)
+
+    def colour(self, values: Floats, ringed: Ints) -> None:
+        ring = np.isin(np.arange(len(values)), ringed)
+        self.discs.set_facecolor(self.scale.to_rgba(values))
+        self.discs.set_edgecolor([INK if marked else MUTED for marked in ring])
+        self.discs.set_linewidth(list(np.where(ring, 2.0, 0.5)))
+
+
+class Sheet:
+    """A figure with a grid of canvases, a colour bar's place beside them and a caption below.
+
+    Sizes are set in inches, since matplotlib's automatic layout would double the time to draw it.
+    """
+
+    def __init__(self, rows: int, columns: int, panel_width: float, caption: str, heading: float = 0) -> None:
+        self._panel = np.array([panel_width, panel_width * CANVAS[1] / CANVAS[0]])
+        self._step = self._panel + np.array([0.15, 0.4])
+        width = 0.1 + columns * self._step[0] + 1.1
+        caption = textwrap.fill(caption, int(width * 14))
+        self._floor = 0.15 + 0.16 * len(caption.splitlines())
+        self._rows, self._columns = rows, columns
+        self.figure = new_figure(width, self._floor + rows * self._step[1] + heading, layout=None)
+        self.figure.text(0.1, 0.08, caption, size=9, color=MUTED, transform=self.figure.dpi_scale_trans)
+
+    def panel(self, row: int, column: int) -> Axes:
+        return self._axes(0.1 + column * self._step[0], self._bottom(row), *self._panel)
+
+    def bar(self, first_row: int, last_row: int) -> Axes:
+        bottom, top = self._bottom(last_row), self._bottom(first_row) + self._panel[1]
+        return self._axes(0.2 + self._columns * self._step[0], bottom + 0.2, 0.14, top - bottom - 0.4)
+
+    def _bottom(self, row: int) -> float:
+        return self._floor + (self._rows - 1 - row) * self._step[1]
+
+    def _axes(self, *inches: float) -> Axes:
+        return self.figure.add_axes(tuple(inches / np.tile(self.figure.get_size_inches(), 2)))
+
+
+def caption_of(view: View) -> str:
+    ring = "A dark ring marks the latest use." if len(view.latest_used(-1)) else ""
+    return " ".join(filter(None, [view.averaging, ring, view.scene.note]))
+
+
+def panel_title(quantity: Quantity, condition: int) -> str:
+    return (
+        "Network ÷ baseline" if quantity.scale == "ratio" and not condition else CONDITIONS[condition].title()
+    )
+
+
+@styled
+def plot_graph(
+    result: Result,
+    time: float | None = None,
+    quantity: str | None = None,
+    *,
+    condition: str = "network",
+    ax: Axes | None = None,
+) -> Figure:
+    """The graph at the frame nearest to `time`, by default when the network's effect peaks.
+
+    The colour scale spans both conditions and the whole run, so that any two drawings can be compared.
+    """
+    view = view_of(result)
+    shown, side = quantity_of(view.result, quantity), condition_index(condition)
+    frame = view.peak_frame if time is None else view.frame_at(time)
+    values = measure(view.result, shown, view.scene.memories, np.append(view.frames(200), frame)).value
+    scale = colour_scale(shown, values)
+    if ax is None:
+        sheet = Sheet(1, 1, 5.6, caption_of(view))
+        ax, bar = sheet.panel(0, 0), sheet.bar(0, 0)
+    else:
+        bar = ax.inset_axes((1.03, 0.1, 0.03, 0.8))
+        ax.text(0, 0, textwrap.fill(view.scene.note, 70), size=7, color=MUTED, va="top")
+    Drawing(ax, view.scene, scale).colour(values[side, -1], view.latest_used(frame))
+    ax.set_title(f"{panel_title(shown, side)}, {time_text(view.result, frame)}")
+    draw_colour_bar(bar, scale, shown, shown.label(view.result))
+    return figure_of(ax)
+
+
+@styled
+def plot_snapshots(
+    result: Result, times: Sequence[float] | None = None, quantities: str | Sequence[str] | None = None
+) -> Figure:
+    """The graph at several times, by default before, at and after the peak of the network's effect.
+
+    A ratio takes one row. Any other quantity takes one for each condition, on one colour scale.
+    """
+    view = view_of(result)
+    frames = view.key_frames(4) if times is None else np.array([view.frame_at(time) for time in times])
+    if not 0 < len(frames) <= _MOST_SNAPSHOTS:
+        raise InputError(
+            f"Give 1 to {_MOST_SNAPSHOTS} times, not {len(frames)}. For more, make an animation."
+        )
+    if quantities is None:
+        quantities = ["need", "ratio"] if "need" in view.result else ["age"]
+    shown = [
+        quantity_of(view.result, key) for key in ([quantities] if isinstance(quantities, str) else quantities)
+    ]
+    sides = [1 if quantity.scale == "ratio" else 2 for quantity in shown]
+
+    sheet = Sheet(sum(sides), len(frames), 3.6, caption_of(view))
+    for quantity, count, top in zip(shown, sides, np.cumsum([0, *sides]), strict=False):
+        values = measure(view.result, quantity, view.scene.memories, frames).value
+        scale = colour_scale(quantity, values)
+        draw_colour_bar(sheet.bar(top, top + count - 1), scale, quantity, quantity.label(view.result))
+        for side, column in np.ndindex(count, len(frames)):
+            ax = sheet.panel(top + side, column)
+            Drawing(ax, view.scene, scale).colour(values[side, column], view.latest_used(frames[column]))
+            ax.set_title(f"{panel_title(quantity, side)}, {time_text(view.result, frames[column])}", y=1)
+    return sheet.figure

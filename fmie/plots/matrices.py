@@ -1,0 +1,97 @@
+"""Two grids of colour: memory by time, and the meeting matrix N."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from fmie.arrays import Floats, Ints
+from fmie.errors import InputError
+from fmie.experiment.provenance import scenario_of
+from fmie.plots.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.graph import panel_title
+from fmie.plots.labels import shortened
+from fmie.plots.quantities import Quantity, condition_index, measure, quantity_of, time_label
+from fmie.plots.style import INK, MUTED, axes_or_new, figure_of, literal, styled
+from fmie.plots.view import Names, Result, View, view_of
+from fmie.process.rates import meeting_rates, weight_unit
+
+_MOST_NAMED = 60
+_MEETING_RATE = Quantity("rate", "Rate of calls", "per {time}", "log")
+
+
+def _rows(view: View, memories: Names) -> Ints:
+    """The memories named, or else the drawn ones from the used memory outwards."""
+    if memories is not None:
+        return view.positions(memories)
+    drawn = view.scene.memories
+    return drawn[np.argsort(view.distance[drawn], kind="stable")]
+
+
+def _name_ticks(axis: Axis, view: View, rows: Ints) -> None:
+    places = np.arange(0, len(rows), -(-len(rows) // _MOST_NAMED))
+    labels = [literal(shortened(name)) for name in view.names(rows[places])]
+    axis.set_ticks(places, labels, size=8, color=INK)
+    axis.set_tick_params(length=0)
+
+
+def _state_selection(ax: Axes, view: View, rows: Ints) -> None:
+    if len(rows) < view.count:
+        ax.set_title(f"{len(rows):,} of {view.count:,} memories", loc="right", size=8, color=MUTED)
+
+
+@styled
+def plot_heatmap(
+    result: Result,
+    memories: Names = None,
+    quantity: str | None = None,
+    *,
+    condition: str = "network",
+    ax: Axes | None = None,
+) -> Figure:
+    """A row over time for each memory; by default need ÷ baseline, from the used memory outwards."""
+    view = view_of(result)
+    shown, side = quantity_of(view.result, quantity, "ratio"), condition_index(condition)
+    rows, frames = _rows(view, memories), view.frames(2000)
+    values = measure(view.result, shown, rows, frames).value
+    scale = colour_scale(shown, values)
+    ax = axes_or_new(ax, 8, 1.6 + 0.15 * np.clip(len(rows), 6, _MOST_NAMED))
+    colours = {"norm": scale.norm, "cmap": scale.cmap, "rasterized": True}
+    ax.pcolormesh(view.times[frames], np.arange(len(rows)), values[side].T, shading="nearest", **colours)
+    ax.set(xlabel=time_label(view.result), ylim=(len(rows) - 0.5, -0.5), title=panel_title(shown, side))
+    _name_ticks(ax.yaxis, view, rows)
+    _state_selection(ax, view, rows)
+    draw_colour_bar(ax.inset_axes((1.02, 0, 0.025, 1)), scale, shown, shown.label(view.result))
+    return figure_of(ax)
+
+
+def who_meets(view: View, memories: Ints) -> Floats:
+    """The rows and columns of N that belong to some memories."""
+    meetings = scenario_of(view.result).meetings
+    # Weights are scaled by the mean over the whole graph, not over the part that is drawn.
+    rate = meetings.rate / weight_unit(view.upper_links, meetings.normalize)
+    desirability = view.result["desirability"].values[memories]
+    return meeting_rates(view.weights_among(memories), desirability, rate, normalize=False).toarray()
+
+
+@styled
+def plot_meeting_matrix(result: Result, memories: Names = None, *, ax: Axes | None = None) -> Figure:
+    """N at the start of the first replicate: how often each memory (row) calls on each other (column)."""
+    view = view_of(result)
+    rows = _rows(view, memories)
+    rates = np.ma.masked_equal(who_meets(view, rows), 0)
+    if not rates.count():
+        raise InputError(
+            "These memories never meet, so the meeting matrix is empty. Check links and meetings.rate."
+        )
+    scale = colour_scale(_MEETING_RATE, rates.compressed())
+    side = 3.2 + 0.13 * np.clip(len(rows), 10, _MOST_NAMED)
+    ax = axes_or_new(ax, side + 1, side)
+    ax.imshow(rates, norm=scale.norm, cmap=scale.cmap.with_extremes(bad="#F3F4F6"), interpolation="none")
+    ax.set(xlabel="Memory called on, j", ylabel="Caller, i", title="Meeting matrix N")
+    for axis in (ax.xaxis, ax.yaxis):
+        _name_ticks(axis, view, rows)
+    ax.tick_params("x", labelrotation=90)
+    _state_selection(ax, view, rows)
+    draw_colour_bar(ax.inset_axes((1.03, 0, 0.03, 1)), scale, _MEETING_RATE, _MEETING_RATE.label(view.result))
+    return figure_of(ax)

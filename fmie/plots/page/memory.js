@@ -1,0 +1,58 @@
+// One memory: its curves with and without meetings, and its values at the slider's time.
+"use strict";
+
+function curveTraces(quantity, memory) {
+  const x = data.times;
+  const traces = CONDITIONS.flatMap((name, side) => {
+    const color = data.colours[name];
+    const line = { color, width: x.length > 300 ? 1.2 : 2, dash: side ? "4px,3px" : "solid" };
+    const curve = { name, x, y: curveOf(quantity.value, side, memory), mode: "lines", line, legendgroup: name };
+    if (!quantity.low) return [curve];
+    const edge = { x, mode: "lines", line: { width: 0 }, hoverinfo: "skip", showlegend: false, legendgroup: name };
+    const low = { ...edge, y: curveOf(quantity.low, side, memory) };
+    const high = { ...edge, y: curveOf(quantity.high, side, memory), fill: "tonexty", fillcolor: `${color}33` };
+    return [low, high, curve];
+  });
+  if (quantity.key === "age" && data.exact_age) {
+    const { name, value } = data.exact_age;
+    traces.push({ name, x, y: curveOf(value, 0, memory), mode: "lines", line: { color: data.colours.ink, dash: "dot" } });
+  }
+  const uses = Array.from(data.uses[memory]);
+  const marker = { symbol: "line-ns", size: 10, line: { color: data.colours.ink, width: 1.5 } };
+  const marks = { x: uses, y: uses.map(() => 0.025), yaxis: "y2", mode: "markers", marker, cliponaxis: false };
+  return uses.length ? [...traces, { ...marks, name: data.uses_label, hoverinfo: "skip" }] : traces;
+}
+
+function drawCurves(box, quantity, { frame, memory }) {
+  const values = [0, 1].flatMap((side) => curveOf(quantity.value, side, memory));
+  const wide = quantity.scale !== "linear" && Math.max(...values) > 20 * Math.min(...values);
+  const yAxis = wide ? { type: "log", dtick: "D2", minorloglabels: "complete" } : {};
+  const now = data.times[frame];
+  const layout = {
+    ...chartLayout(`Time (${data.unit}s)`, quantity.label, { range: [data.times[0], data.times.at(-1)] }, yAxis),
+    yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
+    hovermode: "x",
+    uirevision: `${quantity.key} ${memory}`,
+    shapes: [{ type: "line", x0: now, x1: now, yref: "paper", y0: 0, y1: 1, line: { color: data.colours.muted, width: 1 } }],
+  };
+  layout.legend.traceorder = "normal";
+  Plotly.react(box, curveTraces(quantity, memory), layout, plotConfig(quantity.key));
+}
+
+function drawMemory(state) {
+  const { quantity, frame, memory } = state;
+  const [first, second] = data.quantities;
+  byId("picked").textContent = data.names[memory];
+  byId("place").textContent = data.places[memory];
+  drawCurves(byId("curves"), first, state);
+  if (second) drawCurves(byId("second-curves"), quantity === first ? second : quantity, state);
+
+  byId("readout-time").textContent = `At ${timeText(frame)}`;
+  const rows = data.quantities.map(({ key, label, value }) => {
+    const cells = CONDITIONS.map((name, side) =>
+      element("td", { id: `${name}-${key}` }, shown(valueAt(value, side, frame, memory))),
+    );
+    return element("tr", {}, element("th", { scope: "row" }, label), ...cells);
+  });
+  byId("readout").tBodies[0].replaceChildren(...rows);
+}

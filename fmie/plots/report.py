@@ -1,0 +1,70 @@
+"""report.html: one file that holds the page, its data and plotly.js, and so opens offline."""
+
+import base64
+import io
+import json
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from fmie.experiment.summary import summarize
+from fmie.plots.report_data import ReportData
+from fmie.plots.report_tables import affected_table, scores_table
+from fmie.plots.style import styled
+from fmie.plots.view import Result, View, view_of
+
+_PAGE = Path(__file__).with_name("page")
+
+
+def write_report(result: Result, path: str | Path) -> Path:
+    """Write the interactive report."""
+    view, path = view_of(result), Path(path)
+    data = ReportData(view)
+    pages = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(_PAGE),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+    )
+    page = pages.get_template("report.html").render(
+        name=view.result.attrs["name"],
+        sentences=summarize(view.result),
+        scenario=view.result.attrs["scenario"],
+        versions=json.loads(view.result.attrs["versions"]),
+        notes=data.notes(),
+        data=data.as_json(),
+        affected=affected_table(view, data.memories),
+        scores=_scores(view),
+        style=_read(_PAGE / "report.css"),
+        scripts=[_read(file) for file in (_plotly_js(), *(_PAGE / f"{name}.js" for name in _SCRIPTS))],
+    )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(page, encoding="utf-8")
+    return path
+
+
+_SCRIPTS = ("data", "charts", "graph", "memory", "main")
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+def _plotly_js() -> Path:
+    """The library as plotly's Python package ships it, found without the cost of importing that package."""
+    package = find_spec("plotly")
+    assert package is not None and package.origin is not None
+    return Path(package.origin).with_name("package_data") / "plotly.min.js"
+
+
+@styled
+def _scores(view: View) -> dict[str, Any] | None:
+    if "log_loss" not in view.result:
+        return None
+    from fmie.plots.scores import plot_calibration
+
+    image = io.BytesIO()
+    plot_calibration(view.result).savefig(image, format="png")
+    return {"table": scores_table(view.result), "calibration": base64.b64encode(image.getvalue()).decode()}

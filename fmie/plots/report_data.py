@@ -1,0 +1,112 @@
+"""The numbers that the report's scripts draw, cut down to a stated selection that keeps the file small."""
+
+import base64
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.colors import to_hex
+
+from fmie.arrays import Floats
+from fmie.plots.charts import spread_charts
+from fmie.plots.colour_bar import colour_scale, colour_ticks
+from fmie.plots.curves import distance_text, exact_age
+from fmie.plots.graph import caption_of, panel_title
+from fmie.plots.labels import FONT_SIZE
+from fmie.plots.layout import CANVAS
+from fmie.plots.quantities import Quantity, measure, recorded_quantities, time_unit
+from fmie.plots.style import BASELINE, FAINT, INK, MUTED, NETWORK
+from fmie.plots.view import View
+
+# A memory takes about 130 bytes a frame and plotly.js 5 MB, so this keeps the file under 15 MB.
+_MOST_CELLS = 55_000
+_MOST_FRAMES = 601
+_BANDED = ("need", "ratio", "age")
+
+
+class ReportData:
+    """The drawn memories come first, and then others that can be searched for."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+        self.quantities = recorded_quantities(view.result)
+        drawn = view.scene.memories if self.quantities else view.prominent[:1]
+        self.frames = view.frames(min(_MOST_FRAMES, _MOST_CELLS // len(drawn)))
+        if self.quantities:
+            self.frames = np.union1d(self.frames, view.peak_frame)
+        listed = max(len(drawn), _MOST_CELLS // len(self.frames))
+        self.memories = pd.unique(np.concatenate([drawn, view.prominent]))[:listed]
+
+    def notes(self) -> dict[str, str]:
+        """What the graph and the search leave out; nothing if neither need nor age was recorded."""
+        if not self.quantities:
+            return {}
+        view, graph, search = self.view, caption_of(self.view), ""
+        if len(self.frames) < len(view.times):
+            graph += f" The report holds {len(self.frames)} of the {len(view.times):,} recorded frames."
+        if len(self.memories) < view.count:
+            search = (
+                f"The report holds curves for {len(self.memories):,} of the {view.count:,} memories: "
+                "those drawn and the most affected. For any other, use fmie.plots.plot_curves."
+            )
+        return {"graph": graph, "search": search}
+
+    def as_json(self) -> dict[str, Any]:
+        charts = [asdict(chart) for chart in spread_charts(self.view)]
+        for series in (series for chart in charts for series in chart["series"]):
+            series.update(x=_packed(series["x"], "<f8"), y=_packed(series["y"]))
+        colours = {"network": NETWORK, "baseline": BASELINE, "ink": INK, "muted": MUTED, "faint": FAINT}
+        return {"colours": colours, "charts": charts, **(self._run() if self.quantities else {})}
+
+    def _run(self) -> dict[str, Any]:
+        view, scene = self.view, self.view.scene
+        exact = exact_age(view, self.memories, self.frames) if "age" in view.result else None
+        distances = view.distance[self.memories]
+        return {
+            "unit": time_unit(view.result),
+            "times": view.times[self.frames].tolist(),
+            "first_frame": int(np.searchsorted(self.frames, view.peak_frame)),
+            "first_memory": int(np.argmax(self.memories == view.affected.index[0])),
+            "names": view.names(self.memories),
+            "places": [distance_text(d) if len(set(distances[:100])) > 1 else "" for d in distances],
+            "uses": [_packed(times) for times in view.use_times(self.memories)],
+            "uses_label": view.uses_label,
+            "quantities": [self._quantity(quantity) for quantity in self.quantities],
+            "exact_age": exact and {"name": exact[0], "value": _packed(exact[1])},
+            "scene": {
+                "canvas": CANVAS.tolist(),
+                "font": FONT_SIZE,
+                "radius": scene.radius,
+                "position": scene.position.round(1).tolist(),
+                "links": scene.links.tolist(),
+                "link_opacity": scene.link_opacity,
+                "labels": [
+                    [scene.labels[i], *scene.label_centre[i].round(1).tolist()] for i in scene.labelled
+                ],
+                "ringed": [view.latest_used(frame).tolist() for frame in self.frames],
+            },
+        }
+
+    def _quantity(self, quantity: Quantity) -> dict[str, Any]:
+        measured = measure(self.view.result, quantity, self.memories, self.frames)
+        scale = colour_scale(quantity, measured.value[..., : len(self.view.scene.memories)])
+        ticks = colour_ticks(quantity, *scale.get_clim())
+        ends = {"low": measured.low, "high": measured.high} if quantity.key in _BANDED else {}
+        return {
+            "key": quantity.key,
+            "title": quantity.title,
+            "label": quantity.label(self.view.result),
+            "panels": [panel_title(quantity, side) for side in (0, 1)],
+            "scale": quantity.scale,
+            "limits": scale.get_clim(),
+            "colours": [to_hex(colour) for colour in scale.cmap(np.linspace(0, 1, 21))],
+            "ticks": list(ticks.items()),
+            "value": _packed(measured.value),
+            **{name: _packed(values) for name, values in ends.items() if values is not None},
+        }
+
+
+def _packed(values: Floats, dtype: str = "<f4") -> dict[str, str]:
+    """An array in plotly's own form, which takes a third of the room of decimals."""
+    return {"dtype": dtype[1:], "bdata": base64.b64encode(values.astype(dtype).tobytes()).decode()}

@@ -1,0 +1,200 @@
+"""Where the action in a result is: the memories, moments and uses that figures and the report show."""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+from scipy.sparse import csr_array
+
+from fmie.arrays import Flags, Floats, Ints
+from fmie.errors import InputError, suggestion
+from fmie.experiment.effects import distance_from_use, most_affected
+from fmie.plots.quantities import QUANTITIES, measure
+from fmie.plots.scene import Scene, build_scene
+
+DRAWN_WHOLE = 500
+MOST_RANKED = 1000
+_FEW_USED = 5
+_MOST_AFFECTED_DRAWN = 24
+_RINGS_DRAWN = (14, 10)
+_USE_SLOTS = 400
+
+type Names = str | Iterable[str] | None
+
+
+class View:
+    """A result, with the choice of memories to draw and their seeded layout.
+
+    Every plotting function takes a view in place of a result, and then does this work only once.
+    """
+
+    def __init__(self, result: xr.Dataset, memories: Names = None, seed: int = 0) -> None:
+        if not isinstance(result, xr.Dataset) or "link_source" not in result:
+            raise InputError("Plots need a result: what fmie.run returns, or fmie.open_result(folder).")
+        if (
+            result["pagerank"].ndim != 1
+            or result["link_target"].values.max(initial=0) >= result.sizes["memory"]
+        ):
+            raise InputError("Plots need all the memories of a result. Choose some with `memories=` instead.")
+        self.result = result
+        self.seed = seed
+        self.count: int = result.sizes["memory"]
+        self.times: Floats = result["time"].values
+        self._chosen = None if memories is None else self.positions(memories)
+
+    def names(self, memories: Ints) -> list[str]:
+        return [str(name) for name in self.result.indexes["memory"][memories]]
+
+    def positions(self, names: str | Iterable[str]) -> Ints:
+        wanted = list(dict.fromkeys([names] if isinstance(names, str) else map(str, names)))
+        if not 0 < len(wanted) <= DRAWN_WHOLE:
+            raise InputError(f"Name from 1 to {DRAWN_WHOLE} memories to draw, not {len(wanted):,}.")
+        index = self.result.indexes["memory"]
+        found = index.get_indexer(wanted)
+        if (found < 0).any():
+            name = wanted[found.argmin()]
+            raise InputError(f"The result has no memory {name!r}.{suggestion(name, index[:50_000])}")
+        return found
+
+    def frame_at(self, time: float) -> int:
+        """The recorded frame nearest to a time."""
+        first, last = self.times[[0, -1]]
+        if not first <= time <= last:
+            raise InputError(f"Time {time:g} is outside the run. Choose one from {first:g} to {last:g}.")
+        return int(np.abs(self.times - time).argmin())
+
+    def frames(self, most: int) -> Ints:
+        """Every frame, or as many evenly spaced ones as allowed."""
+        last = len(self.times) - 1
+        return np.unique(np.append(np.arange(0, last, max(1, -(-last // (most - 1)))), last))
+
+    @cached_property
+    def affected(self) -> pd.DataFrame:
+        return most_affected(self.result, MOST_RANKED)
+
+    @cached_property
+    def distance(self) -> Floats:
+        """Links from the nearest used memory, infinite where there is no way."""
+        return distance_from_use(self.result)
+
+    @cached_property
+    def exact(self) -> xr.Dataset:
+        from fmie.theory import predictions
+
+        return predictions(self.result)
+
+    @cached_property
+    def prominent(self) -> Ints:
+        """Some memories by their claim to be shown: the used if they are few, then the most affected."""
+        return pd.unique(np.concatenate([self._few_used, self.affected.index]))
+
+    @cached_property
+    def _few_used(self) -> Ints:
+        used = pd.unique(self.result["use_memory"].values[::-1]).astype(np.int64)
+        return used if len(used) <= _FEW_USED else used[:0]
+
+    @cached_property
+    def upper_links(self) -> csr_array:
+        """The weight of each link once, in the row of its earlier memory."""
+        source, target, weight = (
+            self.result[f"link_{part}"].values for part in ("source", "target", "weight")
+        )
+        return csr_array((weight, (source, target)), shape=(self.count, self.count))
+
+    def weights_among(self, memories: Ints) -> csr_array:
+        upper = self.upper_links[memories][:, memories]
+        return csr_array(upper + upper.T)
+
+    @cached_property
+    def scene(self) -> Scene:
+        memories, note = self._selection()
+        return build_scene(memories, self.names(memories), self.weights_among(memories), note, self.seed)
+
+    def _selection(self) -> tuple[Ints, str]:
+        if self._chosen is not None:
+            return self._chosen, f"{len(self._chosen):,} of {self.count:,} memories are drawn."
+        if self.count <= DRAWN_WHOLE:
+            return self.prominent, ""
+        core = drawn = ring = self.prominent[: len(self._few_used) + _MOST_AFFECTED_DRAWN]
+        random = np.random.default_rng(self.seed)
+        seen = np.zeros(self.count, dtype=bool)
+        seen[core] = True
+        # Round a few used memories the rings lead outwards, so that the drawing shows the effect fading.
+        seen |= self._neighbours(self._few_used)
+        for size in _RINGS_DRAWN:
+            near = self._neighbours(ring) & ~seen
+            seen |= near | self._neighbours(drawn)
+            ring = random.permutation(np.flatnonzero(near))[:size]
+            drawn = np.concatenate([drawn, ring])
+        parts = [
+            f"the {len(self._few_used)} used, " * bool(len(self._few_used)),
+            f"the {_MOST_AFFECTED_DRAWN} most affected",
+            f" and a random {len(drawn) - len(core)} one or two links further out" * (len(drawn) > len(core)),
+        ]
+        return drawn, f"{len(drawn)} of {self.count:,} memories are drawn: {''.join(parts)}."
+
+    def _neighbours(self, memories: Ints) -> Flags:
+        given = np.zeros(self.count)
+        given[memories] = 1
+        return self.upper_links @ given + given @ self.upper_links > 0
+
+    @cached_property
+    def peak_frame(self) -> int:
+        """The frame at which the network differs most from the baseline, or agreement has mostly risen."""
+        frames = self.frames(500)
+        if "need" in self.result:
+            ratio = measure(self.result, QUANTITIES["ratio"], self.scene.memories, frames).value[0]
+            effect = np.abs(np.log(ratio)).mean(axis=1)
+            if effect.any():
+                return int(frames[effect.argmax()])
+        agreement = self.result["agreement"].values[frames]
+        return int(frames[np.argmax(agreement >= 0.3 * agreement[0] + 0.7 * agreement.max())])
+
+    def key_frames(self, count: int) -> Ints:
+        """Frames that show the rise, the peak and the fall, or evenly spaced ones if there is no fall."""
+        last, peak = len(self.times) - 1, self.peak_frame
+        if 0 < peak <= last / 2:
+            spaced = np.append(peak * np.linspace(0, 1, count - 1) ** 1.6, min(last, 4 * peak))
+        else:
+            spaced = np.linspace(0, last, count)
+        return np.unique(spaced.round().astype(int))
+
+    @property
+    def uses_are_shared(self) -> bool:
+        """Whether the listed uses are those of every replicate, and so explain the mean values."""
+        return bool(self.result.attrs.get("shared_uses", 1)) or self.result.sizes["replicate"] == 1
+
+    @property
+    def uses_label(self) -> str:
+        return "use" if self.uses_are_shared else "use in the first replicate"
+
+    def use_times(self, memories: Ints) -> list[Floats]:
+        """When each memory was used during the run, leaving out uses too close for a figure to part."""
+        who, when = self.result["use_memory"].values, self.result["use_time"].values
+        kept = np.isin(who, memories) & (when >= self.times[0]) & (when <= self.times[-1])
+        who, when = who[kept].astype(np.int64), when[kept]
+        slot = np.searchsorted(np.linspace(self.times[0], self.times[-1], _USE_SLOTS), when)
+        _, first = np.unique(who * _USE_SLOTS + slot, return_index=True)
+        who, when = who[first], when[first]
+        return [when[slice(*np.searchsorted(who, [memory, memory + 1]))] for memory in memories]
+
+    def latest_used(self, frame: int) -> Ints:
+        """The drawn memories, by their place in the scene, that had the latest use up to a frame."""
+        when = self.result["use_time"].values
+        stop = np.searchsorted(when, self.times[frame], side="right") if self.uses_are_shared else 0
+        start = np.searchsorted(when, when[stop - 1]) if stop else 0
+        return np.flatnonzero(np.isin(self.scene.memories, self.result["use_memory"].values[start:stop]))
+
+    @property
+    def averaging(self) -> str:
+        replicates = self.result.sizes["replicate"]
+        return f"Means of {replicates:,} replicates." if replicates > 1 else "One replicate."
+
+
+type Result = xr.Dataset | View
+
+
+def view_of(result: Result) -> View:
+    return result if isinstance(result, View) else View(result)
