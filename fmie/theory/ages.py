@@ -32,7 +32,7 @@ def mean_ages(copying: sparse.csr_array, schedule: Schedule, times: Floats, work
 
 
 def _at_the_start(schedule: Schedule, rates: Floats, until: float) -> Floats:
-    """Before time 0 there are no meetings: a state is the time back to a given use, a drawn one or creation."""
+    """With no meetings yet, a state is the time back to a given use, a drawn one or creation."""
     memory, time = schedule.given
     oldest = np.full(len(rates), schedule.scenario.memory.age)
     np.minimum.at(oldest, memory[time < 0], -time[time < 0])

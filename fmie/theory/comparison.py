@@ -1,4 +1,4 @@
-"""The exact values that apply to a result and are quick to find, and how the simulation stands beside them."""
+"""The exact values that apply to a result, and how the simulation stands beside them."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -104,7 +104,7 @@ def _sentences(result: xr.Dataset, known: xr.Dataset) -> Iterator[str]:
             f"the simulation gave {estimate(times.mean(), error)}."
         )
     if "win_probability" in known:
-        text = f"In exact theory the use wins in the end with probability {share(float(known['win_probability']))}"
+        text = f"In exact theory the use wins with probability {share(float(known['win_probability']))}"
         if "age" in result and np.isfinite(times).all():
             yield f"{text}; it won in {_wins(result):,} of {replicates:,} replicates."
         else:
@@ -123,7 +123,7 @@ def _sentences(result: xr.Dataset, known: xr.Dataset) -> Iterator[str]:
 
 
 def _wins(result: xr.Dataset) -> int:
-    """After consensus the used memory holds either its use or its creation, so its mean state counts the wins."""
+    """In consensus a memory holds either the use or its creation, so its mean state counts the wins."""
     used, time = int(result["use_memory"][0]), float(result["use_time"][0])
     since_use = float(result["time"][-1]) - time
     head_start = time + (scenario_of(result).memory.age or 0)

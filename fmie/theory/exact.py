@@ -97,9 +97,9 @@ def mean_path(source: Any, values: Any, times: Any, *, rule: str | None = None) 
 
 
 def mean_age(source: Any, times: Any = None, *, rule: str | None = None) -> xr.DataArray:
-    """The mean last-use state of a scenario's network, at its frames or at `times`, under voter, average or token.
+    """The network's mean last-use state at the frames or at `times`, under voter, average or token.
 
-    Its uses may come from a script, a log and the `steady` environment.
+    The scenario's uses may come from a script, a log and the `steady` environment.
     """
     system = System.of(source, rule)
     schedule = system.scheduled("Give a scenario, or use mean_path.")

@@ -1,0 +1,85 @@
+"""Theory is set beside a result only where it holds."""
+
+import re
+
+import networkx as nx
+import numpy as np
+import pytest
+from theory.graphs import scenario, uneven_graph
+
+import fmie
+from fmie import theory
+
+STEADY = {"uses.script": [], "uses.environment": "steady", "memory.b": 2, "meetings.rate": 1}
+SPREAD = {"consensus_time", "arrival_time"}
+
+
+def run(changes):
+    return fmie.run(scenario(uneven_graph(), "7", replicates=20).changed(changes))
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, SPREAD),
+        ({"meetings.rule": "pull"}, SPREAD),
+        ({"stop_at_consensus": True}, SPREAD),
+        ({"duration": 0.5}, set()),
+        ({"uses.script": [{"memory": 0, "time": 0}, {"memory": 1, "time": 1}]}, set()),
+        ({"meetings.rule": "voter"}, {"win_probability", "age"}),
+        ({"meetings.rule": "voter", "record": []}, {"win_probability"}),
+        ({"meetings.rule": "average"}, {"age"}),
+        (STEADY, {"long_run_age"}),
+        (STEADY | {"meetings.rule": "token"}, {"long_run_age", "age"}),
+        (STEADY | {"duration": 0.5}, set()),
+        (STEADY | {"uses.until": 50}, set()),
+        (STEADY | {"uses.script": [{"memory": 0, "time": 99.9}]}, set()),
+        (STEADY | {"uses.environment": "walk", "meetings.rule": "token"}, set()),
+        ({"topology.source": "scale-free:100:m=3"}, set()),
+    ],
+)
+def test_what_applies(changes, expected):
+    result = run(changes)
+    assert set(theory.predictions(result)) == expected | {"spectral_gap"}
+    assert bool(theory.theory_sentences(result)) == bool(expected)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"meetings.desirability": "sampled"},
+        {"meetings.desirability": "decay"},
+        {"interventions": [{"time": 0.1, "rate": 500}]},
+        {"meetings.rate": 0},
+        {"topology.source": "ring:6000", "replicates": 1},
+    ],
+)
+def test_nothing_applies(changes):
+    assert not theory.predictions(run(changes))
+
+
+def test_other_components_are_never_reached_and_do_not_delay_consensus():
+    graph = nx.disjoint_union(nx.path_graph(8), nx.path_graph(2))
+    known = theory.predictions(run({"topology.source": graph, "memory.prior": "uniform"}))
+    assert float(known.consensus_time) == pytest.approx(7 / 2)
+    assert np.isnan(known.arrival_time[8:]).all() and "spectral_gap" not in known
+
+
+def test_a_saved_result_is_enough(tmp_path):
+    result = run({})
+    saved = fmie.open_result(fmie.save_result(result, tmp_path / "saved", report=False))
+    assert theory.predictions(saved).equals(theory.predictions(result))
+
+
+def test_sentences_hold_both_numbers():
+    result = run({"topology.source": "path:8", "memory.prior": "uniform", "replicates": 1})
+    (sentence,) = theory.theory_sentences(result)
+    assert "time of 3.5;" in sentence and f"{float(result.consensus_time[0]):.3g}" in sentence
+
+
+@pytest.mark.parametrize("stop", [False, True])
+def test_wins_are_counted(stop):
+    changes = {"topology.source": "complete:8", "meetings.rule": "voter", "stop_at_consensus": stop}
+    result = run(changes | {"uses.script.0.time": 3, "replicates": 4000})
+    wins = int(re.search(r"won in (\d+) of 4,000", theory.theory_sentences(result)[0])[1])
+    assert abs(wins - 500) < 4 * np.sqrt(500)
