@@ -9,5 +9,6 @@ from .histories import Prior as Prior
 from .limits import check_range as check_range
 from .reading import read_need as read_need
 from .reading import read_silence as read_silence
+from .reading import read_silence_at as read_silence_at
 from .sampler import sample_need as sample_need
 from .tracker import Tracker as Tracker

@@ -10,7 +10,7 @@ from fmie.arrays import Floats
 from fmie.burrell.histories import Histories, Prior
 from fmie.burrell.inputs import as_events, as_numbers, as_times
 from fmie.burrell.limits import check_range
-from fmie.burrell.reading import NEED, POSTERIOR, read
+from fmie.burrell.reading import Quantity, read
 from fmie.errors import InputError
 
 
@@ -43,7 +43,7 @@ def need(
     Each known revival is real with prior probability `coupling`. Desirability is Gamma(shape `v`, rate `b`),
     decay is exponential with rate `alpha`, and unseen revivals come at rate `beta`.
     """
-    return _read_one(NEED, uses, at, revivals, b, Prior(v, alpha, beta, coupling))[0]
+    return _read_one(Quantity.NEED, uses, at, revivals, b, Prior(v, alpha, beta, coupling))
 
 
 def posterior(
@@ -58,7 +58,12 @@ def posterior(
     beta: float = 0.04,
 ) -> Posterior:
     """Return need, log-likelihood, mean desirability and mean decay. The arguments are those of `need`."""
-    return Posterior(*_read_one(POSTERIOR, uses, at, revivals, b, Prior(v, alpha, beta, coupling)))
+    quantities = Quantity.NEED, Quantity.LOG_LIKELIHOOD, Quantity.DESIRABILITY, Quantity.DECAY
+    prior = Prior(v, alpha, beta, coupling)
+    rate, likelihood, desirability, decay = (_read_one(q, uses, at, revivals, b, prior) for q in quantities)
+    # The core takes the density of each use in units of 1/β.
+    likelihood += np.log(beta) * np.searchsorted(as_events("uses", uses), as_times("at", at), side="right")
+    return Posterior(rate, likelihood, desirability, decay)
 
 
 def need_many(
@@ -87,7 +92,7 @@ def need_many(
         raise InputError(f"b must be one value, or one for each of the {count} histories.")
     flat = Histories(offsets, time, np.ones(len(time), bool), time, np.full(count, rates))
     rows = queries if queries.ndim == 2 else queries.reshape(-1, 1)
-    values = _read_unsorted(NEED, flat, rows, Prior(v, alpha, beta))[0]
+    values = _read_unsorted(Quantity.NEED, flat, rows, Prior(v, alpha, beta))
     return values if queries.ndim == 2 else values[:, 0]
 
 
@@ -110,8 +115,8 @@ def _flatten(histories: Iterable[ArrayLike]) -> tuple[np.ndarray, Floats]:
 
 
 def _read_one(
-    what: int, uses: ArrayLike, at: ArrayLike, revivals: ArrayLike, b: float, prior: Prior
-) -> list[Floats]:
+    quantity: Quantity, uses: ArrayLike, at: ArrayLike, revivals: ArrayLike, b: float, prior: Prior
+) -> Floats:
     if not 0 <= prior.coupling <= 1:
         raise InputError(f"coupling must be from 0 to 1, not {prior.coupling:g}.")
     revived, queries = as_events("revivals", revivals), as_times("at", at)
@@ -119,14 +124,14 @@ def _read_one(
     order = np.argsort(time, kind="stable")  # at one instant, the revival comes first
     time = time[order]
     history = Histories(np.array([0, len(time)]), time, order >= len(revived), time, np.array([float(b)]))
-    values = _read_unsorted(what, history, queries.reshape(1, -1), prior)
-    return [field.reshape(queries.shape)[()] for field in values]
+    values = _read_unsorted(quantity, history, queries.reshape(1, -1), prior)
+    return values.reshape(queries.shape)[()]
 
 
-def _read_unsorted(what: int, histories: Histories, at: Floats, prior: Prior) -> Floats:
+def _read_unsorted(quantity: Quantity, histories: Histories, at: Floats, prior: Prior) -> Floats:
     check_range(prior.v, histories.b, prior.alpha, prior.beta, at.max(initial=0))
     if np.all(at[:, 1:] >= at[:, :-1]):
-        return read(what, histories, at, prior)
+        return read(quantity, histories, at, prior)
     order = np.argsort(at, axis=1)
-    values = read(what, histories, np.take_along_axis(at, order, axis=1), prior)
-    return np.take_along_axis(values, np.argsort(order, axis=1)[None], axis=2)
+    values = read(quantity, histories, np.take_along_axis(at, order, axis=1), prior)
+    return np.take_along_axis(values, np.argsort(order, axis=1), axis=1)

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from fmie.arrays import Flags, Floats, Ints
 
 
@@ -26,3 +28,30 @@ class Histories(NamedTuple):
     """When the memory learned of the event: ascending within a history, and not before `time`."""
     b: Floats
     """One for each history."""
+
+
+class Events(NamedTuple):
+    """One history as the filters take it."""
+
+    gap: Floats
+    """The time since the event before, in units of 1/β."""
+    is_use: Flags
+    coupling: float
+
+
+class Queries(NamedTuple):
+    """Moments at which one history is read, in order of `seen`."""
+
+    seen: Ints
+    """How many events are known."""
+    elapsed: Floats
+    """The time since the last of them."""
+    age: Floats
+    """The time since creation."""
+    uses: Ints
+    """How many of the known events are uses."""
+
+
+def runs(first: Ints, count: Ints) -> Ints:
+    """Return the ranges `first[i]:first[i] + count[i]`, end to end."""
+    return np.arange(count.sum()) + np.repeat(first - np.cumsum(count) + count, count)

@@ -3,28 +3,52 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmie.arrays import Floats
-from fmie.burrell.histories import Histories, Prior
-from fmie.burrell.reading import read_need
+from fmie.arrays import Floats, Ints
+from fmie.burrell.histories import Histories, Prior, runs
+from fmie.burrell.reading import Kept, Quantity, Reader
 
 
 class Tracker:
-    """The histories of `len(b)` memories, with the same need as `read_need` gives."""
+    """The histories of `len(b)` memories, with the same need as `read_need` gives.
+
+    A memory with more than a few events keeps its filter between reads, so each event is filtered once.
+    """
 
     def __init__(self, b: Floats, prior: Prior) -> None:
-        self._b, self._prior = np.array(b, float), prior
-        self._events: list[list[tuple[float, bool]]] = [[] for _ in self._b]
+        self._b, self._prior, self._kept = np.array(b, float), prior, Kept()
+        # Each memory has a run of places in one pool, and moves to a larger run when that is full.
+        self._first, self._count, self._room = np.zeros((3, len(self._b)), np.int64)
+        self._time, self._is_use, self._taken = np.zeros(1), np.zeros(1, bool), 0
 
     def add(self, memory: ArrayLike, time: ArrayLike, is_use: ArrayLike) -> None:
         """Append events, which are in order of time within each memory."""
-        for m, t, use in zip(*map(np.atleast_1d, (memory, time, is_use)), strict=True):
-            self._events[m].append((t, use))
+        owners = np.atleast_1d(np.asarray(memory, np.int64))
+        order = np.argsort(owners, kind="stable")
+        touched, added = np.unique(owners, return_counts=True)
+        needed = self._count[touched] + added
+        full = needed > self._room[touched]
+        self._move(touched[full], 2 * needed[full])
+        places = runs(self._first[touched] + self._count[touched], added)
+        self._time[places], self._is_use[places] = np.atleast_1d(time)[order], np.atleast_1d(is_use)[order]
+        self._count[touched] = needed
 
     def need(self, memories: ArrayLike, at: float) -> Floats:
         """Return the need of `memories` at a time not before any of their events."""
-        memories = np.asarray(memories, int)
-        rows = [self._events[m] for m in memories]
-        time, is_use = np.array([event for row in rows for event in row]).reshape(-1, 2).T
-        offsets = np.cumsum([0, *map(len, rows)])
-        histories = Histories(offsets, time, is_use > 0, time, self._b[memories])
-        return read_need(histories, np.array([at]), self._prior)[:, 0]
+        rows = np.asarray(memories, np.int64)
+        first, last = self._first[rows], self._first[rows] + self._count[rows]
+        if np.any((self._time[last - 1] > at) & (last > first)):
+            raise ValueError(
+                f"A tracker cannot go back to {at:g}, which is before an event that it was given."
+            )
+        pool = Histories(self._first, self._time, self._is_use, self._time, self._b)
+        reader = Reader(Quantity.NEED, pool, np.array([at]), self._prior, kept=self._kept)
+        return reader.read(rows, first, last, np.zeros_like(rows), np.ones_like(rows))
+
+    def _move(self, memories: Ints, room: Ints) -> None:
+        first = self._taken + np.cumsum(room) - room
+        self._taken += int(room.sum())
+        if self._taken > len(self._time):
+            self._time, self._is_use = (np.pad(pool, (0, self._taken)) for pool in (self._time, self._is_use))
+        old, new = (runs(start, self._count[memories]) for start in (self._first[memories], first))
+        self._time[new], self._is_use[new] = self._time[old], self._is_use[old]
+        self._first[memories], self._room[memories] = first, room
