@@ -22,7 +22,7 @@ def read_usf(source: Any) -> Topology:
 def read_spp(path: str | PathLike[str]) -> pd.DataFrame:
     """Return a row for each lexical decision item, with its words in lower case."""
     table = read_table(
-        Path(path).expanduser(), TableOptions(), lambda row: has_columns(row, WORDS)
+        Path(path).expanduser(), TableOptions.checked({}), lambda row: has_columns(row, WORDS)
     ).with_header()
     items = pd.DataFrame({name: table.column(table.find(name)).to_pandas().str.lower() for name in WORDS})
     for name in TIMES:

@@ -22,9 +22,10 @@ def describe(outcome: Outcome) -> list[str]:
 
 def write_tables(outcomes: Mapping[str, Outcome], folder: Path) -> None:
     """Write verdicts.csv and summary.txt, and the points of each figure as NAME.csv."""
-    rows = []
+    rows: list[dict] = []
     for name, outcome in outcomes.items():
-        rows += [(name, outcome.verdict, *check) for check in outcome.checks or [[None] * len(Check._fields)]]
+        checks = [check._asdict() for check in outcome.checks] or [{}]
+        rows += [{"name": name, "verdict": outcome.verdict, **check} for check in checks]
         if outcome.panels:
             write_csv(outcome.table(), folder / f"{name}.csv")
     write_csv(pd.DataFrame(rows, columns=["name", "verdict", *Check._fields]), folder / "verdicts.csv")
