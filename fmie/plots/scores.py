@@ -10,6 +10,7 @@ from fmie.errors import InputError
 from fmie.plots.style import (
     CONDITION_COLOURS,
     FAINT,
+    MUTED,
     PALETTE,
     axes_or_new,
     figure_of,

@@ -18,8 +18,8 @@ def opening(fit: "Fit") -> list[str]:
     width = counted(float(scores["score_window"]), unit or "time unit")
     return [
         *filter(None, [scores.attrs["log_reading"]]),
-        f"Fitted on {int(scores['earlier_uses']):,} uses in {int(scores['earlier_windows']):,} windows of {width}, "
-        f"and scored on the {int(scores['score_uses']):,} uses in the next {int(scores['score_windows']):,}.",
+        f"Fitted on {int(scores['earlier_uses']):,} uses in {int(scores['earlier_windows']):,} windows of "
+        f"{width}, and scored on {int(scores['score_uses']):,} in the next {int(scores['score_windows']):,}.",
     ]
 
 
@@ -73,7 +73,7 @@ def _cautions(fit: "Fit") -> list[str]:
     )
     if max(earlier / later, later / earlier) > _NOTABLE_CHANGE:
         sentences.append(
-            f"Uses per window go from {number(earlier)} in the earlier part to {number(later)} in the later. Log "
-            "loss then also rewards a model for following that change; the hit rate does not."
+            f"Uses per window go from {number(earlier)} in the earlier part to {number(later)} later. "
+            "Log loss then also rewards a model for following that change; the hit rate does not."
         )
     return sentences

@@ -60,7 +60,11 @@ class Fit:
         return cls(
             setup.scenario,
             parameters.rename_axis("parameter"),
-            result.assign_attrs(provenance(setup), baseline=baseline),
+            result.assign_attrs(
+                provenance(setup),
+                baseline=baseline,
+                log_reading=" ".join(setup.log.reading if setup.log else []),
+            ),
         )
 
     @property

@@ -26,7 +26,7 @@ MOST_CELLS = 200_000_000
 def fit(
     scenario: ScenarioSource, *, train: float = 0.7, jobs: int | None = None, progress: Progress | None = None
 ) -> Fit:
-    """Fit the model and its rivals on the earlier part of a scenario's uses, and score them on the later part.
+    """Fit the model and its rivals on the earlier part of a scenario's uses, and score the later part.
 
     The earlier part is the windows that hold the first `train` share of the uses. An environment's uses are
     those of replicate 0. `jobs` is the number of threads, and never changes the numbers. Writes no file.
@@ -73,7 +73,8 @@ def _check_scenario(scenario: Scenario) -> None:
 def _check_graph(setup: Setup) -> None:
     if not (setup.topology.connectivity @ setup.desirability).any():
         raise InputError(
-            "No memories of this graph can meet, so there is no network to fit. Give a graph with links, and a desirability above 0."
+            "No memories of this graph can meet, so there is no network to fit. "
+            "Give a graph with links, and a desirability above 0."
         )
     if setup.topology.pagerank.min() <= 0:
         raise InputError(

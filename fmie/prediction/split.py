@@ -1,13 +1,15 @@
 """Divide a log into an earlier part to fit and a later part to score, or say why it cannot be."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
-from fmie.arrays import Floats, Ints
+from fmie.arrays import Ints
 from fmie.errors import InputError
 from fmie.prediction.intervals import BLOCKS
 from fmie.prediction.windows import Windows
+from fmie.tables import UseLog
+from fmie.tables.clock import UNITS
 
 FEWEST_EARLIER_USES, FEWEST_LATER_USES = 100, 30
 
@@ -33,10 +35,13 @@ def first_later_window(uses: Ints, share: float, windows: Windows) -> int:
     return split
 
 
-def check_recorded(time: Floats, span: float, show: Callable[[float], str]) -> None:
-    """Refuse a log much of which is nearly empty. `show` writes a time as `uses.start` would take it."""
+def check_recorded(log: UseLog, span: float) -> None:
+    """Refuse a log much of which is nearly empty."""
+    time, show = log.time[log.time <= span], partial(_as_in_log, log)
     parts = int(np.clip(len(time) // 30, 1, _PARTS))
     counts, edges = np.histogram(time, parts, (0, span))
+    if not counts.any():
+        return
     # The usual count is the one that the median use sees, which no amount of empty time can lower.
     usual = np.quantile(counts, 0.5, weights=counts, method="inverted_cdf")
     unrecorded = counts < _UNRECORDED * usual
@@ -51,14 +56,23 @@ def check_recorded(time: Floats, span: float, show: Callable[[float], str]) -> N
     dense = best[counts[best] >= _RECORDED * usual] if counts[best].max() >= usual else best
     inside = time[(time >= edges[dense[0]]) & (time <= edges[dense[-1] + 1])]
     start, end = np.quantile(inside, [0.005, 0.995], method="nearest")
-    longest = max(runs, key=len)
     raise InputError(
-        f"{1 - recorded.mean():.0%} of the log's span has almost no uses, most of all from "
-        f"{show(edges[longest[0]])} to {show(edges[longest[-1] + 1])}. If nothing was recorded then, a "
+        f"{1 - recorded.mean():.0%} of the log's span has almost no uses. If nothing was recorded then, a "
         "fit would mistake that for disuse. Set `start` and `end` under [uses] to a well-recorded part, "
         f"such as start = {show(start)} and end = {show(end)}, which holds "
         f"{np.mean((time >= start) & (time <= end)):.0%} of the uses."
     )
+
+
+def _as_in_log(log: UseLog, time: float) -> str:
+    """A time as `start` and `end` take it."""
+    try:
+        return f"{float(log.origin) + time:.12g}"
+    except ValueError:
+        moment = np.datetime64(log.origin, "us") + np.timedelta64(
+            round(time * UNITS[log.unit or "day"]), "us"
+        )
+        return f'"{np.datetime_as_string(moment, "s").removesuffix("T00:00:00")}"'
 
 
 def _runs(flags: np.ndarray) -> list[Ints]:

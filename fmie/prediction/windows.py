@@ -44,6 +44,9 @@ class Windows:
         width = setup.scenario.scoring.window or default_width(
             span, setup.log.time if setup.log else np.empty(0)
         )
+        steps = setup.given.time / width
+        if setup.log and setup.shares_uses and np.abs(steps - steps.round()).max() < _LEAD:
+            span += width  # The log names its windows, as a daily log does, so the last one is whole too.
         return cls(width, math.floor(min(span / width + _LEAD, 1e18)), setup.age)
 
     def opening(self, window: Ints) -> Floats:

@@ -1,0 +1,110 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import xarray as xr
+from scipy import stats
+
+import fmie
+from fmie.errors import InputError
+from fmie.plots.scores import plot_calibration
+from fmie.prediction import calibration_table, score_sentences, scoring
+from fmie.process.setup import prepare
+from fmie.scenario import load_scenario
+
+BURRELL = {"record": ["scores"], "memory": {"b": 10}, "uses": {"environment": "burrell"}}
+
+
+def run(scenario, jobs=1, **changes):
+    changes = {key.replace("__", "."): value for key, value in changes.items()}
+    return fmie.run(load_scenario(scenario, changes), jobs=jobs)
+
+
+@pytest.fixture(scope="module")
+def burrell():
+    return run(BURRELL, replicates=40)
+
+
+def test_log_loss_matches_need_integrated_over_each_window():
+    uses = [1.0, 1.0, 2.5, 6.0]
+    script = [{"memory": "0", "time": time} for time in uses]
+    scenario = {"topology": {"source": "path:2"}, "duration": 8, "record": ["scores"]}
+    result = run(scenario, uses__script=script, memory__age=3, scoring__window=1, scoring__top=1)
+    nodes, weights = np.polynomial.legendre.leggauss(8)
+    bits = 0
+    for history in (uses, []):
+        for start in range(1, 8):
+            past = [time + 3 for time in history if time < start]
+            hazard = weights @ fmie.need(past, start + 3.5 + nodes / 2) / 2
+            used = any(start <= time < start + 1 for time in history)
+            bits -= stats.bernoulli.logpmf(used, -np.expm1(-hazard)) / np.log(2)
+    assert result["score_uses"] == 3
+    assert result["log_loss"].sel(condition="baseline") == pytest.approx(bits / 3, rel=1e-3)
+
+
+def test_the_baseline_is_calibrated_on_its_own_environment_and_the_network_is_worse(burrell):
+    bins = calibration_table(burrell).query("condition == 'baseline' and count * predicted > 10")
+    errors = np.sqrt(bins["predicted"] * (1 - bins["predicted"]) / bins["count"])
+    assert len(bins) >= 4
+    assert (abs(bins["observed"] - bins["predicted"]) < 4 * errors).all()
+    assert burrell["log_loss_gain_high"].sel(condition="network") < 0
+    assert "The network predicts worse than the baseline" in " ".join(score_sentences(burrell))
+
+
+def test_without_coupling_the_conditions_tie():
+    result = run(BURRELL, meetings__coupling=0, replicates=3)
+    assert result["log_loss_gain"].values == pytest.approx([0, 0], abs=1e-12)
+    assert "as well as" in score_sentences(result)[1]
+
+
+def test_threads_and_batches_change_nothing(burrell, monkeypatch):
+    xr.testing.assert_identical(run(BURRELL, replicates=40, jobs=3)["log_loss"], burrell["log_loss"])
+    monkeypatch.setattr(scoring, "_BATCH_SIZE", 20_000)
+    batched = scoring.score_run(prepare(load_scenario(BURRELL, {"replicates": 40})))
+    xr.testing.assert_allclose(batched, burrell[list(batched)], rtol=1e-6)
+
+
+def test_replicates_of_the_same_uses_are_not_counted_as_more_evidence():
+    script = [{"memory": name, "time": time} for time, name in enumerate(["cat", "dog", "barks"] * 30)]
+    one, many = (run({"record": ["scores"]}, uses__script=script, replicates=count) for count in (1, 7))
+    assert one["score_uses"] == many["score_uses"] == 89
+    xr.testing.assert_equal(*(result["log_loss_low"].sel(condition="baseline") for result in (one, many)))
+    assert many["log_loss"].values == pytest.approx(one["log_loss"].values, rel=0.05)
+
+
+def test_window_top_and_until_have_their_effect():
+    assert run(BURRELL, scoring__window=5)["score_windows"] == 19
+    assert run(BURRELL, uses__until=60)["score_windows"] == 59
+    few, every = (run(BURRELL, scoring__top=top) for top in (1, 22))
+    assert every["hit_rate"].values == pytest.approx(float(every["score_uses"]) / (22 * 99))
+    assert (few["hit_rate"] > every["hit_rate"]).all()
+
+
+@pytest.mark.parametrize(
+    "uses", [{}, {"script": [{"memory": "dog", "time": 0}]}, {"environment": "steady", "until": 0}]
+)
+def test_a_run_with_nothing_to_predict_has_no_scores(uses):
+    result = run({"record": ["scores"], "uses": uses})
+    assert "log_loss" not in result
+    assert score_sentences(result) == []
+    with pytest.raises(InputError, match="no scores"):
+        plot_calibration(result)
+
+
+def test_too_many_windows_are_refused():
+    with pytest.raises(InputError, match=r"scoring\.window"):
+        run(BURRELL, scoring__window=1e-9)
+
+
+def test_the_calibration_plot_shows_the_table(burrell):
+    lines = {line.get_label(): line for line in plot_calibration(burrell).axes[0].lines}
+    table = calibration_table(burrell).query("condition == 'network' and count * observed >= 3")
+    assert set(zip(table["predicted"], table["observed"], strict=True)) <= set(
+        map(tuple, lines["network"].get_xydata())
+    )
+
+
+def test_wording_scores_loads_no_numba():
+    code = "import sys; from fmie.prediction import score_sentences; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code]).returncode == 0
