@@ -8,6 +8,7 @@ from typer.core import TyperGroup
 
 from fmie.cli.animate import animate
 from fmie.cli.console import say, warn
+from fmie.cli.fit import fit
 from fmie.cli.graph import graph
 from fmie.cli.list import list_bundled
 from fmie.cli.new import new
@@ -22,6 +23,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "report": report,
     "animate": animate,
     "sweep": sweep,
+    "fit": fit,
     "list": list_bundled,
     "new": new,
     "graph": graph,

@@ -8,6 +8,8 @@ from .graph import plot_snapshots as plot_snapshots
 from .matrices import plot_heatmap as plot_heatmap
 from .matrices import plot_meeting_matrix as plot_meeting_matrix
 from .report import write_report as write_report
+from .scores import plot_calibration as plot_calibration
+from .scores import plot_comparison as plot_comparison
 from .spread import plot_agreement as plot_agreement
 from .spread import plot_arrival as plot_arrival
 from .spread import plot_consensus as plot_consensus
