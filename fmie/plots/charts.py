@@ -8,8 +8,9 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from fmie.arrays import Floats
+from fmie.experiment.wording import estimate, number
 from fmie.plots.curves import distance_text
-from fmie.plots.quantities import band_width, time_unit
+from fmie.plots.quantities import time_unit
 from fmie.plots.style import INK, NETWORK, SEQUENTIAL
 from fmie.plots.view import View
 
@@ -40,7 +41,7 @@ class Chart:
 def agreement_chart(view: View) -> Chart:
     frames = view.frames(_MOST_FRAMES)
     line = Series("", view.times[frames], 100 * view.result["agreement"].values[frames], NETWORK)
-    y_label = "Memories with the freshest use (%)"
+    y_label = "Hold the freshest use (% of memories)"
     return Chart("Agreement", f"Time ({time_unit(view.result)}s)", y_label, [line], y_range=[0, 102])
 
 
@@ -58,13 +59,13 @@ def consensus_chart(view: View) -> Chart | None:
         # The mean of those that finished would flatter the network, so none is drawn.
         note = f"{len(all_times) - len(times):,} of {len(all_times):,} not reached by the end"
     else:
-        name = f"simulated mean {times.mean():.4g}" if len(times) > 1 else f"simulated {times[0]:.4g}"
+        name = f"simulated {number(times[0])}"
         if len(times) > 1:
-            name += f" ± {band_width(len(times)) * times.std(ddof=1) / np.sqrt(len(times)):.2g}"
+            name = f"simulated mean {estimate(times.mean(), times.std(ddof=1) / np.sqrt(len(times)))} (s.e.)"
         series.append(Series(name, np.full(2, times.mean()), top, NETWORK))
     if "consensus_time" in view.exact:
         exact = float(view.exact["consensus_time"])
-        series.append(Series(f"exact mean {exact:.4g}", np.full(2, exact), top, INK, "dotted"))
+        series.append(Series(f"exact mean {number(exact)}", np.full(2, exact), top, INK, "dotted"))
     x_label = f"Time of consensus ({time_unit(view.result)}s)"
     return Chart("Consensus", x_label, "Replicates", series, note, [0, 1.35 * counts.max()])
 
@@ -118,7 +119,7 @@ def arrival_chart(view: View) -> Chart | None:
         exact = mean_by_distance(view.exact["arrival_time"].values)[steps]
         series.append(Series("exact", steps.astype(float), exact, INK, "dotted"))
     note = "" if complete.all() else "distances not always reached are left out"
-    y_label = f"Mean time of arrival ({time_unit(view.result)}s)"
+    y_label = f"Mean arrival ({time_unit(view.result)}s)"
     return Chart(
         "Arrival of the use", "Distance from the used memory (links)", y_label, series, note, whole_x=True
     )

@@ -86,6 +86,8 @@ class _Curves:
         if self.quantity.scale != "linear" and values.max() > 20 * values.min():
             ax.set_yscale("log")
             plain_log_ticks(ax.yaxis)
+        elif self.quantity.scale == "log":
+            ax.set_ylim(0, 1.03 * ax.get_ylim()[1])
 
     def legend(self, colour: str | None = None) -> list[Line2D | Patch]:
         entries: list[Line2D | Patch] = [

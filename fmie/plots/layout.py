@@ -8,7 +8,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import shortest_path
 
-from fmie.arrays import Floats
+from fmie.arrays import Floats, Ints
 
 CANVAS = np.array([520.0, 420.0])
 _LONGEST_LINK = 150.0
@@ -64,6 +64,21 @@ def _bent(position: Floats, length: float) -> Floats:
     angle = position[:, 0] / length * arc
     radius = length / arc + position[:, 1]
     return np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
+
+
+def step_off_links(position: Floats, links: Ints, clearance: float) -> Floats:
+    """Move memories a step away from links that pass close by, which would seem to end at them."""
+    points = position[:, 0] + 1j * position[:, 1]
+    start, span = points[links[:, 0]], points[links[:, 1]] - points[links[:, 0]]
+    # In each link's own frame: how far along it a memory is, as a share, and how far to its side.
+    relative = (points[:, None] - start) / span
+    along, aside = relative.real, relative.imag * np.abs(span)
+    close = (along > 0.01) & (along < 0.99) & (np.abs(aside) < clearance)
+    push = close * np.copysign(clearance - np.abs(aside), aside) * 1j * span / np.abs(span) / 3
+    points += push.sum(axis=1)
+    np.subtract.at(points, links[:, 0], (push * (1 - along)).sum(axis=0))
+    np.subtract.at(points, links[:, 1], (push * along).sum(axis=0))
+    return np.column_stack([points.real, points.imag])
 
 
 def part_boxes(centre: Floats, half: Floats) -> Floats:

@@ -19,10 +19,9 @@ from fmie.plots.quantities import Quantity, measure, recorded_quantities, time_u
 from fmie.plots.style import BASELINE, FAINT, INK, MUTED, NETWORK
 from fmie.plots.view import View
 
-# A memory takes about 130 bytes a frame and plotly.js 5 MB, so this keeps the file under 15 MB.
-_MOST_CELLS = 55_000
+# A memory takes about 180 bytes a frame and plotly.js 5 MB, so this keeps the file under 15 MB.
+_MOST_CELLS = 46_000
 _MOST_FRAMES = 601
-_BANDED = ("need", "ratio", "age")
 
 
 class ReportData:
@@ -50,7 +49,8 @@ class ReportData:
                 f"The report holds curves for {len(self.memories):,} of the {view.count:,} memories: "
                 "those drawn and the most affected. For any other, use fmie.plots.plot_curves."
             )
-        return {"graph": graph, "search": search}
+        bands = "Bands are 95% confidence intervals of the mean." * (view.result.sizes["replicate"] > 1)
+        return {"graph": graph, "bands": bands, "search": search}
 
     def as_json(self) -> dict[str, Any]:
         charts = [asdict(chart) for chart in spread_charts(self.view)]
@@ -92,7 +92,7 @@ class ReportData:
         measured = measure(self.view.result, quantity, self.memories, self.frames)
         scale = colour_scale(quantity, measured.value[..., : len(self.view.scene.memories)])
         ticks = colour_ticks(quantity, *scale.get_clim())
-        ends = {"low": measured.low, "high": measured.high} if quantity.key in _BANDED else {}
+        ends = {"low": measured.low, "high": measured.high}
         return {
             "key": quantity.key,
             "title": quantity.title,

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array, triu
 
 from fmie.arrays import Floats, Ints
 from fmie.plots.labels import boxes_with_label_below, half_sizes, place_labels, shortened
-from fmie.plots.layout import CANVAS, lay_out, part_boxes
+from fmie.plots.layout import CANVAS, lay_out, part_boxes, step_off_links
 
 _ALL_LABELLED = 36
 _MOST_LABELS = 60
@@ -46,19 +46,22 @@ def build_scene(memories: Ints, names: list[str], weights: csr_array, note: str,
     radius = float(np.clip(56 / np.sqrt(count), 3.5, 11))
     radii = np.full(count, radius)
 
-    if count <= _ALL_LABELLED and 4 * (half[:, 0] * (half[:, 1] + radius)).sum() < 0.4 * CANVAS.prod():
-        offset, box = boxes_with_label_below(radii, half)
-        margin = np.array([np.median(box[:, 0]) + 6, 2 * box[0, 1]])
-        position = part_boxes(lay_out(weights, margin, seed) + offset, box) - offset
-    else:
-        box = np.full((count, 2), radius + (3 if count <= 100 else 0.5))
-        position = part_boxes(lay_out(weights, np.array([30.0, 24.0]), seed), box)
-
     pairs = triu(weights).tocoo()
     strongest = np.argsort(-pairs.data, kind="stable")[:_MOST_LINKS]
     links = np.column_stack([pairs.row, pairs.col])[strongest]
     if pairs.nnz > _MOST_LINKS:
         note = f"{note} Only {_MOST_LINKS:,} of the {pairs.nnz:,} links are drawn, strongest first.".strip()
+
+    if count <= _ALL_LABELLED and 4 * (half[:, 0] * (half[:, 1] + radius)).sum() < 0.4 * CANVAS.prod():
+        offset, box = boxes_with_label_below(radii, half)
+        margin = np.array([np.median(box[:, 0]) + 6, 2 * box[0, 1]])
+        position = part_boxes(lay_out(weights, margin, seed) + offset, box) - offset
+        # Where links are many, no memory can be clear of them all.
+        for _ in range(40 if len(links) <= 2 * count else 0):
+            position = part_boxes(step_off_links(position, links, 2 * radius) + offset, box) - offset
+    else:
+        box = np.full((count, 2), radius + (3 if count <= 100 else 0.5))
+        position = part_boxes(lay_out(weights, np.array([30.0, 24.0]), seed), box)
 
     wanted = np.arange(min(count, _MOST_LABELS if count <= 120 else _LABELS_IN_A_CROWD))
     centres = place_labels(position, radii, links, half, wanted)

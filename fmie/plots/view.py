@@ -14,7 +14,7 @@ from fmie.experiment.effects import distance_from_use, most_affected
 from fmie.plots.quantities import QUANTITIES, measure
 from fmie.plots.scene import Scene, build_scene
 
-DRAWN_WHOLE = 500
+DRAWN_WHOLE = 450
 MOST_RANKED = 1000
 _FEW_USED = 5
 _MOST_AFFECTED_DRAWN = 24

@@ -24,15 +24,21 @@ function curveTraces(quantity, memory) {
 }
 
 function drawCurves(box, quantity, { frame, memory }) {
+  const now = data.times[frame];
+  const subject = `${quantity.key} ${memory}`;
+  if (box.dataset.subject === subject) {
+    Plotly.relayout(box, { "shapes[0].x0": now, "shapes[0].x1": now });
+    return;
+  }
+  box.dataset.subject = subject;
   const values = [0, 1].flatMap((side) => curveOf(quantity.value, side, memory));
   const wide = quantity.scale !== "linear" && Math.max(...values) > 20 * Math.min(...values);
-  const yAxis = wide ? { type: "log", dtick: "D2", minorloglabels: "complete" } : {};
-  const now = data.times[frame];
+  const yAxis = wide ? { type: "log", dtick: "D2", minorloglabels: "complete" } : { rangemode: quantity.scale === "log" ? "tozero" : "normal" };
+  const end = data.times.at(-1);
   const layout = {
-    ...chartLayout(`Time (${data.unit}s)`, quantity.label, { range: [data.times[0], data.times.at(-1)] }, yAxis),
+    ...chartLayout(`Time (${data.unit}s)`, quantity.label, { range: [-0.025 * end, 1.01 * end] }, yAxis),
     yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
     hovermode: "x",
-    uirevision: `${quantity.key} ${memory}`,
     shapes: [{ type: "line", x0: now, x1: now, yref: "paper", y0: 0, y1: 1, line: { color: data.colours.muted, width: 1 } }],
   };
   layout.legend.traceorder = "normal";
