@@ -1,17 +1,25 @@
 """The command line. Each command parses, calls and prints, and imports what is slow only when it runs."""
 
 import io
+import os
 import sys
-from collections.abc import Sequence
+
+INTERRUPTED = 130
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
+def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name or a ± that the output's encoding lacks must not end a finished run.
-        sys.stdout.reconfigure(errors="backslashreplace")
+        sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)
     try:
         from fmie.cli.app import app
 
-        app(arguments, prog_name="fmie")
+        app(prog_name="fmie")
     except KeyboardInterrupt:
-        sys.exit(130)
+        pass
+    except SystemExit as ending:
+        if ending.code != INTERRUPTED:
+            raise
+    print("Interrupted.", file=sys.stderr, flush=True)
+    # The command has cleaned up by now. A plain exit would wait for threads that are compiling or simulating.
+    os._exit(INTERRUPTED)

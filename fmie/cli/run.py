@@ -49,9 +49,11 @@ def run(
     with output_folder(folder, overwrite) as staging:
         with progress_display(compiles=False) as progress:
             progress("Reading", 0)
-            from fmie.experiment.plan import plan_run
+            from fmie.experiment.plan import how_inputs_were_read, plan_run
 
             setup = plan_run(checked, staging)
+        if reading := how_inputs_were_read(setup):
+            say_sentences([*reading, ""])
         with progress_display() as progress:
             from fmie.experiment.run import run_setup
 

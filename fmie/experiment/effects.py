@@ -59,14 +59,28 @@ def mean_ratio(result: xr.Dataset, members: Ints | slice = slice(None)) -> Float
     )
 
 
+def most_primed_overall(result: xr.Dataset, count: int) -> pd.DataFrame:
+    """As `most_affected`, but by need averaged over the run. `ratio_sem` is then an upper bound."""
+    need, baseline = (values.mean(axis=0) for values in _conditions(result, "need"))
+    chosen = np.argsort(-need / baseline, kind="stable")[:count]
+    error = result["difference_sem"].values[:, chosen].mean(axis=0)
+    rows = _rows(result, chosen, np.full(len(chosen), np.nan))
+    return _with_need(rows, need[chosen], baseline[chosen], error)
+
+
 def _by_need(result: xr.Dataset, count: int | None) -> pd.DataFrame:
     peak, frame = _peaks(result, "need", np.divide)
     chosen = np.argsort(-peak, kind="stable")[:count]
     cell = frame[chosen], chosen
     need, baseline = (values[cell].astype(float) for values in _conditions(result, "need"))
-    return _rows(result, chosen, result["time"].values[cell[0]]).assign(
-        ratio=peak[chosen],
-        ratio_sem=result["difference_sem"].values[cell] / baseline,
+    rows = _rows(result, chosen, result["time"].values[cell[0]])
+    return _with_need(rows, need, baseline, result["difference_sem"].values[cell])
+
+
+def _with_need(rows: pd.DataFrame, need: Floats, baseline: Floats, error: Floats) -> pd.DataFrame:
+    return rows.assign(
+        ratio=need / baseline,
+        ratio_sem=error / baseline,
         need=need,
         baseline_need=baseline,
         latency_ms=1000 * latency(need),

@@ -9,6 +9,7 @@ from fmie.experiment.limits import check_limits, value_type
 from fmie.experiment.publish import check_space
 from fmie.process.setup import Setup, prepare
 from fmie.scenario import Scenario
+from fmie.topology.sources import is_named
 
 MOST_SCORED_UNASKED = 20_000
 """Memories times replicates. Scoring costs about as much again as the run."""
@@ -20,6 +21,13 @@ def plan_run(scenario: Scenario, folder: Path) -> Setup:
     check_limits(setup)
     check_space(folder, _least_size(setup))
     return setup
+
+
+def how_inputs_were_read(setup: Setup) -> list[str]:
+    """So that a misread file shows before a long run. Bundled and generated graphs need no account."""
+    source = setup.scenario.topology.source
+    graph = [] if isinstance(source, str) and is_named(source) else setup.topology.reading.sentences()
+    return graph + (setup.log.reading if setup.log else [])
 
 
 def _with_default_scores(setup: Setup) -> Setup:

@@ -5,6 +5,7 @@ import platform
 import tomllib
 from functools import cache
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from fmie.process.setup import Setup
 
 PACKAGES = ("fmie", "numpy", "numba", "scipy", "networkx", "mesa")
+UNMATCHED_KEPT = 5
 
 
 @cache
@@ -30,7 +32,7 @@ def versions() -> dict[str, str]:
 def provenance(setup: "Setup") -> dict[str, Any]:
     """The attributes of a result. Those with structure are JSON, since NetCDF holds only text and numbers."""
     inputs = [{"path": str(path), "sha256": checksum(Path(path))} for path in setup.inputs]
-    return {
+    attributes = {
         "format_version": FORMAT_VERSION,
         "name": setup.scenario.name,
         "scenario": setup.scenario.to_toml(),
@@ -38,6 +40,13 @@ def provenance(setup: "Setup") -> dict[str, Any]:
         "versions": json.dumps(versions()),
         "inputs": json.dumps(inputs),
     }
+    if setup.log is not None:
+        attributes["time_origin"] = setup.log.origin
+        if unmatched := setup.log.unmatched:
+            commonest = list(islice(unmatched, UNMATCHED_KEPT))
+            counts = {"names": len(unmatched), "uses": int(sum(unmatched.values())), "commonest": commonest}
+            attributes["unmatched"] = json.dumps(counts)
+    return attributes
 
 
 def scenario_of(result: "xr.Dataset") -> Scenario:

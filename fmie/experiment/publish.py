@@ -16,7 +16,11 @@ from fmie.scenario.manifest import MANIFEST, Manifest
 DEFAULT_PARENT = Path("results")
 
 # What fmie may add to a finished result, and what file browsers leave behind.
-_REPLACEABLE = re.compile(r"report\.html|(.*/)?(\.DS_Store|Thumbs\.db|desktop\.ini)")
+_REPLACEABLE = re.compile(
+    r"report\.html|animation\.(gif|mp4)"
+    r"|figures/(graph|curves|spread|scores|heatmap|meetings|tree)\.(png|svg|pdf)"
+    r"|(.*/)?(\.DS_Store|Thumbs\.db|desktop\.ini)"
+)
 
 
 def unused_folder(name: str, parent: Path = DEFAULT_PARENT) -> Path:

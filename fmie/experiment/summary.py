@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import xarray as xr
 
-from fmie.experiment.effects import distance_from_use, mean_ratio, most_affected
+from fmie.experiment.effects import distance_from_use, mean_ratio, most_affected, most_primed_overall
 from fmie.experiment.provenance import scenario_of
 from fmie.experiment.wording import counted, estimate, named, number, share
 from fmie.prediction import score_sentences
@@ -30,8 +30,10 @@ def summarize(result: xr.Dataset) -> list[str]:
         return sentences
     if "need" in result:
         sentences += _priming(result, scenario)
-    if "age" in result and ("need" not in result or _uses_go_on(scenario)):
+    if "age" in result and _uses_go_on(scenario):
         sentences.append(_freshness(result))
+    elif "age" in result and "need" not in result:
+        sentences.append(_most_refreshed(result))
     if "arrival_time" in result:
         sentences += _arrival(result)
     sentences.append(_agreement(result) if _uses_go_on(scenario) else _consensus(result))
@@ -50,16 +52,16 @@ def _uses_go_on(scenario: Scenario) -> bool:
 
 
 def _setting(result: xr.Dataset, scenario: Scenario) -> str:
-    sizes, rule = result.sizes, scenario.meetings.rule
-    unit = result.attrs["time_unit"] or "time unit"
+    sizes, rule, end = result.sizes, scenario.meetings.rule, float(result["time"][-1])
     meetings = number(float(result["meetings"].mean()))
     text = (
         f"{counted(sizes['memory'], 'memory', 'memories')} with {counted(sizes['link'], 'link')} ran for "
-        f"{counted(float(result['time'][-1]), unit)} under the "
+        f"{_span(result, end)} under the "
         f"{rule if isinstance(rule, str) else AbsentRule.of(rule).name} rule"
     )
-    if changes := sorted(change.time for change in scenario.interventions):
-        text += f", with {counted(len(changes), 'intervention')} from time {number(changes[0])}"
+    if changes := sorted(change.time for change in scenario.interventions if change.time <= end):
+        first = f"{'at' if changes[0] == changes[-1] else 'from'} time {number(changes[0])}"
+        text += f", with {counted(len(changes), 'intervention')} {first}"
     if sizes["replicate"] == 1:
         return (
             f"{text}. Meetings: {meetings}. One replicate gives no error bars; raise `replicates` for them."
@@ -74,7 +76,7 @@ def _uses(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
     memories, times = result["use_memory"].values, result["use_time"].values
     used = np.unique(memories)
     if _nothing_was_used(result):
-        yield "No memory was used, so nothing could spread. Give uses.script, uses.environment or uses.log."
+        yield "No memory was used in that time, so nothing could spread. Uses are given under [uses]."
     elif not result.attrs["shared_uses"]:
         yield (
             f"Each replicate drew its own uses from the {scenario.uses.environment} environment; "
@@ -95,30 +97,28 @@ def _uses(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
 
 
 def _priming(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
-    top = most_affected(result, MEMORIES_SHOWN)
+    # Where random uses go on, the mean curves are flat, and their peaks would be the luckiest noise.
+    overall = _uses_go_on(scenario) and not result.attrs["shared_uses"]
+    top = (most_primed_overall if overall else most_affected)(result, MEMORIES_SHOWN)
     primed = top[top["ratio"] >= LEAST_PRIMING]
     if primed.empty:
-        yield "No memory was primed: need never rose 0.5% above the baseline without meetings."
+        yield "No memory was primed: none had a need even 0.5% above the baseline without meetings."
         return
     for rank, row in enumerate(primed.itertuples()):
         ratio = estimate(row.ratio, row.ratio_sem)
-        saved = row.baseline_latency_ms - row.latency_ms
-        behaviour = f"from {share(row.baseline_recall)} to {share(row.recall)}"
+        when = "over the run" if overall else f"at time {number(row.time)}"
+        saved = number(row.baseline_latency_ms - row.latency_ms)
+        recall = f"from {share(row.baseline_recall)} to {share(row.recall)}"
         if rank == 0:
             yield (
-                f"Most primed was {row.memory!r}: at time {number(row.time)} its need was {ratio} times "
-                f"the baseline without meetings. That predicts retrieval {number(saved)} ms faster "
-                f"({number(row.baseline_latency_ms)} to {number(row.latency_ms)} ms) "
-                f"and recall up {behaviour}."
+                f"Most primed was {row.memory!r}: {when} its need was {ratio} times the baseline without "
+                f"meetings. That predicts retrieval {saved} ms faster ({number(row.baseline_latency_ms)} to "
+                f"{number(row.latency_ms)} ms) and recall up {recall}."
             )
         else:
-            yield (
-                f"Next was {row.memory!r}: {ratio} times at time {number(row.time)}, "
-                f"{number(saved)} ms faster, recall {behaviour}."
-            )
+            yield f"Next was {row.memory!r}: {ratio} times {when}, {saved} ms faster, recall {recall}."
     if _uses_go_on(scenario) or not result.attrs["shared_uses"]:
-        overall = mean_ratio(result).mean()
-        yield f"Over all memories and times, need averaged {overall:.2f} times the baseline."
+        yield f"Over all memories and times, need averaged {mean_ratio(result).mean():.2f} times the baseline."
     else:
         yield from _by_distance(result)
 
@@ -142,9 +142,24 @@ def _by_distance(result: xr.Dataset) -> Iterator[str]:
 def _freshness(result: xr.Dataset) -> str:
     network, baseline = (result["age"].sel(condition=name).values.mean() for name in ("network", "baseline"))
     return (
-        f"Over all memories and times, the last use was {number(network)} old on average with meetings, "
-        f"and {number(baseline)} old without."
+        f"Over all memories and times, the last use lay {_span(result, network)} back with meetings, "
+        f"and {number(baseline)} without."
     )
+
+
+def _most_refreshed(result: xr.Dataset) -> str:
+    (row,) = most_affected(result, 1).itertuples()
+    if row.age >= row.baseline_age:
+        return "Meetings gave no memory a more recent last use."
+    error = float(result["age_sem"].sel(condition="network", time=row.time)[row.Index])
+    return (
+        f"Meetings refreshed {row.memory!r} most: at time {number(row.time)} its last use lay "
+        f"{estimate(row.age, error)} back, against {_span(result, row.baseline_age)} without meetings."
+    )
+
+
+def _span(result: xr.Dataset, length: float) -> str:
+    return counted(length, result.attrs["time_unit"] or "time unit")
 
 
 def _arrival(result: xr.Dataset) -> Iterator[str]:
@@ -159,10 +174,14 @@ def _arrival(result: xr.Dataset) -> Iterator[str]:
         return
     time, error = result["arrival_time"].values, result["arrival_sem"].values
     first, last = (
-        f"{result.indexes['memory'][at]!r} at time {estimate(time[at], error[at])}"
+        f"{result.indexes['memory'][at]!r} (time {estimate(time[at], error[at])})"
         for at in (always[time[always].argmin()], always[time[always].argmax()])
     )
-    yield f"The use reached {first}." if first == last else f"The use reached first {first}, and last {last}."
+    yield (
+        f"The use reached {first}."
+        if first == last
+        else f"The use arrived soonest at {first}, and latest at {last}."
+    )
 
 
 def _agreement(result: xr.Dataset) -> str:
