@@ -30,8 +30,8 @@ from fmie.plots.style import (
 )
 
 _TITLES = {
-    "mean_consensus_time": "Mean consensus time",
-    "consensus_share": "Share of replicates that reached consensus",
+    "mean_consensus_time": "Mean consensus time, where all reached it",
+    "consensus_share": "Share of replicates reaching consensus",
     "mean_agreement": "Mean agreement",
     "peak_need_ratio": "Peak need ÷ baseline",
     "mean_need_ratio": "Mean need ÷ baseline",
@@ -42,6 +42,8 @@ _COURSES = {"agreement": "Agreement", "need": "Mean need ÷ baseline", "age": "M
 _MOST_MARKERS = 30
 _MOST_TICKS = 16
 _MOST_COURSES = 12
+_MOST_ROWS = 5
+_THEORY_RING: dict[str, Any] = {"marker": "o", "markerfacecolor": "none", "linestyle": "none"}
 
 
 @styled
@@ -52,13 +54,7 @@ def plot_sweep(
 
     With more than seven such lines the panels are heat maps. Seeds are averaged, unless they are `x`.
     """
-    keys = varied_keys(sweep)
-    if not keys or (x is not None and x not in keys):
-        raise InputError(f"x must be a key that still varies: {', '.join(keys) or 'there is none'}.")
-    across = x or max(keys, key=lambda key: (not _is_seed(key), _is_ordered(sweep[key]), sweep.sizes[key]))
-    seeds = [key for key in keys if key != across and _is_seed(key)]
-    others = [key for key in keys if key != across and key not in seeds]
-    sweep = sweep.sortby([key for key in keys if _is_ordered(sweep[key])])
+    sweep, across, seeds, others = _roles(sweep, x)
     names, labels = _chosen(sweep, summaries), _labels(sweep, others)
 
     figure, panels = _panels(len(names))
@@ -80,33 +76,47 @@ def plot_sweep(
     ]
     handles = handles if others and len(labels) <= len(PALETTE) else []
     if has_theory:
-        handles.append(Line2D([], [], color=INK, marker="_", ms=14, ls="none", label="exact theory"))
-    _finish(figure, sweep, handles, others, f", mean over {' and '.join(seeds)}" if seeds else "")
+        handles.append(Line2D([], [], color=INK, ms=9, label="exact theory", **_THEORY_RING))
+    _finish(figure, sweep, handles, others, seeds)
     return figure
 
 
 @styled
 def plot_sweep_courses(sweep: xr.Dataset) -> Figure:
-    """Agreement, need and last-use state over time, as far as they were kept, with a line for each point."""
+    """Agreement, need and last-use state over time, as far as they were kept.
+
+    There is a line for each value of the main key, and a row of panels for each combination of the others.
+    """
     if obstacle := _why_no_courses(sweep):
         raise InputError(obstacle)
-    keys, names = varied_keys(sweep), [name for name in _COURSES if name in sweep]
-    labels = _labels(sweep, keys)
-    graded = len(labels) > len(PALETTE) or (len(keys) == 1 and _is_ordered(sweep[keys[0]]))
-    colours: Any = mpl.colormaps[SEQUENTIAL](np.linspace(0, 0.9, len(labels))) if graded else PALETTE
-    figure, panels = _panels(len(names))
+    sweep, main, seeds, others = _roles(sweep)
+    names, rows, labels = (
+        [name for name in _COURSES if name in sweep],
+        _labels(sweep, others),
+        _labels(sweep, [main]),
+    )
+    graded = len(labels) > len(PALETTE) or _is_ordered(sweep[main])
+    colours: Any = mpl.colormaps[SEQUENTIAL](np.linspace(0, 0.85, len(labels))) if graded else PALETTE
+    figure = new_figure(max(6.0, 4.2 * len(names)), 2.6 * len(rows) + 1.4)
+    panels = figure.subplots(len(rows), len(names), sharex=True, sharey="col", squeeze=False)
     time = sweep["time"].values
-    for ax, name in zip(panels, names, strict=True):
+    for column, name in zip(panels.T, names, strict=True):
         course = sweep[name]
         if name != "agreement":
             network = course.sel(condition="network")
             course = (network / course.sel(condition="baseline") if name == "need" else network).mean(
                 "memory"
             )
-        for values, colour, label in zip(_rows(course, keys, "time"), colours, labels, strict=False):
-            ax.plot(time[np.isfinite(values)], values[np.isfinite(values)], color=colour, label=label)
-        ax.set(title=_COURSES[name], xlabel="time")
-    _finish(figure, sweep, panels[0].get_lines() if keys else [], keys, "")
+        lines = _rows(course.mean(seeds, skipna=False), [*others, main], "time").reshape(
+            len(rows), -1, len(time)
+        )
+        for ax, row, values in zip(column, rows, lines, strict=True):
+            for line, colour, label in zip(values, colours, labels, strict=False):
+                ax.plot(time[np.isfinite(line)], line[np.isfinite(line)], color=colour, label=label)
+            ax.set_title(f"{_COURSES[name]}: {row}" if others else _COURSES[name])
+        column[-1].set_xlabel("time")
+    note = f", a row for each {' and '.join(others)}" if others else ""
+    _finish(figure, sweep, panels[0, 0].get_lines(), [main], seeds, note)
     return figure
 
 
@@ -123,11 +133,26 @@ def write_sweep_figures(sweep: xr.Dataset, folder: str | PathLike[str]) -> list[
     ]
 
 
+def _roles(sweep: xr.Dataset, main: str | None = None) -> tuple[xr.Dataset, str, list[str], list[str]]:
+    """The sweep in ascending order, its main key, the seeds to average over, and the other keys."""
+    keys = varied_keys(sweep)
+    if not keys or (main is not None and main not in keys):
+        raise InputError(f"A figure needs a key that still varies: {', '.join(keys) or 'there is none'}.")
+    main = main or max(
+        keys,
+        key=lambda key: (sweep.sizes[key] > 1, not _is_seed(key), _is_ordered(sweep[key]), sweep.sizes[key]),
+    )
+    seeds = [key for key in keys if key != main and _is_seed(key)]
+    ordered = sweep.sortby([key for key in keys if _is_ordered(sweep[key])])
+    return ordered, main, seeds, [key for key in keys if key != main and key not in seeds]
+
+
 def _why_no_courses(sweep: xr.Dataset) -> str:
     if not any(name in sweep for name in _COURSES):
         return f"This sweep kept nothing over time. Run it with keep of {', '.join(_COURSES)}."
-    if math.prod(sweep.sizes[key] for key in varied_keys(sweep)) > _MOST_COURSES:
-        return f"More than {_MOST_COURSES} courses cannot be told apart. Select some points with .sel first."
+    _, main, _, others = _roles(sweep)
+    if sweep.sizes[main] > _MOST_COURSES or math.prod(sweep.sizes[key] for key in others) > _MOST_ROWS:
+        return "This many courses cannot be told apart. Select some of the points with .sel first."
     return ""
 
 
@@ -191,15 +216,15 @@ def _lines(ax: Axes, across: xr.DataArray, values: np.ndarray, error: np.ndarray
         x = across.values if ordered else np.arange(count) + (row - (len(values) - 1) / 2) * 0.6 / len(values)
         if count <= _MOST_MARKERS:
             ax.errorbar(x, values[row], error[row], fmt="o-" if joined else "o", color=colour, ms=4.5, lw=1.4)
-            ax.plot(x, exact[row], "_", color=INK, ms=14, zorder=3)
+            ax.plot(x, exact[row], color=colour, ms=9, **_THEORY_RING)
         else:
             ax.plot(x, values[row], "-" if joined else ".", color=colour, ms=3)
             ax.fill_between(
                 x, values[row] - error[row], values[row] + error[row], color=colour, alpha=0.2, lw=0
             )
-            ax.plot(x, exact[row], "_", color=INK, ms=4, zorder=3)
+            ax.plot(x, exact[row], color=INK, ms=3, mew=0.4, **_THEORY_RING)
     shown = np.r_[values[np.isfinite(values)], exact[np.isfinite(exact)]]
-    if len(shown) and 0 < 30 * shown.min() < shown.max():
+    if len(shown) and 0 < 15 * shown.min() < shown.max():
         ax.set_yscale("log")
         plain_log_ticks(ax.yaxis)
     if not ordered:
@@ -244,10 +269,13 @@ def _name_ticks(ax: Axes, across: xr.DataArray) -> None:
     ax.set(xlabel=literal(across.name), xlim=(-0.5, len(across) - 0.5))
 
 
-def _finish(figure: Figure, sweep: xr.Dataset, handles: list[Any], keys: list[str], note: str) -> None:
+def _finish(
+    figure: Figure, sweep: xr.Dataset, handles: list[Any], keys: list[str], seeds: list[str], note: str = ""
+) -> None:
+    note += f", mean over {' and '.join(seeds)}" if seeds else ""
     figure.suptitle(literal(f"Sweep of {sweep.attrs['name']}{note}"), x=0.01, ha="left", weight="bold")
     if handles:
         labels = [handle.get_label() for handle in handles]
         columns = max(1, int(figure.get_figwidth() * 12 / (max(map(len, labels)) + 8)))
-        title = literal(", ".join(keys)) if len(handles) > 1 else None
+        title = literal(", ".join(keys)) if keys and labels != ["exact theory"] else None
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)

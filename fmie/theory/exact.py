@@ -112,7 +112,7 @@ def mean_age(source: Any, times: Any = None, *, rule: str | None = None) -> xr.D
 def spectral_gap(source: Any) -> float:
     """The second smallest eigenvalue of the Laplacian of ν; 0 unless the graph is connected.
 
-    In the end a token forgets its start at this rate, and the mean under average flattens at half of it.
+    A token forgets its start at this rate, and the mean under average flattens at half of it.
     """
     system = System.of(source)
     return linear.gap(system.pair_rates, system.work)
@@ -126,7 +126,7 @@ def _for_each_memory(system: System, given: Any, what: str) -> Floats:
         return np.asarray_chkfinite(values)
     except (TypeError, ValueError):
         raise InputError(
-            f"{what} must be a finite number, one for each of the {len(values):,} memories, or a dict by name."
+            f"{what} must be a number, one for each of the {len(values):,} memories, or a dict by name."
         ) from None
 
 

@@ -14,6 +14,8 @@ SECONDS_TO_CONNECT = 10
 class Cluster:
     """`scheduler` is an address, or a client that stays the caller's to close."""
 
+    largest_batch = 32
+
     def __init__(self, keep: tuple[str, ...], scheduler: Any) -> None:
         try:
             import distributed

@@ -58,7 +58,7 @@ def _kept(plan: Plan, store: Store, frame: Frame) -> dict[str, Any]:
     """NaN stands wherever a point lacks a memory, time or replicate that another has."""
     kept: dict[str, Any] = {}
     for point in plan.grid if plan.keep else ():
-        arrays = dict(unpack(store.get(plan.grid.name(point)).kept))
+        arrays = unpack(store.get(plan.grid.name(point)).kept)
         for name in (name for name in plan.keep if name in arrays):
             if name not in kept:
                 kept[name] = np.full(plan.grid.shape + frame.shape(name), np.nan)

@@ -4,6 +4,7 @@ import io
 import math
 from collections.abc import Iterable, Mapping
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
@@ -53,7 +54,10 @@ def pack(result: xr.Dataset, keep: tuple[str, ...]) -> bytes:
 
 
 def unpack(packed: bytes) -> Mapping[str, Any]:
-    return np.load(io.BytesIO(packed), allow_pickle=False) if packed else {}
+    try:
+        return dict(np.load(io.BytesIO(packed), allow_pickle=False)) if packed else {}
+    except (ValueError, BadZipFile):
+        raise InputError("A stored point is damaged. Ask for --overwrite to start afresh.") from None
 
 
 class Frame:

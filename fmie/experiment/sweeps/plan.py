@@ -96,6 +96,10 @@ class Plan:
         log = latest.setup.log if latest and same >= 2 else None
         setup = prepare(self.scenario.changed(overrides), topology, log)
         check_limits(setup)
+        if same < 3 and callable(rule := setup.scenario.meetings.rule):
+            from fmie.process.rules import make_rule
+
+            make_rule(rule, 0)
         for path in map(str, setup.inputs if same < 2 else ()):
             now = checksum(Path(path))
             if self.checksums.setdefault(path, now) != now:

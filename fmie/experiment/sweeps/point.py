@@ -17,6 +17,9 @@ from fmie.process.setup import Setup, prepare
 from fmie.progress import Progress, no_progress
 from fmie.scenario import Scenario
 
+BATCH_SECONDS = 0.2
+"""Quick points travel together, for about this long, so that sending them costs little."""
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -51,11 +54,15 @@ def parcel(setup: Setup) -> bytes:
 def run_elsewhere(
     shared: bytes, scenarios: list[Scenario], keep: tuple[str, ...], versions: dict[str, str]
 ) -> list[Outcome]:
-    """The entry point of another process or machine."""
+    """The entry point of another process or machine. Slower points than expected are left for others."""
     check_versions(versions)
     topology, log, rule = _opened(shared)
-    setups = (prepare(detached(scenario, rule), topology, log) for scenario in scenarios)
-    return [run_point(setup, keep) for setup in setups]
+    done: list[Outcome] = []
+    for scenario in scenarios:
+        done.append(run_point(prepare(detached(scenario, rule), topology, log), keep))
+        if sum(outcome.seconds for outcome in done) > 3 * BATCH_SECONDS:
+            break
+    return done
 
 
 def check_versions(wanted: dict[str, str]) -> None:

@@ -31,7 +31,8 @@ class Store:
         for key in sorted(stored.keys() | identity.keys(), key=lambda key: (key != "what is varied", key)):
             if (then := stored.get(key, "not set")) != (now := identity.get(key, "not set")):
                 raise InputError(
-                    f"{self._folder} holds another sweep: {key} was {then[:200]} and is now {now[:200]}. {_AFRESH}"
+                    f"{self._folder} holds another sweep: "
+                    f"{key} was {then[:200]} and is now {now[:200]}. {_AFRESH}"
                 )
 
     def has(self, name: str, fingerprint: int) -> bool:

@@ -12,18 +12,16 @@ from typing import Any, Protocol
 import loky
 
 from fmie.experiment.sweeps.plan import Task, detached, package_versions
-from fmie.experiment.sweeps.point import Outcome, parcel, run_elsewhere, run_point
-
-# Quick points travel together, for about this long, so that sending them costs little beside running them.
-_BATCH_SECONDS = 0.2
-_LARGEST_BATCH = 32
+from fmie.experiment.sweeps.point import BATCH_SECONDS, Outcome, parcel, run_elsewhere, run_point
 
 type Outcomes = Generator[tuple[Task, Outcome] | None]
 
 
 class Workers(Protocol):
+    largest_batch: int
+
     def submit(self, batch: list[Task]) -> Any:
-        """A future that gives an Outcome for each task. The tasks share their inputs."""
+        """A future that gives an Outcome for each task, or for the first few. They share their inputs."""
 
     def room(self) -> int:
         """How many batches to have under way."""
@@ -35,27 +33,31 @@ class Workers(Protocol):
 def outcomes(workers: Workers, tasks: Iterator[Task]) -> Outcomes:
     """Each task with its outcome, in the order of finishing, and None for each second that brings none."""
     size = 1
+    handed_back: list[Task] = []
+    suspects: list[Task] = []
 
     def batches() -> Iterator[list[Task]]:
         for _, alike in groupby(tasks, attrgetter("inputs")):
             while batch := list(islice(alike, size)):
                 yield batch
 
-    waiting, suspects = batches(), list[Task]()
+    def start(batch: list[Task]) -> None:
+        future = workers.submit(batch)
+        under_way[future] = batch
+        future.add_done_callback(finished.put)
+
+    waiting, alone = batches(), False
     under_way: dict[Any, list[Task]] = {}
     finished: SimpleQueue[Any] = SimpleQueue()
-    alone = False
     while True:
+        room = workers.room()
         # When a worker dies, any of the points under way may have killed it. Each gets one run on its own.
-        if not under_way:
-            alone = bool(suspects)
-            starting: Any = [[suspects.pop()]] if alone else islice(waiting, workers.room())
-        else:
-            starting = () if alone or suspects else islice(waiting, max(0, workers.room() - len(under_way)))
-        for batch in starting:
-            future = workers.submit(batch)
-            under_way[future] = batch
-            future.add_done_callback(finished.put)
+        if not under_way and (alone := bool(suspects)):
+            start([suspects.pop()])
+        while not (alone or suspects) and len(under_way) < room:
+            if not (batch := [handed_back.pop()] if handed_back else next(waiting, [])):
+                break
+            start(batch)
         if not under_way:
             return
         try:
@@ -71,9 +73,10 @@ def outcomes(workers: Workers, tasks: Iterator[Task]) -> Outcomes:
                 suspects += batch
                 continue
             done = [Outcome.of_failure(error)]
-        slowest = max(outcome.seconds for outcome in done)
-        size = max(1, int(min(2 * size, _LARGEST_BATCH, _BATCH_SECONDS / max(slowest, 1e-6))))
-        yield from zip(batch, done, strict=True)
+        handed_back += batch[len(done) :]
+        slowest = max(1e-6, *(outcome.seconds for outcome in done))
+        size = max(1, int(min(2 * size, workers.largest_batch, BATCH_SECONDS / slowest)))
+        yield from zip(batch, done, strict=False)
 
 
 class _Stopped(Exception):
@@ -82,6 +85,8 @@ class _Stopped(Exception):
 
 class Threads:
     """They start at once and share the graph, but take turns at the Python around each run."""
+
+    largest_batch = 1
 
     def __init__(self, keep: tuple[str, ...], jobs: int, points: int) -> None:
         self._keep, self._count = keep, min(jobs, points)
@@ -123,6 +128,8 @@ class Sender:
 
 class Processes:
     """They take a second or two to start, and then leave each other alone."""
+
+    largest_batch = 32
 
     def __init__(self, keep: tuple[str, ...], jobs: int) -> None:
         self._sender, self._jobs = Sender(keep), jobs
