@@ -11,8 +11,8 @@ from fmie.prediction.study import Study
 from fmie.prediction.watching import Done
 from fmie.prediction.windows import Windows
 
-SEARCH_USES, SEARCH_CELLS = 40_000, 40_000
-"""The search for parameters sees about this many used and silent cells."""
+SEARCH_USES = 40_000
+"""The search for parameters sees memories that hold about this many uses."""
 
 
 def need_predictor(histories: Histories, prior: Prior, windows: Windows) -> Predictor:
@@ -40,7 +40,7 @@ def baseline_predictor(
 def fit_baseline(study: Study, uses: Histories, spread: Floats, done: Done) -> dict[str, Estimate]:
     """Estimate v, b, α and β on the earlier part."""
     counts, width, span = study.earlier_counts, study.windows.width, study.split * study.windows.width
-    sample = study.draw(np.full(study.memories, min(1, SEARCH_USES / counts.sum())), SEARCH_CELLS)
+    sample = study.draw_for_search(np.full(study.memories, min(1, SEARCH_USES / counts.sum())))
     bounds = {
         "v": (0.02, 50),
         "b": (0.01 * width, 1e7 * width),

@@ -6,12 +6,13 @@ therefore searched on a ladder. On one set of meetings it is smooth in the coupl
 
 import math
 from dataclasses import replace
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
 
-from fmie.arrays import Floats
+from fmie.arrays import Flags, Floats
 from fmie.burrell import Histories
 from fmie.prediction.baseline import need_predictor
 from fmie.prediction.cells import Predictor
@@ -19,18 +20,20 @@ from fmie.prediction.estimation import Estimate, cautious_half_width
 from fmie.prediction.link import fit_link
 from fmie.prediction.scores import surprise
 from fmie.prediction.study import Study
-from fmie.prediction.watching import Done
+from fmie.prediction.watching import Done, watched
 from fmie.process.histories import replicate_histories
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
 
-LEAST_COUPLING = 1e-3
 MOST_MEETINGS = 15_000_000
 """Over the whole log. Each may add an event to a history, so this bounds memory."""
 
 _LADDER = 4.0 ** np.arange(-4, 3)
 """The meetings that the average memory has in a window."""
-_SEARCH_MEMORY_WINDOWS, _SEARCH_CELLS = 600_000, 30_000
+_COUPLINGS = 1.0, 0.1, 0.01
+_SEARCH_MEMORY_WINDOWS = 600_000
+_LEAST_MARGIN = 3.0
+"""In nats: the 95% limit of a likelihood ratio with two parameters."""
 
 
 class Trial(NamedTuple):
@@ -47,7 +50,9 @@ class NetworkFit(NamedTuple):
 
 def network_predictor(study: Study, setup: Setup, rate: float, coupling: float) -> Predictor:
     """Hold the meetings at this rate, and predict from the histories they leave."""
-    return need_predictor(_histories(setup, rate), setup.prior._replace(coupling=coupling), study.windows)
+    return need_predictor(
+        _histories(setup, rate if coupling else 0), setup.prior._replace(coupling=coupling), study.windows
+    )
 
 
 def _histories(setup: Setup, rate: float) -> Histories:
@@ -57,56 +62,68 @@ def _histories(setup: Setup, rate: float) -> Histories:
 
 def fit_network(study: Study, setup: Setup, done: Done) -> NetworkFit:
     """Search on the earlier part, with a fresh link for each trial. `setup` holds the fitted baseline."""
-    width = study.windows.width
-    earlier = replace(setup, duration=study.split * width)
-    sample = study.draw(_memory_chances(study), _SEARCH_CELLS)
-    losses: dict[Trial, Floats] = {}
+    trials, rates = _Trials(study, setup), _rates(study, setup)
+    trials.attempt(rates[0], 0.0)
+    for rate in watched(rates, len(rates) + 2, done):
+        for coupling in _COUPLINGS:
+            if rate * coupling >= rates[0] / 4:  # Anything weaker is as good as no coupling.
+                trials.attempt(rate, coupling)
 
-    def attempt(histories: Histories, rate: float, coupling: float) -> float:
-        predictor = need_predictor(histories, setup.prior._replace(coupling=coupling), study.windows)
-        score = study.predict(predictor, sample)
+    _, rate, coupling = trials.best
+    if coupling > 0:
+        for factor in (0.5, 2):
+            if rates[0] < rate * factor < rates[-1]:
+                trials.attempt(rate * factor, coupling)
+                trials.attempt(rate * factor, min(1, coupling / factor))
+        _, rate, coupling = trials.best
+        optimize.minimize_scalar(
+            lambda x: trials.attempt(rate, math.exp(x)),
+            bounds=np.log([coupling / 10, min(1, 10 * coupling)]),
+            options={"xatol": 0.2, "maxiter": 5},
+        )
+        _, rate, coupling = trials.best
+    else:
+        rate = setup.scenario.meetings.rate
+
+    rate_range, coupling_range = trials.plausible_ranges()
+    return NetworkFit(
+        Estimate(rate, *rate_range, at_bound=coupling > 0 and rate in (rates[0], rates[-1])),
+        Estimate(coupling, *coupling_range, at_bound=coupling in (0, 1)),
+        min(trial for trial in trials.losses if trial.coupling == 1).rate,
+    )
+
+
+class _Trials:
+    """The rates and couplings tried so far, each with the loss of every cell in one sample."""
+
+    def __init__(self, study: Study, setup: Setup) -> None:
+        self._study, self._prior = study, setup.prior
+        self._sample = study.draw_for_search(_memory_chances(study))
+        earlier = replace(setup, duration=study.split * study.windows.width)
+        self._histories = lru_cache(1)(partial(_histories, earlier))
+        self.losses: dict[Trial, Floats] = {}
+
+    @property
+    def best(self) -> Trial:
+        return min(self.losses)
+
+    def attempt(self, rate: float, coupling: float) -> float:
+        sample, prior = self._sample, self._prior._replace(coupling=coupling)
+        score = self._study.predict(need_predictor(self._histories(rate), prior, self._study.windows), sample)
         terms = sample.weight * surprise(fit_link(score, sample)(score), sample.used)
-        losses[Trial(float(terms.sum()), rate, coupling)] = terms.astype(np.float32)
+        self.losses[Trial(float(terms.sum()), rate, coupling)] = terms
         return float(terms.sum())
 
-    def clearly_worse(trial: Trial, best: Trial) -> bool:
-        margin = cautious_half_width((losses[trial] - losses[best])[:, None].astype(float), sample)[0]
-        return bool(trial.loss - best.loss > max(margin, 3.0))  # 3 nats is the 95% limit for two parameters.
-
-    def profile(rate: float) -> None:
-        histories = _histories(earlier, rate)
-        attempt(histories, rate, 1.0)
-        optimize.minimize_scalar(
-            lambda x: attempt(histories, rate, math.exp(x)),
-            bounds=(math.log(LEAST_COUPLING), 0),
-            options={"xatol": 0.5, "maxiter": 6},
-        )
-
-    rates = _rates(study, setup)
-    for step, rate in enumerate(rates):
-        done(step / (len(rates) + 1))
-        profile(rate)
-    centre = min(losses).rate
-    for rate in (centre / 2, centre * 2):
-        if rates[0] < rate < rates[-1]:
-            profile(rate)
-
-    best = min(losses)
-    plausible = [trial for trial in losses if not clearly_worse(trial, best)]
-    tried_rates, couplings = [t.rate for t in losses], [t.coupling for t in losses]
-    return NetworkFit(
-        Estimate(
-            best.rate,
-            *_bracket([t.rate for t in plausible], tried_rates, math.inf),
-            best.rate in (rates[0], rates[-1]),
-        ),
-        Estimate(
-            best.coupling,
-            *_bracket([t.coupling for t in plausible], couplings, 1.0),
-            not 3 * LEAST_COUPLING < best.coupling < 1,
-        ),
-        min(trial for trial in losses if trial.coupling == 1).rate,
-    )
+    def plausible_ranges(self) -> tuple[tuple[float, float], tuple[float, float]]:
+        """The range of rates, and of couplings, outside which every trial was clearly worse than the best."""
+        best = self.best
+        excess = np.column_stack([terms - self.losses[best] for terms in self.losses.values()])
+        margins = np.maximum(cautious_half_width(excess, self._sample), _LEAST_MARGIN)
+        plausible = excess.sum(axis=0) <= margins
+        _, rates, couplings = np.transpose(list(self.losses))
+        if (couplings[plausible] == 0).any():  # Then a low enough rate does too, at any coupling.
+            return (0, math.inf), (0, 1)
+        return _bracket(rates, plausible, math.inf), _bracket(couplings, plausible, 1.0)
 
 
 def _rates(study: Study, setup: Setup) -> list[float]:
@@ -123,7 +140,7 @@ def _memory_chances(study: Study) -> Floats:
     return np.minimum(1, worth / worth.sum() * _SEARCH_MEMORY_WINDOWS / study.split)
 
 
-def _bracket(plausible: list[float], tried: list[float], highest: float) -> tuple[float, float]:
+def _bracket(tried: Floats, plausible: Flags, highest: float) -> tuple[float, float]:
     """The nearest values on either side that were tried and ruled out."""
-    low = max((value for value in tried if value < min(plausible)), default=0.0)
-    return low, min((value for value in tried if value > max(plausible)), default=highest)
+    below, above = tried[tried < tried[plausible].min()], tried[tried > tried[plausible].max()]
+    return float(below.max(initial=0)), float(above.min(initial=highest))

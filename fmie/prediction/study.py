@@ -14,7 +14,9 @@ from fmie.prediction.scores import Scores, Tally
 from fmie.prediction.watching import Done, watched
 from fmie.prediction.windows import Windows
 
-LINK_CELLS = 400_000
+LINK_CELLS, SEARCH_CELLS = 400_000, 60_000
+"""The silent cells in a sample."""
+_SILENT_PER_USE = 10
 
 
 class Readings(NamedTuple):
@@ -47,16 +49,19 @@ class Study:
         self.later = range(self.split, self.windows.count)
         self.earlier_used = self.used[:, : self.split]
         self.earlier_counts: Ints = self.earlier_used.sum(axis=1)
-        self.sample = self.draw(np.ones(self.memories), LINK_CELLS)
+        self.sample = self._draw(np.ones(self.memories), LINK_CELLS)
 
-    def draw(self, memory_chance: Floats, size: int) -> Sample:
-        """A seeded sample of the earlier part."""
+    def draw_for_search(self, memory_chance: Floats) -> Sample:
+        """A smaller sample of the earlier part, for a search that reads it many times."""
+        return self._draw(memory_chance, min(SEARCH_CELLS, _SILENT_PER_USE * int(self.earlier_counts.sum())))
+
+    def _draw(self, memory_chance: Floats, size: int) -> Sample:
         return draw_sample(self.earlier_used, memory_chance, size, np.random.default_rng([self.seed, size]))
 
     def predict(self, predictor: Predictor, sample: Sample) -> Floats:
         """A model's score for each cell of a sample."""
         cells = sample.cells
-        cuts = np.unique([0, *np.searchsorted(cells.offsets, np.linspace(0, len(cells.window), 9)[1:])])
+        cuts = np.unique([0, *np.searchsorted(cells.offsets, np.linspace(0, len(cells.window), 5)[1:])])
         parts = map(cells.part, map(range, cuts[:-1], cuts[1:]))
         return np.concatenate(list(ordered_map(predictor, parts, self.threads)))
 
