@@ -66,7 +66,7 @@ def latency_and_recall() -> Findings:
         odds = linregress(np.log(x), logit(recall)).slope / slope
         checks += [
             Check(
-                f"Figure 6: latency's log–log slope on {cause} is −1/d = −0.5 times need's",
+                f"Figure 6: latency's log–log slope on {cause} is -1/d = -0.5 times need's",
                 f"{search_time:.2f} times, less the intercept; {seconds[0]:.2f} s to {seconds[-1]:.2f} s",
                 "monotone, and within 2%",
                 worse(seconds) and abs(search_time / -0.5 - 1) < 0.02,

@@ -49,6 +49,12 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
             bool(model.mean() > 3 * error),
         ),
         Check(
+            "The size of that effect",
+            f"{model.mean() / human.mean():.1f} times that of people",
+            "within a factor of 2",
+            bool(human.mean() / 2 < model.mean() < 2 * human.mean()),
+        ),
+        Check(
             "Human priming by item, which the model should track",
             f"item-level r = {linear.statistic:.3f} (95% interval {low:.3f} to {high:.3f}); "
             f"Spearman {ranked.statistic:.3f}",
@@ -70,8 +76,7 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
         f"{len(items):,} of {len(spp):,} items have all three words in the norms. The model explains "
         f"{linear.statistic**2:.1%} of the variance between them.",
         f"Nothing is fitted: the defaults, a delay of {DELAY:g} time unit, {REPLICATES} replicates. "
-        f"The model's effect is {model.mean() / human.mean():.1f} times that of people. Its size depends on "
-        "the delay and on the scale of Equation 17, so only its direction is judged.",
+        "The size of the effect depends on that delay and on the scale of Equation 17.",
     ]
     return Findings(checks, panels, notes)
 

@@ -24,9 +24,9 @@ def read_spp(path: str | PathLike[str]) -> pd.DataFrame:
     table = read_table(
         Path(path).expanduser(), TableOptions.checked({}), lambda row: has_columns(row, WORDS)
     ).with_header()
-    items = pd.DataFrame({name: table.column(table.find(name)).to_pandas().str.lower() for name in WORDS})
+    items = pd.DataFrame({name: table.columns[table.find(name)].to_pandas().str.lower() for name in WORDS})
     for name in TIMES:
-        times = table.numbers(table.column(table.find(name)))
+        times = table.numbers(table.columns[table.find(name)])
         if (bad := ~((times > 0) & (times < np.inf))).any():
             raise table.problem(
                 int(bad.argmax()), f"{name} must be a positive number. Fix or delete the row."

@@ -44,7 +44,10 @@ def glenberg() -> Findings:
     return Findings(
         checks,
         [Panel("Model, at 1/3 time unit per item", "lag between the two studies (items)", "need", curves)],
-        ["Glenberg's (1976) numbers are not at hand, so the paper's r = .86 with them is unchecked."],
+        [
+            "Glenberg's (1976) numbers are not at hand, so the paper's r = .86 with them is unchecked.",
+            "People also do badly at lags of 0 and 1, which the paper puts down to inattention.",
+        ],
     )
 
 

@@ -115,5 +115,5 @@ def test_semantic_priming_project(shared_data, monkeypatch):
     )
     items = outcome.table().query("curve == 'items'")
     assert len(items) > 1500 and items.y.mean() == pytest.approx(28.6, abs=1)
-    assert outcome.checks[0].holds
-    assert f"r = {items.x.corr(items.y):.3f}" in outcome.checks[1].ours
+    assert [check.holds for check in outcome.checks[:2]] == [True, False]
+    assert f"r = {items.x.corr(items.y):.3f}" in outcome.checks[2].ours
