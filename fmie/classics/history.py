@@ -99,11 +99,11 @@ def _power_law(x: ArrayLike, y: ArrayLike) -> tuple[float, float, float]:
 
 def _described(x: ArrayLike, y: ArrayLike) -> str:
     slope, _, explained = _power_law(x, y)
-    return f"slope {slope:.2f}, R² {explained:.3f}".replace("-", "−")
+    return f"slope {slope:.2f}, R² {explained:.3f}"
 
 
 def _straight(claim: str, x: ArrayLike, y: ArrayLike) -> Check:
-    return Check(claim, _described(x, y), f"R² ≥ {STRAIGHT}", _power_law(x, y)[2] >= STRAIGHT)
+    return Check(claim, _described(x, y), f"R² at least {STRAIGHT}", _power_law(x, y)[2] >= STRAIGHT)
 
 
 def _log_log(title: str, x_label: str, y_label: str, x: ArrayLike, y: ArrayLike) -> Panel:

@@ -72,14 +72,14 @@ def murdock() -> Findings:
         Check(
             "A good match to Murdock's curves",
             f"r = {correlation:.3f}, RMS error {np.sqrt(np.mean((model - HUMAN) ** 2)):.3f}",
-            f"r ≥ 0.90 over {len(HUMAN)} points",
+            f"r at least 0.90 over {len(HUMAN)} points",
             bool(correlation >= 0.9),
         )
     )
     panels = [_serial_positions(*shape, curve) for shape, curve in zip(MURDOCK, curves, strict=True)]
     note = (
         f"Three parameters are fitted to these data: {fit.seconds_per_unit:.2f} s per time unit, "
-        f"θ = {fit.threshold:.2f} and s = {fit.noise:.3f}. The paper does not give its own."
+        f"threshold {fit.threshold:.2f} and noise {fit.noise:.3f}. The paper does not give its own."
     )
     slope = "As the paper says of its own, the model's curves keep sloping where people's are flat."
     return Findings(checks, panels, [note, slope])

@@ -45,11 +45,8 @@ class Study(NamedTuple):
             raise InputError(f"delay must be finite and not negative, not {delay:g}.")
         histories = np.split(self.times / seconds_per_unit, np.cumsum(self.rehearsals)[:-1])
         at = np.tile((self.ages + delay) / seconds_per_unit, len(self.rehearsals))
-        # Many subjects rehearse a word alike, or not at all, and one estimate serves them all.
-        keys = pd.Series(zip(at, map(np.ndarray.tobytes, histories), strict=True))
-        _, first, same = np.unique(keys.factorize()[0], return_index=True, return_inverse=True)
-        need = burrell.need_many([histories[h] for h in first], at[first], v=v, b=b, alpha=alpha, beta=beta)
-        return need[same].reshape(self.rehearsals.shape)
+        need = burrell.need_many(histories, at, v=v, b=b, alpha=alpha, beta=beta)
+        return need.reshape(self.rehearsals.shape)
 
 
 def study_list(

@@ -37,14 +37,6 @@ def test_certain_rehearsal_gives_known_histories():
     assert curve.recall.values == pytest.approx(recall_probability(need, threshold=-4, noise=0.3), rel=1e-2)
 
 
-def test_shared_estimates_go_to_the_right_words():
-    study = study_list(5, 1, subjects=20)
-    histories = np.split(study.times, np.cumsum(study.rehearsals)[:-1])
-    assert study.need(1).ravel() == pytest.approx(
-        fmie.need_many(histories, np.tile(study.ages, 20)), rel=1e-3
-    )
-
-
 def test_primacy_needs_rehearsal_and_recency_does_not():
     rehearsed = free_recall(study_list(10, 2, subjects=200)).recall
     assert rehearsed[1] > rehearsed[5] + 0.1 and rehearsed[10] > rehearsed[5] + 0.1
