@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from matplotlib.animation import FFMpegWriter
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
@@ -16,7 +17,7 @@ from fmie.errors import InputError
 from fmie.plots.colour_bar import colour_scale, draw_colour_bar
 from fmie.plots.graph import Drawing, Sheet, caption_of, panel_title
 from fmie.plots.quantities import Quantity, measure, quantity_of, time_text
-from fmie.plots.style import FAINT, NETWORK, styled
+from fmie.plots.style import FAINT, INK, NETWORK, THEORY, styled
 from fmie.plots.view import Result, View, view_of
 from fmie.progress import Progress, no_progress
 
@@ -40,7 +41,7 @@ class _Film:
         for side in range(sides):
             ax = sheet.panel(0, side)
             ax.set_title(panel_title(quantity, side), loc="center", y=1)
-            self.drawings.append(Drawing(ax, view.scene, scale))
+            self.drawings.append(Drawing(ax, view, scale))
 
         top = 1 - 0.25 / self.figure.get_figheight()
         self.start = 1.4 / self.figure.get_figwidth()
@@ -48,12 +49,16 @@ class _Film:
         self.figure.add_artist(Line2D([self.start, 0.97], [top, top], color=FAINT, linewidth=3))
         self.elapsed = Line2D([self.start] * 2, [top, top], color=NETWORK, linewidth=3)
         self.figure.add_artist(self.elapsed)
-        self.moving = [self.clock, self.elapsed, *(drawing.discs for drawing in self.drawings)]
+        self.moving = [
+            self.clock,
+            self.elapsed,
+            *(part for d in self.drawings for part in (d.added, d.crosses, d.discs)),
+        ]
 
     def show(self, step: int) -> None:
         frame = self.frames[step]
         for side, drawing in enumerate(self.drawings):
-            drawing.colour(self.values[side, step], self.view.latest_used(frame))
+            drawing.show(self.values[side, step], frame, side)
         self.clock.set_text(time_text(self.view.result, frame))
         self.elapsed.set_xdata(
             [self.start, self.start + (0.97 - self.start) * step / max(len(self.frames) - 1, 1)]
@@ -77,11 +82,13 @@ def _write_gif(film: _Film, path: Path, fps: float, tell: Callable[[int], None])
         return Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
 
     # One palette for all frames keeps still parts from flickering, so that only changes are stored.
-    greys = np.linspace((31, 35, 40), (255, 255, 255), 56)
-    oranges = np.linspace((213, 94, 0), (255, 255, 255), 7)
+    greys = np.linspace(255 * np.array(to_rgb(INK)), (255, 255, 255), 55)
+    marks = [
+        np.linspace(255 * np.array(to_rgb(colour)), (255, 255, 255), 5)[:-1] for colour in (NETWORK, THEORY)
+    ]
     scale = 255 * film.drawings[0].scale.cmap(np.linspace(0, 1, 191))[:, :3]
     palette = Image.new("P", (1, 1))
-    palette.putpalette(np.vstack([greys, oranges, scale]).round().astype(np.uint8).tobytes())
+    palette.putpalette(np.vstack([greys, *marks, scale]).round().astype(np.uint8).tobytes())
     pictures = (
         picture(step).quantize(palette=palette, dither=Image.Dither.NONE) for step in range(len(film.frames))
     )

@@ -26,6 +26,8 @@ from fmie.plots.style import (
 )
 from fmie.plots.view import Names, Result, View, view_of
 
+WIDE_RANGE = 40
+"""A curve that grows by more than this factor gets a logarithmic axis."""
 _MOST_FRAMES = 4000
 _MOST_PANELS = 36
 
@@ -40,11 +42,17 @@ def exact_age(view: View, memories: Ints, frames: Ints) -> tuple[str, Floats] | 
 
 
 def telling_memories(view: View, count: int) -> Ints:
-    """The most prominent memories, with one from each of the nearest distances to a use."""
+    """The most affected memory at each of the nearest distances from a use, then the least affected."""
     ranked = view.prominent
-    _, one_of_each = np.unique(view.distance[ranked], return_index=True)
-    places = pd.unique(np.concatenate([one_of_each[: count - 1], np.arange(min(count, len(ranked)))]))[:count]
-    return ranked[places[np.lexsort((places, view.distance[ranked[places]]))]]
+    distance = view.distance[ranked]
+    most = np.unique(distance, return_index=True)[1][: count - 1]
+    least = len(ranked) - 1 - np.unique(distance[::-1], return_index=True)[1]
+    first = np.arange(min(count, len(ranked)))
+    # The last that were ranked are the least affected only if all were ranked.
+    places = pd.unique(
+        np.concatenate([most, first[:2], least if len(ranked) == view.count else most, first])
+    )[:count]
+    return ranked[places[np.lexsort((places, distance[places]))]]
 
 
 def distance_text(distance: float) -> str:
@@ -81,9 +89,12 @@ class _Curves:
             marks = {"color": colour or INK, "markersize": 9, "clip_on": False, "in_layout": False}
             ax.plot(uses, np.full(len(uses), 0.02), "|", transform=ax.get_xaxis_transform(), mew=1.4, **marks)
 
-    def finish(self, ax: Axes, columns: slice) -> None:
-        values = self.measured.value[..., columns]
-        if self.quantity.scale != "linear" and values.max() > 20 * values.min():
+    def finish(self, ax: Axes, shared_by_all: bool) -> None:
+        for change in self.view.interventions:
+            ax.axvline(change.time, color=MUTED, linewidth=0.8, linestyle="-.")
+        over = None if shared_by_all else (0, 1)
+        values = self.measured.value
+        if self.quantity.scale != "linear" and np.any(values.max(over) > WIDE_RANGE * values.min(over)):
             ax.set_yscale("log")
             plain_log_ticks(ax.yaxis)
         elif self.quantity.scale == "log":
@@ -98,6 +109,8 @@ class _Curves:
             entries.append(Patch(color=MUTED, alpha=0.25, linewidth=0, label="95% confidence"))
         if self.exact:
             entries.append(Line2D([], [], color=INK, linestyle=":", label=self.exact[0]))
+        if self.view.interventions:
+            entries.append(Line2D([], [], color=MUTED, linewidth=0.8, linestyle="-.", label="intervention"))
         if any(map(len, self.uses)):
             entries.append(
                 Line2D([], [], color=INK, ls="", marker="|", mew=1.4, ms=9, label=self.view.uses_label)
@@ -130,7 +143,7 @@ def plot_curves(
         entries = [Patch(color=colour) for colour in PALETTE[: len(chosen)]] + curves.legend(MUTED)
         labels = names + [str(entry.get_label()) for entry in entries[len(names) :]]
         ax.legend(entries, labels, loc="upper left", bbox_to_anchor=(1, 1))
-    curves.finish(ax, slice(None))
+    curves.finish(ax, shared_by_all=True)
     ax.set(xlabel=time_label(view.result), ylabel=literal(shown.label(view.result)))
     return figure_of(ax)
 
@@ -158,12 +171,12 @@ def plot_curve_grid(result: Result, memories: Names = None, quantity: str | None
         ax = figure.add_subplot(grid[place])
         curves.draw(ax, place)
         ax.locator_params(nbins=5)
-        curves.finish(ax, slice(place, place + 1))
+        curves.finish(ax, shared_by_all=False)
         where = f" ({distance_text(distances[place])})" if len(set(distances)) > 1 else ""
         ax.set_title(literal(shortened(name)) + where, y=1, size=10)
         if place % columns == 0:
             ax.set_ylabel(literal(shown.label(view.result)))
         if place + columns >= len(chosen):
             ax.set_xlabel(time_label(view.result))
-    figure.legend(handles=curves.legend(), loc="upper center", ncols=5)
+    figure.legend(handles=curves.legend(), loc="upper center", ncols=6 if columns > 2 else 3)
     return figure

@@ -19,7 +19,10 @@ from fmie.plots.view import Result, View, view_of
 def write_figures(
     result: Result, folder: str | Path, *, format: str = "png", everything: bool = False
 ) -> list[Path]:
-    """Write graph, curves, spread and scores where they apply. `everything` adds heatmap, meetings, tree."""
+    """Write graph, curves, age, spread and scores, where they apply, and return their paths.
+
+    `everything` adds heatmap, meetings and tree.
+    """
     if format not in FORMATS:
         raise InputError(f"Figures can be {', '.join(FORMATS)}, but not {format!r}.")
     view, folder = view_of(result), Path(folder)
@@ -32,6 +35,8 @@ def _plots(view: View, everything: bool) -> Iterator[tuple[str, Callable[[View],
     if recorded_quantities(result):
         yield "graph", plot_snapshots
         yield "curves", plot_curve_grid
+        if "need" in result and "age" in result and {"age", "long_run_age"} & set(view.exact):
+            yield "age", lambda view: plot_curve_grid(view, quantity="age")
         if everything:
             yield "heatmap", plot_heatmap
     yield "spread", plot_spread

@@ -11,14 +11,13 @@ from matplotlib.collections import EllipseCollection, LineCollection, PolyCollec
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from fmie.arrays import Floats, Ints
+from fmie.arrays import Floats
 from fmie.errors import InputError
 from fmie.plots.colour_bar import colour_scale, draw_colour_bar
 from fmie.plots.labels import FONT_SIZE
 from fmie.plots.layout import CANVAS
 from fmie.plots.quantities import CONDITIONS, Quantity, condition_index, measure, quantity_of, time_text
-from fmie.plots.scene import Scene
-from fmie.plots.style import INK, MUTED, figure_of, literal, new_figure, styled
+from fmie.plots.style import INK, MUTED, NETWORK, THEORY, figure_of, literal, new_figure, styled
 from fmie.plots.view import Result, View, view_of
 
 _MOST_SNAPSHOTS = 12
@@ -36,8 +35,8 @@ class _Label(Text):
 class Drawing:
     """A scene on some axes, whose colours can be changed."""
 
-    def __init__(self, ax: Axes, scene: Scene, scale: ScalarMappable) -> None:
-        self.scale = scale
+    def __init__(self, ax: Axes, view: View, scale: ScalarMappable) -> None:
+        self.view, self.scale, scene = view, scale, view.scene
         ax.set(xlim=(0, CANVAS[0]), ylim=(0, CANVAS[1]), aspect="equal")
         ax.set_axis_off()
         segments = list(scene.position[scene.links])
@@ -55,10 +54,17 @@ class Drawing:
         self.discs = EllipseCollection(
             size, size, 0, units="xy", offsets=scene.position, offset_transform=ax.transData, zorder=2.2
         )
+        self.added = LineCollection([], color=THEORY, linewidth=1.5)
+        (self.crosses,) = ax.plot([], [], "x", color=NETWORK, markersize=6, markeredgewidth=1.6, zorder=2.15)
+        ax.add_collection(self.added)
         ax.add_collection(self.discs)
 
-    def colour(self, values: Floats, ringed: Ints) -> None:
-        ring = np.isin(np.arange(len(values)), ringed)
+    def show(self, values: Floats, frame: int, side: int) -> None:
+        # The baseline has no meetings, so nothing happens to its links.
+        rewiring = self.view.rewirings[0 if side else self.view.rewiring_at(frame)]
+        self.added.set_segments(list(rewiring.added))
+        self.crosses.set_data(*rewiring.crosses.T)
+        ring = np.isin(np.arange(len(values)), self.view.latest_used(frame))
         self.discs.set_facecolor(self.scale.to_rgba(values))
         self.discs.set_edgecolor([INK if marked else MUTED for marked in ring])
         self.discs.set_linewidth(list(np.where(ring, 2.0, 0.5)))
@@ -96,7 +102,9 @@ class Sheet:
 
 def caption_of(view: View) -> str:
     ring = "A dark ring marks the latest use." if len(view.latest_used(-1)) else ""
-    return " ".join(filter(None, [view.averaging, ring, view.scene.note]))
+    cut = "A cross marks a cut link." * any(len(state.crosses) for state in view.rewirings)
+    added = "Added links are green." * any(len(state.added) for state in view.rewirings)
+    return " ".join(filter(None, [view.averaging, ring, cut, added, view.scene.note]))
 
 
 def panel_title(quantity: Quantity, condition: int) -> str:
@@ -129,7 +137,7 @@ def plot_graph(
     else:
         bar = ax.inset_axes((1.03, 0.1, 0.03, 0.8))
         ax.text(0, 0, textwrap.fill(view.scene.note, 70), size=7, color=MUTED, va="top")
-    Drawing(ax, view.scene, scale).colour(values[side, -1], view.latest_used(frame))
+    Drawing(ax, view, scale).show(values[side, -1], frame, side)
     ax.set_title(f"{panel_title(shown, side)}, {time_text(view.result, frame)}")
     draw_colour_bar(bar, scale, shown, shown.label(view.result))
     return figure_of(ax)
@@ -144,7 +152,7 @@ def plot_snapshots(
     A ratio takes one row. Any other quantity takes one for each condition, on one colour scale.
     """
     view = view_of(result)
-    frames = view.key_frames(4) if times is None else np.array([view.frame_at(time) for time in times])
+    frames = view.key_frames if times is None else np.array([view.frame_at(time) for time in times])
     if not 0 < len(frames) <= _MOST_SNAPSHOTS:
         raise InputError(
             f"Give 1 to {_MOST_SNAPSHOTS} times, not {len(frames)}. For more, make an animation."
@@ -163,6 +171,6 @@ def plot_snapshots(
         draw_colour_bar(sheet.bar(top, top + count - 1), scale, quantity, quantity.label(view.result))
         for side, column in np.ndindex(count, len(frames)):
             ax = sheet.panel(top + side, column)
-            Drawing(ax, view.scene, scale).colour(values[side, column], view.latest_used(frames[column]))
+            Drawing(ax, view, scale).show(values[side, column], frames[column], side)
             ax.set_title(f"{panel_title(quantity, side)}, {time_text(view.result, frames[column])}", y=1)
     return sheet.figure

@@ -33,32 +33,31 @@ def half_sizes(texts: list[str]) -> Floats:
     return np.array([(sum(map(widths.__getitem__, text)) / 2 + 2, 0.62 * FONT_SIZE) for text in texts])
 
 
-def boxes_with_label_below(radius: Floats, half: Floats) -> tuple[Floats, Floats]:
+def boxes_with_label_below(radius: float, half: Floats) -> tuple[Floats, Floats]:
     """The offset from each memory, and the half size, of the box that holds it with its label below."""
     drop = half[:, 1] + _GAP / 2
     size = np.column_stack([np.maximum(half[:, 0], radius), radius + drop]) + 1
     return np.column_stack([np.zeros_like(drop), -drop]), size
 
 
-def place_labels(position: Floats, radius: Floats, links: Ints, half: Floats, wanted: Ints) -> Floats:
+def place_labels(position: Floats, radius: float, links: Ints, half: Floats, wanted: Ints) -> Floats:
     """The centre of each memory's label; NaN unless it is `wanted` (the first matter most) and has room."""
     centre = np.full_like(position, np.nan)
     along = np.linspace(0, 1, 24)[:, None, None]
     ink = (position[links[:, 0]] * along + position[links[:, 1]] * (1 - along)).reshape(-1, 2)
-    discs = np.column_stack([radius, radius])
 
     def settle(memory: int, sides: Ints) -> None:
         size = half[memory]
         lean = np.where(np.abs(sides).sum(axis=1) == 2, 0.85, 1)[:, None]
-        spots = position[memory] + sides * (size + lean * (radius[memory] + _GAP))
+        spots = position[memory] + sides * (size + lean * (radius + _GAP))
         centre[memory] = np.nan
         others = np.arange(len(position)) != memory
         blocked = _touch(spots, size, centre, half).any(axis=1)
-        blocked |= _touch(spots, size, position[others], discs[others]).any(axis=1)
+        blocked |= _touch(spots, size, position[others], radius).any(axis=1)
         blocked |= ((spots < size) | (spots > CANVAS - size)).any(axis=1)
         crossings = _touch(spots, size, ink, 0.0).sum(axis=1)
         # A label that nearly touches another memory could be taken for that one's.
-        rivals = _touch(spots, size + 5, position[others], discs[others]).sum(axis=1)
+        rivals = _touch(spots, size + 5, position[others], radius).sum(axis=1)
         if not blocked.all():
             cost = crossings + 6 * rivals + 0.4 * np.arange(len(sides))
             centre[memory] = spots[np.argmin(np.where(blocked, np.inf, cost))]

@@ -24,10 +24,10 @@ def lay_out(links: csr_array, margin: Floats, seed: int) -> Floats:
     distance[~joined] = distance[joined].max() * 0.6 + 1.5
     position = _widest_across(_least_stress(distance, np.random.default_rng(seed)))
     length, breadth = np.ptp(position, axis=0)
-    if length > 8 and length > 6 * breadth:
+    if length > 4.5 and length > 6 * breadth:
         position = _bent(position, length)
     extent = np.maximum(np.ptp(position, axis=0), 1e-9)
-    scale = np.minimum((CANVAS - 2 * margin) / extent, _LONGEST_LINK)
+    scale = np.minimum((CANVAS - 2 * margin) / extent, _LONGEST_LINK * max(1, np.sqrt(len(position) / 8)))
     scale = np.minimum(scale, _MOST_STRETCH * scale.min())
     return (position - position.min(axis=0) - extent / 2) * scale + CANVAS / 2
 
@@ -36,17 +36,21 @@ def _least_stress(distance: Floats, random: np.random.Generator) -> Floats:
     squared = distance**2
     centred = squared - squared.mean(axis=0) - squared.mean(axis=1)[:, None] + squared.mean()
     spread, axes = np.linalg.eigh(-centred / 2)
-    # Memories with the same neighbours start on one spot, and only chance can part them.
-    position = axes[:, -2:] * np.sqrt(np.abs(spread[-2:])) + random.normal(0, 0.1, (len(distance), 2))
+    start = axes[:, -2:] * np.sqrt(np.abs(spread[-2:])) @ np.array([1, 1j])
 
     pull = np.divide(1, distance, out=np.zeros_like(distance), where=distance > 0)
     weight = pull**2
     inverse = np.linalg.inv(np.diag(weight.sum(axis=1)) - weight + 1 / len(distance))
-    for _ in range(int(np.clip(6e6 / distance.size, 30, 300))):
-        points = position[:, 0] + 1j * position[:, 1]
-        push = pull / np.maximum(np.abs(points[:, None] - points), 1e-9)
-        position = inverse @ (push.sum(axis=1)[:, None] * position - push @ position)
-    return position
+    # Memories with the same neighbours start on one spot, and only chance can part them, so small graphs
+    # get several tries. Points are complex numbers [try, memory].
+    tries = int(np.clip(6000 / distance.size, 1, 12))
+    points = start + random.normal(0, 0.1, (tries, len(start), 2)) @ np.array([1, 1j])
+    for _ in range(int(np.clip(6e6 / distance.size, 30, 200))):
+        apart = np.maximum(np.abs(points[:, :, None] - points[:, None]), 1e-9)
+        push = pull / apart
+        points = (push.sum(axis=2) * points - np.einsum("tij,tj->ti", push, points)) @ inverse
+    best = points[(weight * (apart - distance) ** 2).sum(axis=(1, 2)).argmin()]
+    return np.column_stack([best.real, best.imag])
 
 
 def _widest_across(position: Floats) -> Floats:
@@ -62,7 +66,8 @@ def _bent(position: Floats, length: float) -> Floats:
     """Curl a long chain into a horseshoe, which gives it three times the room."""
     arc = 1.8 * np.pi
     angle = position[:, 0] / length * arc
-    radius = length / arc + position[:, 1]
+    sag = np.polynomial.Polynomial.fit(*position.T, deg=5)(position[:, 0])
+    radius = length / arc + position[:, 1] - sag
     return np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
 
 

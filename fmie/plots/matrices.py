@@ -1,6 +1,7 @@
 """Two grids of colour: memory by time, and the meeting matrix N."""
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
@@ -25,7 +26,9 @@ def _rows(view: View, memories: Names) -> Ints:
     if memories is not None:
         return view.positions(memories)
     drawn = view.scene.memories
-    return drawn[np.argsort(view.distance[drawn], kind="stable")]
+    return drawn[
+        np.lexsort((pd.Index(view.prominent).get_indexer(drawn) % len(view.prominent), view.distance[drawn]))
+    ]
 
 
 def _name_ticks(axis: Axis, view: View, rows: Ints) -> None:
@@ -84,7 +87,7 @@ def plot_meeting_matrix(result: Result, memories: Names = None, *, ax: Axes | No
         raise InputError(
             "These memories never meet, so the meeting matrix is empty. Check links and meetings.rate."
         )
-    scale = colour_scale(_MEETING_RATE, rates.compressed())
+    scale = colour_scale(_MEETING_RATE, rates.compressed()[:, None])
     side = 3.2 + 0.13 * np.clip(len(rows), 10, _MOST_NAMED)
     ax = axes_or_new(ax, side + 1, side)
     ax.imshow(rates, norm=scale.norm, cmap=scale.cmap.with_extremes(bad="#F3F4F6"), interpolation="none")

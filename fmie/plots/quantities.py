@@ -124,14 +124,3 @@ def measure(result: xr.Dataset, quantity: Quantity, memories: Ints, frames: Ints
     # Neither need nor age can be negative, and a logarithmic axis needs more than 0.
     ends = convert(np.maximum(mean - width * error, mean / 100)), convert(mean + width * error)
     return Measured(convert(mean), np.minimum(*ends), np.maximum(*ends))
-
-
-def colour_limits(quantity: Quantity, values: Floats) -> tuple[float, float]:
-    """The ends of a colour scale that holds all the values. A ratio's scale has 1 in its middle."""
-    low, high = float(values.min()), float(values.max())
-    if quantity.scale == "ratio":
-        reach = max(high, 1 / low, 1.05)
-        return 1 / reach, reach
-    if quantity.scale == "log":
-        return low, max(high, 1.05 * low)
-    return low, high if high > low else low + 1

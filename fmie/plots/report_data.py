@@ -10,13 +10,13 @@ from matplotlib.colors import to_hex
 
 from fmie.arrays import Floats
 from fmie.plots.charts import spread_charts
-from fmie.plots.colour_bar import colour_scale, colour_ticks
-from fmie.plots.curves import distance_text, exact_age
+from fmie.plots.colour_bar import colour_scale, colour_ticks, overflow
+from fmie.plots.curves import WIDE_RANGE, distance_text, exact_age
 from fmie.plots.graph import caption_of, panel_title
 from fmie.plots.labels import FONT_SIZE
 from fmie.plots.layout import CANVAS
 from fmie.plots.quantities import Quantity, measure, recorded_quantities, time_unit
-from fmie.plots.style import BASELINE, FAINT, INK, MUTED, NETWORK
+from fmie.plots.style import BASELINE, FAINT, INK, MUTED, NETWORK, THEORY
 from fmie.plots.view import View
 
 # A memory takes about 180 bytes a frame and plotly.js 5 MB, so this keeps the file under 15 MB.
@@ -42,6 +42,8 @@ class ReportData:
         if not self.quantities:
             return {}
         view, graph, search = self.view, caption_of(self.view), ""
+        if origin := view.result.attrs.get("time_origin"):
+            graph += f" Time 0 is {origin}."
         if len(self.frames) < len(view.times):
             graph += f" The report holds {len(self.frames)} of the {len(view.times):,} recorded frames."
         if len(self.memories) < view.count:
@@ -50,27 +52,38 @@ class ReportData:
                 "those drawn and the most affected. For any other, use fmie.plots.plot_curves."
             )
         bands = "Bands are 95% confidence intervals of the mean." * (view.result.sizes["replicate"] > 1)
+        bands += " A dash-dotted line marks an intervention." * bool(view.interventions)
         return {"graph": graph, "bands": bands, "search": search}
 
     def as_json(self) -> dict[str, Any]:
         charts = [asdict(chart) for chart in spread_charts(self.view)]
         for series in (series for chart in charts for series in chart["series"]):
             series.update(x=_packed(series["x"], "<f8"), y=_packed(series["y"]))
-        colours = {"network": NETWORK, "baseline": BASELINE, "ink": INK, "muted": MUTED, "faint": FAINT}
+        colours = {
+            "network": NETWORK,
+            "baseline": BASELINE,
+            "ink": INK,
+            "muted": MUTED,
+            "faint": FAINT,
+            "added": THEORY,
+        }
         return {"colours": colours, "charts": charts, **(self._run() if self.quantities else {})}
 
     def _run(self) -> dict[str, Any]:
         view, scene = self.view, self.view.scene
         exact = exact_age(view, self.memories, self.frames) if "age" in view.result else None
         distances = view.distance[self.memories]
+        telling = len(set(distances)) > 1
         return {
             "unit": time_unit(view.result),
             "times": view.times[self.frames].tolist(),
             "first_frame": int(np.searchsorted(self.frames, view.peak_frame)),
             "first_memory": int(np.argmax(self.memories == view.affected.index[0])),
             "names": view.names(self.memories),
-            "places": [distance_text(d) if len(set(distances[:100])) > 1 else "" for d in distances],
+            "places": [distance_text(distance) * telling for distance in distances],
             "uses": [_packed(times) for times in view.use_times(self.memories)],
+            "interventions": [change.time for change in view.interventions],
+            "wide_range": WIDE_RANGE,
             "uses_label": view.uses_label,
             "quantities": [self._quantity(quantity) for quantity in self.quantities],
             "exact_age": exact and {"name": exact[0], "value": _packed(exact[1])},
@@ -84,6 +97,11 @@ class ReportData:
                 "labels": [
                     [scene.labels[i], *scene.label_centre[i].round(1).tolist()] for i in scene.labelled
                 ],
+                "rewirings": [
+                    {"crosses": state.crosses.round(1).tolist(), "added": state.added.round(1).tolist()}
+                    for state in view.rewirings
+                ],
+                "rewiring_at": [view.rewiring_at(frame) for frame in self.frames],
                 "ringed": [view.latest_used(frame).tolist() for frame in self.frames],
             },
         }
@@ -101,6 +119,7 @@ class ReportData:
             "scale": quantity.scale,
             "limits": scale.get_clim(),
             "colours": [to_hex(colour) for colour in scale.cmap(np.linspace(0, 1, 21))],
+            "overflow": overflow(scale),
             "ticks": list(ticks.items()),
             "value": _packed(measured.value),
             **{name: _packed(values) for name, values in ends.items() if values is not None},

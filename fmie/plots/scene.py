@@ -9,10 +9,10 @@ from fmie.arrays import Floats, Ints
 from fmie.plots.labels import boxes_with_label_below, half_sizes, place_labels, shortened
 from fmie.plots.layout import CANVAS, lay_out, part_boxes, step_off_links
 
-_ALL_LABELLED = 36
 _MOST_LABELS = 60
-_LABELS_IN_A_CROWD = 12
+_LABELS_IN_A_CROWD = 6
 _MOST_LINKS = 2000
+_PADDING = np.array([6, 16])
 
 
 @dataclass(frozen=True)
@@ -40,29 +40,36 @@ class Scene:
 
 def build_scene(memories: Ints, names: list[str], weights: csr_array, note: str, seed: int) -> Scene:
     """Lay out memories, the first of which matter most, given the symmetric weights among them."""
-    count = len(memories)
-    labels = [shortened(name) for name in names]
-    half = half_sizes(labels)
-    radius = float(np.clip(56 / np.sqrt(count), 3.5, 11))
-    radii = np.full(count, radius)
+    # Working in the graph's own order gives every run on one graph the same picture.
+    order = np.argsort(memories)
+    by_claim, weights = np.argsort(order), weights[order][:, order]
+    labels = [shortened(names[i]) for i in order]
+    count, half = len(memories), half_sizes(labels)
 
     pairs = triu(weights).tocoo()
-    strongest = np.argsort(-pairs.data, kind="stable")[:_MOST_LINKS]
-    links = np.column_stack([pairs.row, pairs.col])[strongest]
+    shuffled = np.random.default_rng(seed).permutation(pairs.nnz)
+    strongest = shuffled[np.argsort(-pairs.data[shuffled], kind="stable")[:_MOST_LINKS]]
+    links = np.column_stack([pairs.row, pairs.col])[np.sort(strongest)]
     if pairs.nnz > _MOST_LINKS:
         note = f"{note} Only {_MOST_LINKS:,} of the {pairs.nnz:,} links are drawn, strongest first.".strip()
 
-    if count <= _ALL_LABELLED and 4 * (half[:, 0] * (half[:, 1] + radius)).sum() < 0.4 * CANVAS.prod():
-        offset, box = boxes_with_label_below(radii, half)
-        margin = np.array([np.median(box[:, 0]) + 6, 2 * box[0, 1]])
-        position = part_boxes(lay_out(weights, margin, seed) + offset, box) - offset
+    radius = float(np.clip(52 / np.sqrt(count), 3.5, 11))
+    offset, box = boxes_with_label_below(radius, half)
+    roomy = count <= _MOST_LABELS and 4 * box.prod(axis=1).sum() < 0.5 * CANVAS.prod()
+    if roomy:
+        position = (
+            part_boxes(lay_out(weights, np.median(box, axis=0) + _PADDING, seed) + offset, box) - offset
+        )
         # Where links are many, no memory can be clear of them all.
-        for _ in range(40 if len(links) <= 2 * count else 0):
+        for _ in range(40 if len(links) <= 1.5 * count else 0):
             position = part_boxes(step_off_links(position, links, 2 * radius) + offset, box) - offset
+        wanted = np.arange(count)
     else:
-        box = np.full((count, 2), radius + (3 if count <= 100 else 0.5))
+        box = np.full((count, 2), radius + (3 if count <= 120 else 0.5))
         position = part_boxes(lay_out(weights, np.array([30.0, 24.0]), seed), box)
-
-    wanted = np.arange(min(count, _MOST_LABELS if count <= 120 else _LABELS_IN_A_CROWD))
-    centres = place_labels(position, radii, links, half, wanted)
-    return Scene(memories, position, radius, links, labels, centres, half, note)
+        wanted = by_claim[: _MOST_LABELS if count <= 120 else _LABELS_IN_A_CROWD]
+        if count > 120:
+            gaps = np.linalg.norm(position[:, None] - position, axis=2) + np.diag(np.full(count, np.inf))
+            radius = max(radius, 0.36 * float(gaps.min()))
+    centres = place_labels(position, radius, links, half, wanted)
+    return Scene(memories[order], position, radius, links, labels, centres, half, note)

@@ -8,17 +8,19 @@ import pandas as pd
 import xarray as xr
 from scipy.sparse import csr_array
 
-from fmie.arrays import Flags, Floats, Ints
+from fmie.arrays import Floats, Ints
 from fmie.errors import InputError, suggestion
 from fmie.experiment.effects import distance_from_use, most_affected
+from fmie.experiment.provenance import scenario_of
 from fmie.plots.quantities import QUANTITIES, measure
+from fmie.plots.rewiring import Rewiring, rewirings
 from fmie.plots.scene import Scene, build_scene
+from fmie.plots.selection import round_affected, round_uses
+from fmie.scenario import Intervention
 
 DRAWN_WHOLE = 450
 MOST_RANKED = 1000
 _FEW_USED = 5
-_MOST_AFFECTED_DRAWN = 24
-_RINGS_DRAWN = (14, 10)
 _USE_SLOTS = 400
 
 type Names = str | Iterable[str] | None
@@ -76,8 +78,11 @@ class View:
 
     @cached_property
     def distance(self) -> Floats:
-        """Links from the nearest used memory, infinite where there is no way."""
-        return distance_from_use(self.result)
+        """Links from the nearest used memory, infinite where there is no way.
+
+        Where each replicate draws its own uses, any memory may be the used one, so all are at 0.
+        """
+        return distance_from_use(self.result) if self.uses_are_shared else np.zeros(self.count)
 
     @cached_property
     def exact(self) -> xr.Dataset:
@@ -93,7 +98,7 @@ class View:
     @cached_property
     def _few_used(self) -> Ints:
         used = pd.unique(self.result["use_memory"].values[::-1]).astype(np.int64)
-        return used if len(used) <= _FEW_USED else used[:0]
+        return used if len(used) <= _FEW_USED and self.uses_are_shared else used[:0]
 
     @cached_property
     def upper_links(self) -> csr_array:
@@ -117,49 +122,58 @@ class View:
             return self._chosen, f"{len(self._chosen):,} of {self.count:,} memories are drawn."
         if self.count <= DRAWN_WHOLE:
             return self.prominent, ""
-        core = drawn = ring = self.prominent[: len(self._few_used) + _MOST_AFFECTED_DRAWN]
-        random = np.random.default_rng(self.seed)
-        seen = np.zeros(self.count, dtype=bool)
-        seen[core] = True
-        # Round a few used memories the rings lead outwards, so that the drawing shows the effect fading.
-        seen |= self._neighbours(self._few_used)
-        for size in _RINGS_DRAWN:
-            near = self._neighbours(ring) & ~seen
-            seen |= near | self._neighbours(drawn)
-            ring = random.permutation(np.flatnonzero(near))[:size]
-            drawn = np.concatenate([drawn, ring])
-        parts = [
-            f"the {len(self._few_used)} used, " * bool(len(self._few_used)),
-            f"the {_MOST_AFFECTED_DRAWN} most affected",
-            f" and a random {len(drawn) - len(core)} one or two links further out" * (len(drawn) > len(core)),
-        ]
-        return drawn, f"{len(drawn)} of {self.count:,} memories are drawn: {''.join(parts)}."
+        ranked = self.affected.index.to_numpy()
+        if len(self._few_used):
+            drawn, which = round_uses(self.upper_links, self._few_used, ranked, self.distance, self.seed)
+        else:
+            drawn, which = round_affected(self.upper_links, ranked)
+        return drawn, f"{len(drawn)} of {self.count:,} memories are drawn: {which}."
 
-    def _neighbours(self, memories: Ints) -> Flags:
-        given = np.zeros(self.count)
-        given[memories] = 1
-        return self.upper_links @ given + given @ self.upper_links > 0
+    @cached_property
+    def interventions(self) -> list[Intervention]:
+        changes = scenario_of(self.result).interventions
+        return sorted((c for c in changes if c.time <= self.times[-1]), key=lambda change: change.time)
+
+    @cached_property
+    def rewirings(self) -> list[Rewiring]:
+        return rewirings(self.interventions, self.scene, self.names(self.scene.memories))
+
+    def rewiring_at(self, frame: int) -> int:
+        return sum(state.time <= float(self.times[frame]) for state in self.rewirings) - 1
+
+    @cached_property
+    def _effect(self) -> pd.Series:
+        """By frame, how far the drawn memories' need is from the baseline's; empty if it never differs."""
+        if "need" not in self.result:
+            return pd.Series()
+        frames = self.frames(500)
+        ratio = measure(self.result, QUANTITIES["ratio"], self.scene.memories, frames).value[0]
+        effect = pd.Series((np.log(ratio) ** 2).mean(axis=1), frames)
+        return effect if effect.any() else pd.Series()
 
     @cached_property
     def peak_frame(self) -> int:
         """The frame at which the network differs most from the baseline, or agreement has mostly risen."""
-        frames = self.frames(500)
-        if "need" in self.result:
-            ratio = measure(self.result, QUANTITIES["ratio"], self.scene.memories, frames).value[0]
-            effect = np.abs(np.log(ratio)).mean(axis=1)
-            if effect.any():
-                return int(frames[effect.argmax()])
-        agreement = self.result["agreement"].values[frames]
-        return int(frames[np.argmax(agreement >= 0.3 * agreement[0] + 0.7 * agreement.max())])
+        if len(self._effect):
+            return int(self._effect.idxmax())
+        agreement = self.result["agreement"].values
+        return int(np.argmax(agreement >= agreement[0] + 0.7 * (agreement.max() - agreement[0]) - 1e-12))
 
-    def key_frames(self, count: int) -> Ints:
-        """Frames that show the rise, the peak and the fall, or evenly spaced ones if there is no fall."""
+    @property
+    def key_frames(self) -> Ints:
+        """Up to four frames: round the peak after one use, the peaks after a few, or else evenly spaced."""
         last, peak = len(self.times) - 1, self.peak_frame
-        if 0 < peak <= last / 2:
-            spaced = np.append(peak * np.linspace(0, 1, count - 1) ** 1.6, min(last, 4 * peak))
+        when = self.result["use_time"].values
+        starts = np.unique(np.searchsorted(self.times[:-1], when))
+        if self.uses_are_shared and len(starts) == 1 and starts[0] < peak < (starts[0] + last) / 2:
+            spaced = starts[0] + (peak - starts[0]) * np.array([0, 1 / 3, 1, 3])
+        elif self.uses_are_shared and 1 < len(starts) <= 8 and len(self._effect):
+            after = np.searchsorted(starts, self._effect.index, side="right")
+            peaks = self._effect[after > 0].groupby(after[after > 0]).idxmax()
+            spaced = pd.unique(np.concatenate([peaks, starts]))[:4]
         else:
-            spaced = np.linspace(0, last, count)
-        return np.unique(spaced.round().astype(int))
+            spaced = np.linspace(0, last, 4)
+        return np.unique(np.minimum(spaced, last).round().astype(int))
 
     @property
     def uses_are_shared(self) -> bool:

@@ -4,7 +4,7 @@
 const byId = (id) => document.getElementById(id);
 
 const data = JSON.parse(byId("data").textContent, (_, value) => {
-  if (!value?.bdata && value?.bdata !== "") return value;
+  if (value?.bdata === undefined) return value;
   const text = atob(value.bdata);
   const bytes = new Uint8Array(text.length);
   for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
@@ -26,8 +26,8 @@ const shown = (value) =>
 
 const timeText = (frame) => `${data.unit.replace(" unit", "")} ${shown(data.times[frame])}`;
 
-// plotly reads a few HTML tags in any text.
-const literal = (text) => text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+// plotly reads HTML tags, and mathematics between dollar signs, in any text.
+const literal = (text) => text.replace(/[&<>$]/g, (character) => `&#${character.charCodeAt(0)};`);
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);

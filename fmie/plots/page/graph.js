@@ -13,23 +13,39 @@ function drawColourKey(quantity) {
   const ticks = quantity.ticks.map(([value, text]) =>
     element("span", { style: `left: ${100 * placeOnScale(quantity, value)}%` }, text),
   );
+  byId("key-bar").className = quantity.overflow;
+  byId("key-bar").style.setProperty("--least", quantity.colours[0]);
+  byId("key-bar").style.setProperty("--most", quantity.colours.at(-1));
   byId("key-bar").replaceChildren(...ticks);
 }
 
 function drawGraph(side, { quantity, frame, memory }) {
-  const { canvas, font, radius, position, links, link_opacity, labels, ringed } = data.scene;
+  const { canvas, font, radius, position, links, link_opacity, labels, ringed, rewirings, rewiring_at } = data.scene;
   const box = byId(CONDITIONS[side]);
   // Marks and text scale with the canvas, so labels that were placed apart stay apart.
   const width = box.clientWidth;
   const zoom = width / canvas[0];
   const coordinates = (points) => ({ x: points.map((p) => p?.[0]), y: points.map((p) => p?.[1]) });
-  const segments = (pairs) => coordinates(pairs.flatMap(([a, b]) => [position[a], position[b], null]));
+  const segments = (pairs) => ({ mode: "lines", ...coordinates(pairs.flatMap((ends) => [...ends, null])) });
+  const { crosses, added } = rewirings[side ? 0 : rewiring_at[frame]];
   const values = position.map((_, drawn) => valueAt(quantity.value, side, frame, drawn));
   const ring = new Set(ringed[frame]);
   const passive = { hoverinfo: "skip" };
 
   const traces = [
-    { ...passive, ...segments(links), mode: "lines", opacity: link_opacity, line: { color: data.colours.muted, width: 1 } },
+    {
+      ...passive,
+      ...segments(links.map((link) => link.map((end) => position[end]))),
+      opacity: link_opacity,
+      line: { color: data.colours.muted, width: 1 },
+    },
+    { ...passive, ...segments(added), line: { color: data.colours.added, width: 2.5 } },
+    {
+      ...passive,
+      ...coordinates(crosses),
+      mode: "markers",
+      marker: { symbol: "x-thin", size: 8, line: { color: data.colours.network, width: 2 } },
+    },
     {
       ...passive,
       ...coordinates(position.slice(memory, memory + 1)),

@@ -23,6 +23,11 @@ function curveTraces(quantity, memory) {
   return uses.length ? [...traces, { ...marks, name: data.uses_label, hoverinfo: "skip" }] : traces;
 }
 
+function upright(time, dash) {
+  const line = { color: data.colours.muted, width: 1, dash };
+  return { type: "line", x0: time, x1: time, yref: "paper", y0: 0, y1: 1, line };
+}
+
 function drawCurves(box, quantity, { frame, memory }) {
   const now = data.times[frame];
   const subject = `${quantity.key} ${memory}`;
@@ -32,14 +37,14 @@ function drawCurves(box, quantity, { frame, memory }) {
   }
   box.dataset.subject = subject;
   const values = [0, 1].flatMap((side) => curveOf(quantity.value, side, memory));
-  const wide = quantity.scale !== "linear" && Math.max(...values) > 20 * Math.min(...values);
-  const yAxis = wide ? { type: "log", dtick: "D2", minorloglabels: "complete" } : { rangemode: quantity.scale === "log" ? "tozero" : "normal" };
+  const wide = quantity.scale !== "linear" && Math.max(...values) > data.wide_range * Math.min(...values);
+  const yAxis = wide ? { type: "log", dtick: "D2", tickformat: "~g", minorloglabels: "complete" } : { rangemode: quantity.scale === "log" ? "tozero" : "normal" };
   const end = data.times.at(-1);
   const layout = {
     ...chartLayout(`Time (${data.unit}s)`, quantity.label, { range: [-0.025 * end, 1.01 * end] }, yAxis),
     yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
     hovermode: "x",
-    shapes: [{ type: "line", x0: now, x1: now, yref: "paper", y0: 0, y1: 1, line: { color: data.colours.muted, width: 1 } }],
+    shapes: [upright(now, "solid"), ...data.interventions.map((time) => upright(time, "dashdot"))],
   };
   layout.legend.traceorder = "normal";
   Plotly.react(box, curveTraces(quantity, memory), layout, plotConfig(quantity.key));
