@@ -1,5 +1,6 @@
 """`fmie sweep`"""
 
+import logging
 from pathlib import Path
 from typing import Annotated
 
@@ -54,6 +55,8 @@ def sweep(
         plan = Plan(checked, varied, keep or ())
         folder = checked_folder(default_folder(plan) if out is None else out)
         plan.check(progress)
+    # Dask would log a lost scheduler with a traceback, ahead of our own message.
+    logging.getLogger("distributed.client").disabled = True
     with progress_display() as progress:
         from fmie.experiment.sweeps.run import run_plan
         from fmie.experiment.sweeps.wording import failure_report, preview

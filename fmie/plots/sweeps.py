@@ -57,7 +57,7 @@ def plot_sweep(
     sweep, across, seeds, others = _roles(sweep, x)
     names, labels = _chosen(sweep, summaries), _labels(sweep, others)
 
-    figure, panels = _panels(len(names))
+    figure, panels = _panels(len(names), 3.2 if _is_ordered(sweep[across]) else 3.9)
     has_theory = False
     for ax, name in zip(panels, names, strict=True):
         values, error = (_rows(part, others, across) for part in _mean_and_error(sweep, name, seeds))
@@ -77,7 +77,8 @@ def plot_sweep(
     handles = handles if others and len(labels) <= len(PALETTE) else []
     if has_theory:
         handles.append(Line2D([], [], color=INK, ms=9, label="exact theory", **_THEORY_RING))
-    _finish(figure, sweep, handles, others, seeds)
+    has_errors = len(labels) <= len(PALETTE) and (seeds or "mean_consensus_time" in names)
+    _finish(figure, sweep, handles, others, seeds, " (error bars: one standard error)" if has_errors else "")
     return figure
 
 
@@ -202,10 +203,10 @@ def _mean_and_error(sweep: xr.Dataset, name: str, seeds: list[str]) -> tuple[xr.
     return mean, sweep.get(f"{name}_sem", values * np.nan).mean(seeds, skipna=False)
 
 
-def _panels(count: int) -> tuple[Figure, list[Axes]]:
+def _panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
     columns = count if count < 4 else 2 if count == 4 else 3
     rows = math.ceil(count / columns)
-    figure = new_figure(max(6.0, 4.2 * columns), 3.2 * rows + 0.9)
+    figure = new_figure(max(6.0, 4.2 * columns), height * rows + 0.9)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
 
 
@@ -264,7 +265,7 @@ def _name_ticks(ax: Axes, across: xr.DataArray) -> None:
     names = [_text(across.values.tolist()[place]) for place in places]
     crowded = len(names) * max(map(len, names)) > 36
     ax.set_xticks(
-        places, names, **({"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {})
+        places, names, rotation=35 * crowded, ha="right" if crowded else "center", rotation_mode="anchor"
     )
     ax.set(xlabel=literal(across.name), xlim=(-0.5, len(across) - 0.5))
 
@@ -272,7 +273,7 @@ def _name_ticks(ax: Axes, across: xr.DataArray) -> None:
 def _finish(
     figure: Figure, sweep: xr.Dataset, handles: list[Any], keys: list[str], seeds: list[str], note: str = ""
 ) -> None:
-    note += f", mean over {' and '.join(seeds)}" if seeds else ""
+    note = f", mean over {' and '.join(seeds)}{note}" if seeds else note
     figure.suptitle(literal(f"Sweep of {sweep.attrs['name']}{note}"), x=0.01, ha="left", weight="bold")
     if handles:
         labels = [handle.get_label() for handle in handles]

@@ -1,7 +1,8 @@
 """Mean last-use states through a scenario's uses, under a rule whose mean is linear.
 
 States grow with time and fall to 0 at a use, so under steady uses at rates u the mean follows
-x′ = 1 − (L + diag(u))·x. A last coordinate that is always 1 makes that a plain matrix exponential.
+x′ = 1 − (L + diag(u))·x. A last, constant coordinate makes that a plain matrix exponential. It is n,
+with a column of 1/n, since the cost of the exponential grows with the largest column sum.
 """
 
 import numpy as np
@@ -23,7 +24,10 @@ def mean_ages(copying: sparse.csr_array, schedule: Schedule, times: Floats, work
         with_uses: Flow(_generator(copying, rates * with_uses), steps[steady == with_uses], work)
         for with_uses in set(steady.tolist())
     }
-    state, path = np.append(_at_the_start(schedule, rates, until), 1), np.empty((len(times), len(rates)))
+    state, path = (
+        np.append(_at_the_start(schedule, rates, until), len(rates)),
+        np.empty((len(times), len(rates))),
+    )
     for stop, step, with_uses in zip(stops, steps, steady.tolist(), strict=True):
         state = flows[with_uses].advance(state, step)
         state[memory[_equal_to(time, stop)]] = 0
@@ -42,7 +46,9 @@ def _at_the_start(schedule: Schedule, rates: Floats, until: float) -> Floats:
 
 def _generator(copying: sparse.csr_array, rates: Floats) -> sparse.csr_array:
     loss = laplacian(copying) + sparse.diags_array(rates)
-    return sparse.block_array([[-loss, np.ones((len(rates), 1))], [None, np.zeros((1, 1))]], format="csr")
+    return sparse.block_array(
+        [[-loss, np.full((len(rates), 1), 1 / len(rates))], [None, np.zeros((1, 1))]], format="csr"
+    )
 
 
 def _equal_to(ascending: Floats, value: float) -> slice:

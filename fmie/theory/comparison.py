@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ import xarray as xr
 
 from fmie.errors import InputError
 from fmie.experiment.provenance import scenario_of
-from fmie.experiment.wording import estimate, number, share
+from fmie.experiment.wording import estimate, named, number, share
+from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
 from fmie.theory import exact
-from fmie.theory.limits import QUICK_WORK
+from fmie.theory.limits import UNASKED, TooLargeError
 from fmie.theory.system import SPREADING, System
+from fmie.topology import Topology
 
 _MOST_LINKS = 200_000
 _MOST_MEMORIES = 5_000
@@ -39,12 +42,29 @@ def predictions(result: xr.Dataset) -> xr.Dataset:
 
 
 def exact_consensus_time(setup: Setup) -> float | None:
-    """The mean consensus time of a run, if it is known and takes a moment at most."""
-    if setup.has_single_use and setup.scenario.meetings.rule in SPREADING:
-        system = _quick_system(setup, len(setup.b), setup.topology.connectivity.nnz // 2)
-        with suppress(InputError):
-            return exact.spread(system)[0] if system else None
-    return None
+    """The mean consensus time of a run, if it is known and takes a moment at most. Made for sweeps."""
+    meetings, topology = setup.scenario.meetings, setup.topology
+    if not (setup.has_single_use and meetings.rule in SPREADING and meetings.rate > 0):
+        return None
+    if not _quick_system(setup, len(topology), topology.link_count):
+        return None
+    used, time = setup.given.memory[0], setup.given.time[0]
+    wait = _wait_at_rate_one(topology, setup.desirability.tobytes(), meetings.normalize, meetings.rule, used)
+    return max(time, 0) + wait / meetings.rate if np.isfinite(wait) else None
+
+
+@lru_cache(maxsize=16)
+def _wait_at_rate_one(
+    topology: Topology, desirability: bytes, normalize: bool, rule: str, used: int
+) -> float:
+    rates = meeting_rates(topology.connectivity, np.frombuffer(desirability), 1, normalize)
+    rates.eliminate_zeros()
+    try:
+        return exact.spread(
+            System(rates, topology.component, range(len(topology)), rule, limits=UNASKED), used
+        )[0]
+    except TooLargeError:
+        return np.nan
 
 
 def theory_sentences(result: xr.Dataset) -> list[str]:
@@ -55,7 +75,7 @@ def theory_sentences(result: xr.Dataset) -> list[str]:
 def _quick_system(source: Any, memories: int, links: int) -> System | None:
     if memories <= _MOST_MEMORIES and links <= _MOST_LINKS:
         with suppress(InputError):
-            return replace(System.of(source), work=QUICK_WORK)
+            return replace(System.of(source), limits=UNASKED)
     return None
 
 
@@ -109,17 +129,31 @@ def _sentences(result: xr.Dataset, known: xr.Dataset) -> Iterator[str]:
             yield f"{text}; it won in {_wins(result):,} of {replicates:,} replicates."
         else:
             yield f"{text}."
-    if "long_run_age" in known or "age" in known:
-        which = "in the long run" if "long_run_age" in known else "at the end"
-        age = known["long_run_age"] if "long_run_age" in known else known["age"][-1]
+    if "long_run_age" in known:
         last = result[["age", "age_sem"]].sel(condition="network").isel(time=-1)
         # The mean of the errors is the most that the error of the mean can be.
+        simulated = estimate(last["age"].values.mean(), last["age_sem"].values.mean())
         yield (
-            f"Exact theory gives a mean last-use state of {float(age.mean()):,.5g} {which}; the simulation "
-            f"ended at {estimate(float(last['age'].mean()), float(last['age_sem'].values.mean()))}."
+            f"Exact theory gives a long-run last-use state of {float(known['long_run_age'].mean()):,.5g} "
+            f"on average; the simulation ended at {simulated}."
         )
+    elif "age" in known and result.sizes["use"]:
+        yield _on_the_path(result, known)
     if "spectral_gap" in known and "age" in known:
         yield f"The spectral gap of the meeting rates is {number(float(known['spectral_gap']))}."
+
+
+def _on_the_path(result: xr.Dataset, known: xr.Dataset) -> str:
+    """One memory, while it differs from the rest: their mean would only show that a sum is conserved."""
+    times, used = result["time"].values, int(result["use_memory"][0])
+    wait = 1 / float(known["spectral_gap"]) if "spectral_gap" in known else times[-1] / 2
+    frame = min(int(times.searchsorted(max(float(result["use_time"][0]), 0) + wait)), len(times) - 1)
+    age, error = (float(result[name].sel(condition="network")[frame, used]) for name in ("age", "age_sem"))
+    return (
+        f"Exact theory gives {named([result.indexes['memory'][used]])} a mean last-use state of "
+        f"{float(known['age'][frame, used]):,.5g} at time {number(times[frame])}; "
+        f"the simulation gave {estimate(age, error)}."
+    )
 
 
 def _wins(result: xr.Dataset) -> int:

@@ -44,7 +44,7 @@ def spread(system: System, start: str | int | None = None) -> tuple[float, Float
         used, time = system.scheduled("Name the used memory with `start`.").single_use()
     else:
         used, time = system.position(start), 0.0
-    last, arrival = growth.spread_times(informing, used, system.work)
+    last, arrival = growth.spread_times(informing, used, system.limits.sets)
     if np.isinf(arrival[system.component == system.component[used]]).any():
         last = np.inf
     # Meetings begin at time 0, however early the use.
@@ -70,8 +70,9 @@ def long_run_age(source: Any, use_rates: Any = None, *, rule: str | None = None)
     rates = _for_each_memory(system, use_rates, "use_rates")
     if (rates < 0).any():
         raise InputError("use_rates must not be negative.")
-    solve = growth.lifetimes if rule in SPREADING else linear.resting_ages
-    return system.by_memory(solve(system.copying(rule), rates, system.work))
+    if rule in SPREADING:
+        return system.by_memory(growth.lifetimes(system.copying(rule), rates, system.limits.sets))
+    return system.by_memory(linear.resting_ages(system.copying(rule), rates, system.limits.factored))
 
 
 def voter_odds(source: Any) -> xr.DataArray:
@@ -79,7 +80,7 @@ def voter_odds(source: Any) -> xr.DataArray:
     system = System.of(source)
     if (d := system.desirability) is not None:
         return system.by_memory(d / np.bincount(system.component, d)[system.component])
-    return system.by_memory(linear.winning_odds(system.rates, system.component, system.work))
+    return system.by_memory(linear.winning_odds(system.rates, system.component, system.limits.factored))
 
 
 def mean_path(source: Any, values: Any, times: Any, *, rule: str | None = None) -> xr.DataArray:
@@ -92,7 +93,7 @@ def mean_path(source: Any, values: Any, times: Any, *, rule: str | None = None) 
     generator = -linear.laplacian(system.copying(system.rule_among(("average", "voter", "token"))))
     state, times = _for_each_memory(system, values, "values"), _times(times)
     steps = np.diff(times, prepend=0)
-    flow = linear.Flow(generator, steps, system.work)
+    flow = linear.Flow(generator, steps, system.limits.path)
     return system.by_memory([state := flow.advance(state, step) for step in steps], times)
 
 
@@ -105,7 +106,7 @@ def mean_age(source: Any, times: Any = None, *, rule: str | None = None) -> xr.D
     schedule = system.scheduled("Give a scenario, or use mean_path.")
     times = schedule.times if times is None else _times(times)
     return system.by_memory(
-        mean_ages(system.copying(system.rule_among(LINEAR)), schedule, times, system.work), times
+        mean_ages(system.copying(system.rule_among(LINEAR)), schedule, times, system.limits.path), times
     )
 
 
@@ -115,7 +116,7 @@ def spectral_gap(source: Any) -> float:
     A token forgets its start at this rate, and the mean under average flattens at half of it.
     """
     system = System.of(source)
-    return linear.gap(system.pair_rates, system.work)
+    return linear.gap(system.pair_rates, system.limits.factored)
 
 
 def _for_each_memory(system: System, given: Any, what: str) -> Floats:

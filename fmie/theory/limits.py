@@ -1,12 +1,22 @@
 """How much work an exact result may take. Work is counted before it is done, in units of roughly 50 ns."""
 
+from typing import NamedTuple
+
 from fmie.errors import InputError
 
-MOST_WORK = 6e7
-QUICK_WORK = 2e6
-"""For a result that nobody asked for by name, as in a summary."""
-MOST_FACTORED = 12_000
-"""Memories, given MOST_WORK. Sparse factors of a well-connected graph fill in, which costs seconds."""
+
+class Limits(NamedTuple):
+    sets: float
+    """Work in following a growing set."""
+    path: float
+    """Work in matrix exponentials."""
+    factored: int
+    """Memories in a sparse factorization, which fills in on a well-connected graph."""
+
+
+ASKED = Limits(sets=6e7, path=2.5e8, factored=12_000)
+UNASKED = Limits(sets=2e6, path=2e6, factored=2_000)
+"""For the values in a summary, which nobody should wait for."""
 
 
 class TooLargeError(InputError):

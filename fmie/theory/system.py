@@ -14,7 +14,7 @@ from fmie.experiment.provenance import scenario_of
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, Uses, prepare
 from fmie.scenario import Scenario, load_scenario
-from fmie.theory.limits import MOST_WORK
+from fmie.theory.limits import ASKED, Limits
 
 SPREADING = ("min", "pull")
 LINEAR = ("voter", "average", "token")
@@ -53,7 +53,7 @@ class System:
     rule: Any = None
     schedule: Schedule | None = None
     desirability: Floats | None = None
-    work: float = MOST_WORK
+    limits: Limits = ASKED
 
     @classmethod
     def of(cls, source: Any, rule: str | None = None) -> "System":

@@ -12,9 +12,8 @@ import xarray as xr
 from measure import Row, scale_free, size_label
 from scipy import sparse
 
-FRAMES = 11
-SCENARIO = f"""
-frames = {FRAMES}
+SCENARIO = """
+frames = 101
 record = ["need"]
 [topology]
 source = "links.csv"
@@ -32,22 +31,27 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platfor
 def peak_memory(settings):
     """`fmie run` from a CSV file to a saved result with need, under the burrell environment"""
     for n in settings.sizes or (1_000_000,):
-        with tempfile.TemporaryDirectory() as name:
-            folder = Path(name)
-            source, target = sparse.triu(scale_free(n).connectivity).nonzero()
-            words = "word" + pd.RangeIndex(n).astype(str)
-            links = pd.DataFrame({"source": words[source], "target": words[target]})
-            links.to_csv(folder / "links.csv", index=False)
-            (folder / "large.toml").write_text(SCENARIO)
-            for replicates in (1, 2):
-                peak, seconds = _run(folder, replicates)
-                what = f"{size_label(n)}, {FRAMES} frames, {replicates} repl."
-                yield Row(what, peak, "B", "the limit", 2e9, 1)
-                yield Row("  its time on one thread", seconds, "s")
+        peak, seconds = _run(n, replicates=1)
+        yield Row(f"{size_label(n)}, 101 frames", peak, "B", "the limit", 2e9, 1)
+        yield Row("  its time on one thread", seconds, "s")
+        few, many = (_run(n // 20, replicates=replicates)[0] for replicates in (2, 8))
+        yield Row(f"{size_label(n // 20)}, 8 replicates", many, "B", "2 replicates", few)
 
 
-def _run(folder, replicates):
-    out = folder / f"result-{replicates}"
+def _run(n, replicates):
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        source, target = sparse.triu(scale_free(n).connectivity).nonzero()
+        words = "word" + pd.RangeIndex(n).astype(str)
+        pd.DataFrame({"source": words[source], "target": words[target]}).to_csv(
+            folder / "links.csv", index=False
+        )
+        (folder / "large.toml").write_text(SCENARIO)
+        return _measure(folder, replicates)
+
+
+def _measure(folder, replicates):
+    out = folder / "result"
     command = [Path(sys.executable).with_name("fmie"), "run", folder / "large.toml", "--out", out]
     command += ["--set", f"replicates={replicates}", "--no-report", "--jobs", "1"]
     start = time.perf_counter()

@@ -68,7 +68,7 @@ class Row:
         return self.target is not None and self.ratio < self.target
 
     def __str__(self):
-        text = f"  {self.what:<40}{_figure(self.ours, self.unit):>11}   {self.peer:<20}"
+        text = f"  {self.what:<42}{_figure(self.ours, self.unit):>11}   {self.peer:<20}"
         if self.theirs is not None:
             text += f"{_figure(self.theirs, self.unit):>11}{self.ratio:>10,.2f}×"
         if self.target is not None:

@@ -35,7 +35,9 @@ def _gain(settings, what, scenario):
 def sweep_overhead(settings):
     """time per point of a saved sweep over seeds, beside the same runs in a plain loop"""
     for replicates, points in ((1, 300), (200, 30)):
-        yield _overhead(settings, fmie.load_scenario("priming", {"replicates": replicates}), points)
+        # With the graph loaded, so that the loop is not charged for reading it each time.
+        changes = {"replicates": replicates, "topology.source": fmie.load_topology("cat-dog")}
+        yield _overhead(settings, fmie.load_scenario("priming", changes), points)
 
 
 def _overhead(settings, scenario, points):
@@ -51,4 +53,4 @@ def _overhead(settings, scenario, points):
             fmie.run(scenario.changed({"seed": seed}), jobs=1)
 
     ours, theirs = (settings.best(work)[0] / len(seeds) for work in (sweep, loop))
-    return Row(f"priming, {scenario.replicates} replicates", ours, "s", "fmie.run in a loop", theirs)
+    return Row(f"priming, replicates = {scenario.replicates}", ours, "s", "fmie.run in a loop", theirs)

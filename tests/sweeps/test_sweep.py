@@ -150,6 +150,7 @@ def test_a_graph_is_read_once_to_check_and_once_to_run(monkeypatch):
         ({"meetings.rule": ["average"]}, {"keep": "reached"}, "single use"),
         ({"seed": range(1000), "frames": [3000]}, {"keep": "need"}, "Keep less"),
         (RATES, {"jobs": 0}, "jobs"),
+        (RATES, {"jobs": 2, "scheduler": object()}, "Leave one out"),
     ],
 )
 def test_bad_input_is_caught_before_anything_runs_or_is_written(vary, options, message, runs, tmp_path):

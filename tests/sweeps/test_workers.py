@@ -3,6 +3,7 @@
 import os
 import socket
 from concurrent.futures import Future
+from functools import partial
 from itertools import count
 from types import SimpleNamespace
 
@@ -70,6 +71,15 @@ def test_threads_and_processes_agree_also_when_a_process_is_killed(monkeypatch):
     xr.testing.assert_identical(fmie.sweep(small(), GRID, keep="need", jobs=2, progress=kill), expected)
     left = set(psutil.Process().children()) - earlier
     assert all("resource_tracker" in " ".join(child.cmdline()) for child in left)
+
+
+def test_points_take_turns_when_memory_is_short(monkeypatch):
+    memory, pools, threads = psutil.virtual_memory(), [], run.Threads
+    monkeypatch.setattr(run, "Threads", lambda *args: pools.append(threads(*args)) or pools[-1])
+    for available in (memory.available, 1000):
+        monkeypatch.setattr(psutil, "virtual_memory", partial(memory._replace, available=available))
+        fmie.sweep(small(), RATES, jobs=2)
+    assert [pool.room() for pool in pools] == [2, 1]
 
 
 @pytest.fixture(scope="module")

@@ -77,6 +77,16 @@ def test_sentences_hold_both_numbers():
     assert "time of 3.5;" in sentence and f"{float(result.consensus_time[0]):.3g}" in sentence
 
 
+def test_the_mean_path_is_quoted_for_the_used_memory():
+    pair = {"topology.source": "path:2", "uses.script.0.memory": 1, "meetings.rule": "token"}
+    result = run(pair | {"duration": 1, "frames": 4, "replicates": 4000})
+    # The pair meets at rate 2, so the token forgets its start at rate 4.
+    expected = 1 / 3 + 50 * (1 - np.exp(-4 / 3))
+    path, gap = theory.theory_sentences(result)
+    assert f"'1' a mean last-use state of {expected:.5g} at time 0.333;" in path and gap.endswith("is 4.")
+    assert float(re.search(r"gave (\S+)", path)[1]) == pytest.approx(expected, abs=3)
+
+
 @pytest.mark.parametrize("stop", [False, True])
 def test_wins_are_counted(stop):
     changes = {"topology.source": "complete:8", "meetings.rule": "voter", "stop_at_consensus": stop}

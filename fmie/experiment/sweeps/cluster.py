@@ -2,6 +2,7 @@
 
 import time
 from typing import Any
+from weakref import WeakSet
 
 from fmie.errors import InputError
 from fmie.experiment.sweeps.plan import Task, package_versions
@@ -33,8 +34,9 @@ class Cluster:
                 f"No Dask scheduler answers at {scheduler} ({error}). "
                 "Give the address that `dask scheduler` prints, such as tcp://HOST:8786."
             ) from None
+        self._futures: WeakSet[Any] = WeakSet()
         self._sender = Sender(keep, self._place)
-        self._threads, self._counted = 0, -float("inf")
+        self.threads, self._counted = 0, -float("inf")
         try:
             self._client.run(check_versions, package_versions())
         except ImportError as error:
@@ -46,18 +48,22 @@ class Cluster:
 
     def submit(self, batch: list[Task]) -> Any:
         self._check_connection()
-        return self._client.submit(run_elsewhere, *self._sender.arguments(batch), pure=False)
+        future = self._client.submit(run_elsewhere, *self._sender.arguments(batch), pure=False)
+        self._futures.add(future)
+        return future
 
     def room(self) -> int:
         self._check_connection()
         if time.monotonic() > self._counted + 2:
-            self._threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
+            self.threads, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         # A backlog is also what tells an adaptive cluster to grow.
-        return 3 * self._threads + 4
+        return 3 * self.threads + 4
 
     def close(self) -> None:
         if self._own:
             self._client.close()
+        elif self._client.status == "running":
+            self._client.cancel(list(self._futures))
 
     def _place(self, shared: bytes) -> Any:
         import dask

@@ -22,7 +22,7 @@ def digest(*parts: object) -> str:
 def inputs_digest(setup: Setup) -> str:
     """By content, so that files may move, and a graph from Python is covered as a file is."""
     topology, log, rule = setup.topology, setup.log, setup.scenario.meetings.rule
-    parts = [tuple(topology.names), topology.pagerank]
+    parts: list[object] = [tuple(topology.names), topology.pagerank]
     for matrix in (topology.connectivity, topology.links):
         parts += [matrix.indptr, matrix.indices, matrix.data]
     if log is not None:

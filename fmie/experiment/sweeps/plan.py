@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from fmie.errors import InputError
-from fmie.experiment.limits import check_limits
+from fmie.experiment.limits import check_limits, expected_uses
 from fmie.experiment.provenance import versions
 from fmie.experiment.sweeps.fingerprints import digest, inputs_digest
 from fmie.experiment.sweeps.grid import Grid, Point, Variations
@@ -24,7 +24,7 @@ from fmie.scenario.manifest import checksum
 from fmie.scenario.overrides import flattened
 from fmie.scenario.paths import PATH_KEYS
 
-_LOADED = "<loaded>"
+_BYTES_PER_VALUE = 100
 _ARRIVALS = ("arrival_time", "arrival_sem", "reached")
 
 
@@ -45,6 +45,8 @@ class Plan:
         self.keep = checked_names(keep)
         self.checksums: dict[str, str] = {}
         self.fingerprints = np.zeros(self.grid.shape, dtype=np.int64)
+        self.largest = 0
+        """Roughly the most bytes that a point holds while it runs."""
         self._loads: tuple[Point, ...] = ()
         self._latest: Task | None = None
 
@@ -65,6 +67,8 @@ class Plan:
             progress("Checking the points", done / self.grid.size)
             self.fingerprints[task.point] = self._fingerprint(task)
             setup = task.setup
+            values = setup.scenario.frames * len(setup.b) + setup.topology.link_count + expected_uses(setup)
+            self.largest = max(self.largest, int(_BYTES_PER_VALUE * values))
             frame.widen(
                 {
                     "condition": ["network", "baseline"],
@@ -100,29 +104,17 @@ class Plan:
             from fmie.process.rules import make_rule
 
             make_rule(rule, 0)
-        for path in map(str, setup.inputs if same < 2 else ()):
+        for path in map(str, setup.inputs):
             now = checksum(Path(path))
             if self.checksums.setdefault(path, now) != now:
                 raise InputError(f"{path} changed during the sweep. Restore it, or start afresh.")
         inputs = latest.inputs if latest and same == 3 else inputs_digest(setup)
-        scenario = detached(setup.scenario, setup.scenario.meetings.rule)
-        return Task(point, self.grid.name(point), replace(setup, scenario=scenario), inputs)
+        return Task(point, self.grid.name(point), replace(setup, inputs=()), inputs)
 
     def _fingerprint(self, task: Task) -> int:
         overrides = self.grid.overrides(task.point)
         values = [_comparable(overrides[key]) for key in sorted(overrides) if key not in PATH_KEYS]
         return int(digest(task.inputs, values)[:15], 16)
-
-
-def detached(scenario: Scenario, rule: object) -> Scenario:
-    """The scenario with this rule, and without the files or graph that it names, which are loaded by now."""
-    return scenario.model_copy(
-        update={
-            "topology": scenario.topology.model_copy(update={"source": _LOADED}),
-            "uses": scenario.uses.model_copy(update={"log": scenario.uses.log and _LOADED}),
-            "meetings": scenario.meetings.model_copy(update={"rule": rule}),
-        }
-    )
 
 
 def package_versions() -> dict[str, str]:

@@ -11,7 +11,7 @@ import cloudpickle
 
 from fmie.errors import InputError
 from fmie.experiment.sweeps.kept import pack
-from fmie.experiment.sweeps.plan import detached, package_versions
+from fmie.experiment.sweeps.plan import package_versions
 from fmie.experiment.sweeps.summaries import summarize_point
 from fmie.process.setup import Setup, prepare
 from fmie.progress import Progress, no_progress
@@ -51,6 +51,13 @@ def parcel(setup: Setup) -> bytes:
     return cloudpickle.dumps((setup.topology, setup.log, setup.scenario.meetings.rule))
 
 
+def with_objects(scenario: Scenario, source: object, rule: object) -> Scenario:
+    """Takes out of a scenario what travels in the parcel, or puts it back."""
+    topology = scenario.topology.model_copy(update={"source": source})
+    meetings = scenario.meetings.model_copy(update={"rule": rule})
+    return scenario.model_copy(update={"topology": topology, "meetings": meetings})
+
+
 def run_elsewhere(
     shared: bytes, scenarios: list[Scenario], keep: tuple[str, ...], versions: dict[str, str]
 ) -> list[Outcome]:
@@ -59,7 +66,7 @@ def run_elsewhere(
     topology, log, rule = _opened(shared)
     done: list[Outcome] = []
     for scenario in scenarios:
-        done.append(run_point(prepare(detached(scenario, rule), topology, log), keep))
+        done.append(run_point(prepare(with_objects(scenario, topology, rule), topology, log), keep))
         if sum(outcome.seconds for outcome in done) > 3 * BATCH_SECONDS:
             break
     return done

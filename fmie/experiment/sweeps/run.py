@@ -8,8 +8,10 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+import psutil
 import xarray as xr
 
+from fmie.errors import InputError
 from fmie.experiment.sweeps.cluster import Cluster
 from fmie.experiment.sweeps.dataset import assemble
 from fmie.experiment.sweeps.folder import checked_folder, write_outputs
@@ -64,6 +66,8 @@ def run_plan(
     """The outcome of a checked plan, and how many of its points were already finished."""
     from fmie.experiment.run import thread_count
 
+    if jobs is not None and scheduler is not None:
+        raise InputError("jobs counts local cores, which a sweep on a scheduler does not use. Leave one out.")
     jobs = thread_count(jobs)
     folder = None if out is None else checked_folder(out)
     with ExitStack() as stack:
@@ -79,13 +83,16 @@ def run_plan(
         done = resumed = grid.size - int(pending.sum())
 
         tasks = plan.tasks(point for point in grid if pending[point])
-        stream = outcomes(cluster, tasks) if cluster else _locally(tasks, grid.size - done, plan.keep, jobs)
+        stream = outcomes(cluster, tasks) if cluster else _locally(plan, tasks, grid.size - done, jobs)
         for finished in stack.enter_context(closing(stream)):
             if finished:
                 task, outcome = finished
                 store.put(task.name, plan.fingerprints[task.point], outcome)
                 done += 1
-            progress(f"Running {grid.size:,} points", done / grid.size)
+            idle = cluster and not cluster.threads
+            progress(
+                "Waiting for a Dask worker" if idle else f"Running {grid.size:,} points", done / grid.size
+            )
 
         result = assemble(plan, store)
         if folder:
@@ -93,12 +100,14 @@ def run_plan(
     return result, resumed
 
 
-def _locally(tasks: Iterator[Task], count: int, keep: tuple[str, ...], jobs: int) -> Outcomes:
-    many = jobs > 1 and count >= POINTS_FOR_PROCESSES
+def _locally(plan: Plan, tasks: Iterator[Task], count: int, jobs: int) -> Outcomes:
+    # Points that would not fit side by side take turns, and share the cores among their own threads.
+    fitting = max(1, psutil.virtual_memory().available // (2 * plan.largest))
+    many = 1 < jobs <= fitting and count >= POINTS_FOR_PROCESSES
     # One point here fills the cache of compiled code, so that the processes do not each compile it.
     if here := 1 if many else count:
-        with closing(Threads(keep, jobs, here)) as threads:
+        with closing(Threads(plan.keep, jobs, min(here, fitting))) as threads:
             yield from outcomes(threads, islice(tasks, here))
     if many:
-        with closing(Processes(keep, jobs)) as processes:
+        with closing(Processes(plan.keep, jobs)) as processes:
             yield from outcomes(processes, tasks)

@@ -55,5 +55,5 @@ def _consensus(row: pd.Series) -> str:
     if pd.isna(row["consensus_share"]):
         return ""
     if row["consensus_share"] < 1:
-        return f"reached in {share(row['consensus_share'])}"
+        return f"reached in {share(row['consensus_share'])}" if row["consensus_share"] else "not reached"
     return estimate(row["mean_consensus_time"], row["mean_consensus_time_sem"])

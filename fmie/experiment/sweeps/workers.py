@@ -1,18 +1,28 @@
 """Hand points to threads, processes or a cluster, a few at a time, and collect what comes back."""
 
+import os
 import signal
 import threading
 from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from itertools import groupby, islice
 from operator import attrgetter
 from queue import Empty, SimpleQueue
 from typing import Any, Protocol
 
 import loky
+import psutil
 
-from fmie.experiment.sweeps.plan import Task, detached, package_versions
-from fmie.experiment.sweeps.point import BATCH_SECONDS, Outcome, parcel, run_elsewhere, run_point
+from fmie.experiment.sweeps.plan import Task, package_versions
+from fmie.experiment.sweeps.point import (
+    BATCH_SECONDS,
+    Outcome,
+    parcel,
+    run_elsewhere,
+    run_point,
+    with_objects,
+)
 
 type Outcomes = Generator[tuple[Task, Outcome] | None]
 
@@ -88,8 +98,8 @@ class Threads:
 
     largest_batch = 1
 
-    def __init__(self, keep: tuple[str, ...], jobs: int, points: int) -> None:
-        self._keep, self._count = keep, min(jobs, points)
+    def __init__(self, keep: tuple[str, ...], jobs: int, at_once: int) -> None:
+        self._keep, self._count = keep, min(jobs, at_once)
         self._pool = ThreadPoolExecutor(self._count)
         self._jobs_each = -(-jobs // self._count)
         self._stopping = threading.Event()
@@ -122,7 +132,7 @@ class Sender:
     def arguments(self, batch: list[Task]) -> tuple[Any, ...]:
         if batch[0].inputs != self._inputs:
             self._inputs, self._shared = batch[0].inputs, self._place(parcel(batch[0].setup))
-        scenarios = [detached(task.setup.scenario, rule=None) for task in batch]
+        scenarios = [with_objects(task.setup.scenario, None, None) for task in batch]
         return self._shared, scenarios, self._keep, package_versions()
 
 
@@ -151,8 +161,16 @@ class Processes:
         self._pool.shutdown(kill_workers=True)
 
     def _new_pool(self) -> loky.ProcessPoolExecutor:
-        return loky.ProcessPoolExecutor(self._jobs, initializer=_leave_interrupts_to_the_parent)
+        return loky.ProcessPoolExecutor(self._jobs, initializer=_follow, initargs=(os.getpid(),))
 
 
-def _leave_interrupts_to_the_parent() -> None:
+def _follow(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
