@@ -36,7 +36,12 @@ def summarize(result: xr.Dataset) -> list[str]:
         sentences.append(_most_refreshed(result))
     if "arrival_time" in result:
         sentences += _arrival(result)
-    sentences.append(_agreement(result) if _uses_go_on(scenario) else _consensus(result))
+    if _uses_go_on(scenario):
+        sentences.append(_agreement(result))
+    if not _uses_go_on(scenario) or (
+        result.attrs["shared_uses"] and result["consensus_time"].notnull().all()
+    ):
+        sentences.append(_consensus(result))
     return [*sentences, *theory_sentences(result), *score_sentences(result)]
 
 
@@ -186,9 +191,7 @@ def _arrival(result: xr.Dataset) -> Iterator[str]:
 
 def _agreement(result: xr.Dataset) -> str:
     held = share(float(result["agreement"].mean()))
-    return (
-        f"Uses went on to the end; on average {held} of memories held the freshest value in their component."
-    )
+    return f"On average over the run, {held} of memories held the freshest value in their component."
 
 
 def _consensus(result: xr.Dataset) -> str:

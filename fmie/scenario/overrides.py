@@ -27,7 +27,7 @@ def parse_value(text: str) -> Any:
 
 def flattened(overrides: Mapping[str, Any]) -> dict[str, Any]:
     """Spell a section's table out as dotted keys, so that the rest of that section is kept."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in overrides.items():
         if isinstance(value, Mapping) and "." not in key and key != "interventions":
             flat |= {f"{key}.{inner}": item for inner, item in value.items()}

@@ -174,10 +174,10 @@ class Scenario(Section):
         BeforeValidator(_split_at_commas),
     ] = ("need", "age")
     stop_at_consensus: bool = False
-    topology: TopologySection = TopologySection()
+    topology: TopologySection = TopologySection.model_validate({})
     memory: MemorySection = MemorySection()
     meetings: MeetingsSection = MeetingsSection()
-    uses: UsesSection = UsesSection()
+    uses: UsesSection = UsesSection.model_validate({})
     scoring: ScoringSection = ScoringSection()
     interventions: tuple[Intervention, ...] = ()
 

@@ -90,12 +90,16 @@ def test_ctrl_c_in_the_meeting_loop_stops_cleanly_and_spares_the_earlier_result(
 def test_a_write_that_fails_halfway_spares_the_earlier_result(tmp_path):
     import resource
 
-    fmie.save_result(fmie.run("priming"), tmp_path / "out", report=False)
+    fmie.save_result(
+        fmie.run(fmie.load_scenario("priming", {"record": "age", "replicates": 2})),
+        tmp_path / "out",
+        report=False,
+    )
     before = (tmp_path / "out" / "result.nc").read_bytes()
     outcome = finished(
-        [*FMIE, "run", "out", "--out", "out", "--overwrite"],
+        [*FMIE, "run", "out", "--out", "out", "--overwrite", "--set", "frames=5000"],
         tmp_path,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, 50_000)),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (2_000_000, 2_000_000)),
     )
     assert outcome.returncode == 2, outcome.stderr
     assert outcome.stderr.startswith("Error: Cannot write")

@@ -52,7 +52,9 @@ def study(tmp_path):
     ],
     ids=str,
 )
-def test_a_saved_result_opens_identical(tmp_path, changes):
+@pytest.mark.parametrize("large", [0, 2**20])
+def test_a_saved_result_opens_identical(tmp_path, monkeypatch, changes, large):
+    monkeypatch.setattr("fmie.experiment.netcdf._LARGE", large)
     result = fmie.run(fmie.load_scenario("priming", {"frames": 4, "replicates": 3} | changes))
     folder = fmie.save_result(result, tmp_path / "out", report=False)
     xr.testing.assert_identical(fmie.open_result(folder), result)
@@ -176,3 +178,41 @@ def test_damaged_and_later_results_are_refused(study):
         fmie.open_result(folder)
     with pytest.raises(fmie.InputError, match=r"holds no result\.nc"):
         fmie.open_result(study)
+
+
+def test_a_format_1_result_opens_whole():
+    """format-1/ was written by fmie 0.1.0. It is never made anew: every later release must open it."""
+    result = fmie.open_result(FORMAT_1 / "result")
+    sizes = {
+        "condition": 2,
+        "time": 5,
+        "memory": 4,
+        "replicate": 2,
+        "link": 3,
+        "use": 6,
+        "event": 14,
+        "bin": 24,
+    }
+    assert dict(result.sizes) == sizes
+    assert len(result.data_vars) == 39
+    assert result["meetings"].values.tolist() == [35, 41]
+    assert result.attrs["time_unit"] == "day"
+    stored = pd.read_csv(FORMAT_1 / "result" / "curves.csv").set_index(["memory", "condition", "time"])
+    for name, column in stored.to_xarray().items():
+        expected, opened = xr.broadcast(column, result[name])
+        np.testing.assert_allclose(opened, expected, rtol=1e-12)
+    assert "Most primed was 'has fur'" in " ".join(summarize(result))
+
+
+def test_a_format_1_scenario_means_the_same_and_its_result_replays():
+    written, replayed = fmie.load_scenario(FORMAT_1 / "study.toml"), fmie.load_scenario(FORMAT_1 / "result")
+    paths = {"topology.source": written.topology.source, "uses.log": written.uses.log}
+    assert replayed.changed(paths) == written.changed({"duration": 8})
+    assert replayed.meetings.desirability == {"cat": 0.05}
+    assert replayed.interventions[0].link == (("cat", "dog", 2),)
+    # The baseline involves no chance, so it must hold whatever becomes of the random streams.
+    then, now = (
+        result[["need", "age"]].sel(condition="baseline")
+        for result in (fmie.open_result(FORMAT_1 / "result"), fmie.run(replayed))
+    )
+    xr.testing.assert_allclose(now, then, rtol=2e-3)

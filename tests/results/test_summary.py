@@ -77,7 +77,7 @@ def test_unfinished_replicates_are_not_averaged_away(made_up, times, sentence):
         ({"topology.source": "path:1", "uses.script.0.memory": 0}, "1 memory with 0 links", "Most primed"),
         ({"topology.source": nx.Graph(["ab", "cd"]), "uses.script.0.memory": "a"}, "every component", "'c'"),
         ({"uses.environment": "steady"}, "over the run its need", "from a use"),
-        ({"uses.environment": "steady", "uses.until": 0}, "Consensus", "Uses went on"),
+        ({"uses.environment": "steady", "uses.until": 0}, "Consensus", "On average over the run"),
         ({"meetings.rule": lambda a, b: (min(a, b), min(a, b))}, "<lambda> rule", "theory"),
         ({"duration": 500, "stop_at_consensus": True}, "Consensus came at time", "500"),
     ],
