@@ -13,6 +13,7 @@ from fmie.prediction.windows import Windows
 
 SEARCH_USES = 40_000
 """The search for parameters sees memories that hold about this many uses."""
+_CAP_SHARPNESS = 16
 
 
 def need_predictor(histories: Histories, prior: Prior, windows: Windows) -> Predictor:
@@ -38,7 +39,10 @@ def baseline_predictor(
 
 
 def fit_baseline(study: Study, uses: Histories, spread: Floats, done: Done) -> dict[str, Estimate]:
-    """Estimate v, b, α and β on the earlier part."""
+    """Estimate v, b, α and β on the earlier part.
+
+    The link is not free here, or it would take over the level of need, and the parameters would not be rates.
+    """
     counts, width, span = study.earlier_counts, study.windows.width, study.split * study.windows.width
     sample = study.draw_for_search(np.full(study.memories, min(1, SEARCH_USES / counts.sum())))
     bounds = {
@@ -54,7 +58,16 @@ def fit_baseline(study: Study, uses: Histories, spread: Floats, done: Done) -> d
         np.array([v, v * span / mean / 2, scale, 1 / scale]) for scale in np.geomspace(3 * width, span / 2, 3)
     ]
 
+    is_capped = study.windows.used(uses, int)[:, : study.split].max() == 1
+
     def predict(values: Floats) -> Floats:
-        return study.predict(baseline_predictor(uses, spread, study.windows, *values), sample)
+        log_hazard = study.predict(baseline_predictor(uses, spread, study.windows, *values), sample)
+        return _capped(log_hazard) if is_capped else log_hazard
 
     return estimate(predict, sample, starts, bounds, done)
+
+
+def _capped(log_hazard: Floats) -> Floats:
+    """Where a log has one row at most for a memory and window, the rate of rows is itself their chance."""
+    log_chance = -np.logaddexp(0, -_CAP_SHARPNESS * log_hazard) / _CAP_SHARPNESS  # A smooth min(rate, 1).
+    return np.log(-np.log1p(-0.999 * np.exp(log_chance)))

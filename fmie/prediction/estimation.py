@@ -10,7 +10,7 @@ from scipy import optimize, sparse
 from fmie.arrays import Floats
 from fmie.prediction.cells import Sample
 from fmie.prediction.intervals import block_of, half_width
-from fmie.prediction.link import RIDGE, fit_corrections, hat_basis, slope, total_loss
+from fmie.prediction.link import slope, total_loss
 from fmie.prediction.scores import HIGHEST, LOWEST
 from fmie.prediction.watching import Done
 
@@ -20,10 +20,8 @@ POOR_RATIO = 10
 _DIFFERENCE_STEP = 0.01
 _ENOUGH_NATS = 0.05
 _MOST_STEPS = 25
-
-# Below a hazard of 0.1 the link is held to the identity, so that the parameters keep their meaning as
-# rates. Above it the link is free, since a log may cap a memory at one use per window, and a rate cannot.
-_KNOTS = np.log([0.1, 0.3, 0.55, 0.8, 1.0])
+_LEASH = 4.0
+"""Moving this far from the start, in logs, costs half a nat. It stops a drift along a flat ridge."""
 
 
 class Estimate(NamedTuple):
@@ -54,7 +52,7 @@ def estimate(
     `predict` maps parameters to the log hazard of each cell in the sample. The search is over their logs.
     """
     lower, upper = np.log(list(bounds.values())).T
-    likelihood = _Likelihood(lambda x: predict(np.exp(x)), sample, upper)
+    likelihood = _Likelihood(predict, sample, upper)
     start = min((np.clip(np.log(x), lower + 0.1, upper - 0.1) for x in starts), key=likelihood.loss)
     steps = iter(range(1, _MOST_STEPS + 2))
 
@@ -62,13 +60,13 @@ def estimate(
     # given one residual and a Jacobian that reproduce the loss, its gradient and the Fisher information.
     def residuals(shift: Floats) -> Floats:
         stepped(1 - 0.8 ** next(steps))
-        return np.append(np.sqrt(2 * likelihood.loss(start + shift)), np.zeros(len(start)))
+        return np.append(np.sqrt(2 * likelihood.loss(start + shift)), [np.zeros_like(shift), shift / _LEASH])
 
     def jacobian(shift: Floats) -> Floats:
         gradients, information = likelihood.derivatives(start + shift)
         row = gradients.sum(axis=0) / np.sqrt(2 * likelihood.loss(start + shift))
         values, vectors = np.linalg.eigh(information - np.outer(row, row))
-        return np.vstack([row, (vectors * np.sqrt(np.maximum(values, 0))).T])
+        return np.vstack([row, (vectors * np.sqrt(np.maximum(values, 0))).T, np.eye(len(row)) / _LEASH])
 
     enough = _ENOUGH_NATS * sample.weight[sample.used].mean() / likelihood.loss(start)
     x = (
@@ -109,37 +107,20 @@ def cautious_half_width(terms: Floats, sample: Sample) -> Floats:
 
 
 class _Likelihood:
-    """The loss as a function of the log parameters, with the upper part of the link at its best for each."""
+    """The loss as a function of the log parameters. It remembers its last few predictions, which are dear."""
 
     def __init__(self, predict: Callable[[Floats], Floats], sample: Sample, upper: Floats) -> None:
-        self._predict, self._sample, self._upper = predict, sample, upper
-        self._fitted = lru_cache(4)(self._fit)
-        self._derivatives = lru_cache(1)(self._differentiate)
+        self._sample, self._upper = sample, upper
+        self._predict = lru_cache(12)(lambda *x: predict(np.exp(x)))
 
     def loss(self, x: Floats) -> float:
-        return total_loss(self._fitted(*x)[0], self._sample)
+        return total_loss(self._predict(*x), self._sample)
 
     def derivatives(self, x: Floats) -> tuple[Floats, Floats]:
         """Each cell's share of the gradient, and the Fisher information."""
-        return self._derivatives(*x)
-
-    def _fit(self, *x: float) -> tuple[Floats, sparse.csr_array, Floats]:
-        score = self._predict(np.array(x))
-        basis = hat_basis(score, _KNOTS)[:, 1:]
-        corrections = fit_corrections(score, basis, self._sample)
-        return score + basis @ corrections, basis, np.append(0, corrections)
-
-    def _differentiate(self, *x: float) -> tuple[Floats, Floats]:
-        log_hazard, basis, corrections = self._fitted(*x)
-        steps = np.where(np.add(x, _DIFFERENCE_STEP) < self._upper, _DIFFERENCE_STEP, -_DIFFERENCE_STEP)
-        moved = np.array([self._predict(x + step) for step in np.diag(steps)])
-        slopes = (moved + np.interp(moved, _KNOTS, corrections) - log_hazard).T / steps
+        log_hazard, used, weight = self._predict(*x), self._sample.used, self._sample.weight
+        steps = np.where(x + _DIFFERENCE_STEP < self._upper, _DIFFERENCE_STEP, -_DIFFERENCE_STEP)
+        slopes = np.column_stack([self._predict(*(x + step)) - log_hazard for step in np.diag(steps)]) / steps
         hazard = np.exp(np.clip(log_hazard, LOWEST, HIGHEST))
-        weight = self._sample.weight * hazard**2 / np.expm1(hazard)
-        # What a change of the link could do as well is no evidence about the parameters.
-        weighted = basis.T.multiply(weight).tocsr()
-        slopes -= basis @ np.linalg.solve(
-            (weighted @ basis).toarray() + RIDGE * np.eye(basis.shape[1]), weighted @ slopes
-        )
-        pull = self._sample.weight * slope(log_hazard, self._sample.used)
-        return slopes * pull[:, None], slopes.T @ (slopes * weight[:, None])
+        information = (slopes.T * (weight * hazard**2 / np.expm1(hazard))) @ slopes
+        return slopes * (weight * slope(log_hazard, used))[:, None], information

@@ -53,13 +53,13 @@ class Windows:
         """The time at which each of these windows is predicted. A use at that very time is in the past."""
         return (window - _LEAD) * self.width + self.age
 
-    def used(self, uses: Histories) -> sparse.csr_array:
-        """Whether each history (row) has a use in each window (column)."""
+    def used(self, uses: Histories, kind: type = bool) -> sparse.csr_array:
+        """Whether each history (row) has a use in each window (column); as `int`, how many."""
         window = np.searchsorted(self.opening(np.arange(self.count + 1)), uses.time) - 1
         row = np.repeat(np.arange(len(uses.b)), np.diff(uses.offsets))
         inside = (window >= 0) & (window < self.count)
         cells = row[inside], window[inside]
-        return sparse.csr_array((np.ones(inside.sum(), bool), cells), shape=(len(uses.b), self.count))
+        return sparse.csr_array((np.ones(inside.sum(), kind), cells), shape=(len(uses.b), self.count))
 
 
 def default_width(span: float, stamps: Floats) -> float:
