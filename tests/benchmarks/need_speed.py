@@ -10,8 +10,7 @@ def core(settings):
     """need of the Bahrick histories, beside Anderson and Milson's sampler"""
     import need_core
 
-    need_core.main()
-    return ()
+    return need_core.main() or ()
 
 
 def usf_scenario(settings, **changes):

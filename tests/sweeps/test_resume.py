@@ -119,7 +119,7 @@ def test_a_damaged_or_later_store_is_refused(tmp_path):
     with pytest.raises(InputError, match="Upgrade"):
         fmie.sweep(small(), RATES, out=tmp_path)
     (tmp_path / "points.sqlite").write_text("not a database, but long enough to be taken for one" * 10)
-    with pytest.raises(InputError, match="Delete that file"):
+    with pytest.raises(InputError, match="Restore that file"):
         fmie.sweep(small(), RATES, out=tmp_path)
 
 

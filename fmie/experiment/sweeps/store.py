@@ -82,7 +82,7 @@ def open_store(folder: Path | None) -> Iterator[Store]:
         remedy = (
             "Make room or give access, and run the sweep again to resume."
             if isinstance(error, sqlite3.OperationalError)
-            else "Delete that file to start afresh."
+            else "Restore that file, or choose another folder."
         )
         raise InputError(
             f"Cannot keep finished points in {path or 'a temporary file'}: {error}. {remedy}"
