@@ -10,7 +10,7 @@ from fmie.topology import Topology
 
 
 def rewire(connectivity: sparse.csr_array, change: Intervention, topology: Topology) -> sparse.csr_array:
-    """The links after `change`, which cuts, then silences, then links. `topology` is the graph at the start."""
+    """The links after `change`, which cuts, silences and then links. `topology` is the starting graph."""
     if not (change.cut or change.silence or change.link):
         return connectivity
     where = f"interventions: at time {change.time:g},"
@@ -25,9 +25,7 @@ def rewire(connectivity: sparse.csr_array, change: Intervention, topology: Topol
             raise InputError(f"{where} there is no link between {a!r} and {b!r} to cut.")
     usual = weight_unit(topology.connectivity, normalize=True)
     added = {}
-    for (a, _, *weight), (i, j) in zip(change.link, linked, strict=True):
-        if i == j:
-            raise InputError(f"{where} {a!r} cannot be linked to itself. Name two memories.")
+    for (_, _, *weight), (i, j) in zip(change.link, linked, strict=True):
         added[i, j] = added[j, i] = weight[0] if weight else usual
 
     size = connectivity.shape[0]

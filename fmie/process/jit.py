@@ -5,18 +5,51 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
 # numba checks a cached kernel against its own file alone, but these kernels call each other across files.
 _SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+# No kernel allocates, so arrays need no reference counts. A float divided by 0 is infinite, not an error.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls. It allocates nothing, so arrays need no reference counts."""
+    """Compile a function that Python calls."""
     function.__qualname__ += f"_{_SOURCES:08x}"
-    return njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)(function)
+    return njit(cache=True, nogil=True, **_OPTIONS)(function)
 
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. It is cached as part of them."""
-    return njit(error_model="numpy", _nrt=False, no_cpython_wrapper=True, no_cfunc_wrapper=True)(function)
+    return njit(**_OPTIONS | {"no_cpython_wrapper": True})(function)
+
+
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        to_read, into_all_caches, as_data = word(0), word(3), word(1)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, to_read, into_all_caches, as_data])
+
+    return types.void(array, types.int64), generate
+
+
+def _call_address(typing_context: Any, address: Any, array: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[1]).data
+        function = builder.inttoptr(arguments[0], ir.FunctionType(ir.VoidType(), [data.type]).as_pointer())
+        builder.call(function, [data])
+
+    return types.void(address, array), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+"""prefetch(array, index) starts to fetch an element into the cache, and does not wait for it."""
+call_address: Any = intrinsic(_call_address)
+"""call_address(address, array) calls a C function on the array's data, with no compiling for each function."""

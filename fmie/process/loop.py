@@ -91,7 +91,7 @@ def _meet_until(
 
     done = last
     if first < last and not resting:
-        stream.draw_pairs(block, cursor, wiring, replicate)
+        stream.draw_pairs(block, cursor, wiring, replicate, stamps)
         done = _meet(state, rule, log, block, replicate, first, last)
         tolerance = rule.tolerance
         if waiting and consensus.witnesses_agree(cursor, stamps, tolerance):  # noqa: SIM102

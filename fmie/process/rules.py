@@ -5,14 +5,13 @@ from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
 from numba import carray, cfunc, njit, types
 from numba.core.errors import NumbaError
-from numba.extending import intrinsic, is_jitted
+from numba.extending import is_jitted
 
 from fmie.arrays import Floats
 from fmie.errors import InputError
-from fmie.process.jit import inner
+from fmie.process.jit import call_address, inner
 
 type AgeRule = Callable[[float, float], tuple[float, float]]
 """A user's rule: from the ages of the caller and the callee to their new ages."""
@@ -81,7 +80,7 @@ def external_outcome(rule: Rule, stamps: Floats, caller: int, callee: int, now: 
     exchange[CALLER_AGE], exchange[CALLEE_AGE] = now - first, now - second
     exchange[CALLER], exchange[CALLEE] = np.int64(caller).view(np.float64), np.int64(callee).view(np.float64)
     exchange[NOW], exchange[STATUS] = now, PAUSE
-    _call(rule.address, exchange.ctypes.data)
+    call_address(rule.address, exchange)
     if not (0 <= exchange[CALLER_AGE] < np.inf and 0 <= exchange[CALLEE_AGE] < np.inf):
         exchange[STATUS] = BAD_AGE
     if exchange[STATUS] != GO_ON:
@@ -98,19 +97,6 @@ def _stamp(age: float, now: float, earlier: float, later: float) -> float:
     if age == now - later:
         return later
     return earlier if age == now - earlier else now - age
-
-
-@intrinsic
-def _call(context: Any, address: Any, pointer: Any) -> Any:
-    """Call by address: a function passed to the loop as such would have it compiled anew for each rule."""
-
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = ir.DoubleType().as_pointer()
-        function = builder.inttoptr(arguments[0], ir.FunctionType(ir.VoidType(), [data]).as_pointer())
-        builder.call(function, [builder.inttoptr(arguments[1], data)])
-        return context.get_dummy_value()
-
-    return types.void(address, pointer), generate
 
 
 @cache  # also keeps the machine code alive

@@ -5,6 +5,7 @@ from bisect import insort
 from collections.abc import Callable
 
 import numpy as np
+import psutil
 
 from fmie.arrays import Floats, Ints
 from fmie.errors import InputError
@@ -29,6 +30,11 @@ def use_events(memory: Ints, time: Floats) -> Records:
     events = np.empty(len(time), EVENT)
     events["time"], events["stamp"], events["memory"], events["source"] = time, time, memory, USE
     return events
+
+
+def most_events() -> int:
+    """The log and the histories made from it need about twice the log's own size."""
+    return psutil.virtual_memory().total // (2 * EVENT.itemsize)
 
 
 class Simulation:
@@ -175,7 +181,7 @@ class Simulation:
         replicate = 0
         while replicate < len(cursors):
             if self.log.size[0] + loop.LOG_ROOM > len(self.log.events):
-                self.reserve(2 * len(self.log.events))
+                self._grow_log()
             replicate, reached = loop.advance(
                 self.state, self.wiring, self.rule, agenda, self.log, self._block, until, replicate, _BUDGET
             )
@@ -188,6 +194,15 @@ class Simulation:
             if status == rules.PAUSE:
                 self.on_pause()
             self.on_progress(replicate, reached)
+
+    def _grow_log(self) -> None:
+        size, most = int(self.log.size[0]), most_events()
+        if size + loop.LOG_ROOM > most:
+            raise InputError(
+                f"The histories have reached {size:,} events, which is all that this machine's memory holds. "
+                "Lower duration or meetings.rate, or leave 'need' out of record."
+            )
+        self.reserve(min(4 * len(self.log.events), most))
 
     def reserve(self, events: int) -> None:
         """Give the log room for this many events."""

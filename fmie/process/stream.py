@@ -12,11 +12,12 @@ import numpy as np
 from fmie.arrays import Floats, Ints
 from fmie.process.alias import choose
 from fmie.process.draws import bits, exponential, gamma, uniform
-from fmie.process.jit import inner
+from fmie.process.jit import inner, prefetch
 from fmie.process.state import Record, Records, Wiring
 
 BLOCK = 1024
 _LEVELS = 52
+_CACHED_LINKS = 200_000
 _EDGES, _GAPS, _CALLEES, _CALLERS = range(4)
 _HEADER = np.dtype(
     [("index", "i8"), ("start", "f8"), ("end", "f8"), ("timed", "?"), ("paired", "?")], align=True
@@ -28,6 +29,7 @@ class Block(NamedTuple):
 
     header: Records
     times: Floats
+    draws: Floats
     callers: Ints
     callees: Ints
     known_edges: Ints
@@ -39,7 +41,7 @@ class Block(NamedTuple):
 def empty_block() -> Block:
     pairs = np.empty((2, BLOCK), np.uint32)
     edges = np.empty(2 * _LEVELS, np.int64), np.empty(2 * _LEVELS)
-    return Block(np.zeros(1, _HEADER), np.empty(BLOCK), pairs[0], pairs[1], *edges)
+    return Block(np.zeros(1, _HEADER), np.empty(BLOCK), np.empty(BLOCK), pairs[0], pairs[1], *edges)
 
 
 @inner
@@ -105,27 +107,56 @@ def draw_times(block: Block, cursor: Record) -> None:
 
 
 @inner
-def draw_pairs(block: Block, cursor: Record, wiring: Wiring, replicate: int) -> None:
+def draw_pairs(block: Block, cursor: Record, wiring: Wiring, replicate: int, stamps: Floats) -> None:
     """Draw each callee j in proportion to Σ_i N_ij, then its caller i in proportion to X_ij.
 
-    Each step is a loop of its own, so that on a large graph the cache misses of many meetings overlap.
+    Each step is a loop of its own, and on a large graph first asks for all that it will read,
+    so that the cache misses of many meetings overlap.
     """
-    header, callers, callees = block.header[0], block.callers, block.callees
+    header, callers, callees, draws = block.header[0], block.callers, block.callees, block.draws
     if header["paired"]:
         return
     header["paired"] = True
-    first, offsets = header["index"] * BLOCK, wiring.offsets
+    first, offsets, neighbours = header["index"] * BLOCK, wiring.offsets, wiring.neighbours
     table = wiring.callee_tables[replicate % len(wiring.callee_tables)]
-    key = bits(cursor["key"], np.int64(_CALLEES))
+    large, weighted = len(neighbours) > _CACHED_LINKS, len(wiring.caller_table) > 0
+
+    _draw_uniforms(draws, bits(cursor["key"], np.int64(_CALLEES)), first)
+    if large:
+        for k in range(BLOCK):
+            prefetch(table, np.int64(draws[k] * len(table)))
     for k in range(BLOCK):
-        callees[k] = choose(table, np.int64(0), len(table), uniform(key, first + k))
-    key = bits(cursor["key"], np.int64(_CALLERS))
-    weighted = len(wiring.caller_table) > 0
+        callees[k] = choose(table, np.int64(0), len(table), draws[k])
+    if large:
+        _prefetch_all(offsets, callees)
+
+    _draw_uniforms(draws, bits(cursor["key"], np.int64(_CALLERS)), first)
     for k in range(BLOCK):
         start = np.int64(offsets[callees[k]])
-        degree, u = offsets[np.uint32(callees[k] + 1)] - start, uniform(key, first + k)
-        callers[k] = start + (
-            choose(wiring.caller_table, start, degree, u) if weighted else np.int64(u * degree)
-        )
+        callers[k] = start + np.int64(draws[k] * (offsets[np.uint32(callees[k] + 1)] - start))
+    if weighted:
+        if large:
+            _prefetch_all(wiring.caller_table, callers)
+        for k in range(BLOCK):
+            start = np.int64(offsets[callees[k]])
+            degree = offsets[np.uint32(callees[k] + 1)] - start
+            callers[k] = start + choose(wiring.caller_table, start, degree, draws[k])
+    if large:
+        _prefetch_all(neighbours, callers)
     for k in range(BLOCK):
-        callers[k] = wiring.neighbours[callers[k]]
+        callers[k] = neighbours[callers[k]]
+    if large:
+        _prefetch_all(stamps, callers)
+        _prefetch_all(stamps, callees)
+
+
+@inner
+def _draw_uniforms(draws: Floats, key: np.uint64, first: int) -> None:
+    for k in range(BLOCK):
+        draws[k] = uniform(key, first + k)
+
+
+@inner
+def _prefetch_all(array: Floats | Ints, positions: Ints) -> None:
+    for k in range(BLOCK):
+        prefetch(array, positions[k])
