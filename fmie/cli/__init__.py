@@ -1,5 +1,7 @@
 """The command line. Each command parses, calls and prints, and imports what is slow only when it runs."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -8,6 +10,9 @@ INTERRUPTED = 130
 
 
 def main() -> None:
+    # Imports make a great many objects that all live to the end. Searching them for garbage costs a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name or a ± that the output's encoding lacks must not end a finished run.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

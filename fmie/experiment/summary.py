@@ -123,7 +123,8 @@ def _priming(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
         else:
             yield f"Next was {row.memory!r}: {ratio} times {when}, {saved} ms faster, recall {recall}."
     if _uses_go_on(scenario) or not result.attrs["shared_uses"]:
-        yield f"Over all memories and times, need averaged {mean_ratio(result).mean():.2f} times the baseline."
+        typical = mean_ratio(result).mean()
+        yield f"Over all memories and times, need averaged {typical:.2f} times the baseline."
     else:
         yield from _by_distance(result)
 

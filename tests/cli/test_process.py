@@ -110,7 +110,9 @@ def test_a_write_that_fails_halfway_spares_the_earlier_result(tmp_path):
 
 def test_dog_primes_its_associates_in_the_usf_norms(shared_data, tmp_path):
     norms = shared_data / "norms" / "usf-cues.csv"
-    settings = ["--set", f"topology.source={norms}", "--set", "replicates=100", "--set", "frames=31"]
+    # At the default rate, and before the use has crossed this dense graph and primed everything.
+    keys = [f"topology.source={norms}", "replicates=100", "meetings.rate=1", "duration=1", "frames=6"]
+    settings = [f"--set={key}" for key in keys]
     outcome = finished([*FMIE, "run", "priming", *settings, "--no-report"], tmp_path)
     assert outcome.returncode == 0, outcome.stderr
 
@@ -121,7 +123,7 @@ def test_dog_primes_its_associates_in_the_usf_norms(shared_data, tmp_path):
 
     near = within_a_link({"dog"})
     far = set(rows.ravel()) - within_a_link(near)
-    need = fmie.open_result(tmp_path / "results" / "priming")["need"].sel(time=slice(0, 5)).mean("time")
+    need = fmie.open_result(tmp_path / "results" / "priming")["need"].mean("time")
     lift = (need.sel(condition="network") / need.sel(condition="baseline")).to_pandas() - 1
     associates, distant = lift[list(near - {"dog"})], lift[list(far)]
     assert associates.mean() - distant.mean() > 5 * associates.sem()
