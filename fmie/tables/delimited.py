@@ -59,6 +59,9 @@ def read_delimited(path: Path, encoding: str, recognize: Recognizer) -> Table:
     cells, lines = _parse_regular(text, delimiter, quoting, width, first_line) or _parse_ragged(
         text, delimiter, quoting, width, first_line, path, ends_whole
     )
+    del text
+    for index in range(width):
+        cells[index] = pc.utf8_trim_whitespace(cells[index])
     notes = [f"Skipped {counted(skipped + start, 'line')} of titles or comments."] if skipped + start else []
     return Table(path, f"{DELIMITERS[delimiter]}-separated text", cells, lines, delimiter == ";", notes=notes)
 
@@ -145,7 +148,7 @@ def _parse_regular(
     names = [str(index) for index in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.py_buffer(text.encode() + b"\n"),
+            pa.py_buffer(text.encode()),
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter, quote_char=quoting and '"', ignore_empty_lines=False

@@ -35,4 +35,4 @@ def read_table(path: Path, options: TableOptions, recognize: Recognizer) -> Tabl
     if len(used) < 2:
         raise table.problem(0, "there is only one column. Give at least two.")
     # Columns between the first and last stay, even if empty, so that positions are those that the user sees.
-    return replace(table, cells=table.cells[used[0] : used[-1] + 1])
+    return replace(table, columns=table.columns[used[0] : used[-1] + 1])

@@ -19,7 +19,7 @@ from fmie.tables.text import problem, quoted
 type Recognizer = Callable[[Sequence[str]], bool]
 
 NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
-_ANY_NUMBER = re.compile(r"[+-]?[.,]?[0-9][0-9.,]*([eE][+-]?[0-9]+)?")
+_ANY_NUMBER = re.compile(r"[+-]?[.,]?[0-9][0-9.,\u00a0\u202f]*([eE][+-]?[0-9]+)?")
 _FORMULA_GUARD = r"^'('*[=+\-@])"
 _MOST_TITLE_ROWS = 4
 
@@ -54,6 +54,20 @@ def encode_names(cells: pa.ChunkedArray) -> tuple[list[str], Ints]:
     return list(positions), np.array(merged, np.int32)[codes]
 
 
+def _without_grouping(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Take out thousands separators where a cell shows what they are: 1,234.5 and 1.234,5 and 1 234."""
+    lead = r"[+-]?[1-9][0-9]{0,2}"
+    for mark, rest in (
+        (",", r"\.[0-9]+|,[0-9]{3}"),
+        (r"\.", r",[0-9]+|\.[0-9]{3}"),
+        ("[ \u00a0\u202f]", "[.,][0-9]+|"),
+    ):
+        if (grouped := matches(cells, f"{lead}({mark}[0-9]{{3}})+({rest})")).any():
+            plain = pc.replace_substring(pc.replace_substring_regex(cells, mark, ""), ",", ".")
+            cells = pc.if_else(grouped, plain, cells)
+    return cells
+
+
 def find_start(rows: Sequence[Sequence[str]], width: int, recognize: Recognizer) -> int:
     """The row at which the table begins, below any titles."""
     filled = [i for i, row in enumerate(rows) if sum(map(bool, row)) >= 2]
@@ -66,11 +80,11 @@ def find_start(rows: Sequence[Sequence[str]], width: int, recognize: Recognizer)
 
 @dataclass(frozen=True)
 class Table:
-    """Rows of text. Until `with_header` is called, a header is row 0 like any other."""
+    """Columns of text without padding. Until `with_header` is called, a header is row 0 like any other."""
 
     path: Path
     format: str
-    cells: list[pa.ChunkedArray]
+    columns: list[pa.ChunkedArray]
     lines: Ints
     decimal_comma: bool = False
     header: list[str] | None = None
@@ -82,17 +96,14 @@ class Table:
 
     @property
     def width(self) -> int:
-        return len(self.cells)
-
-    def column(self, index: int) -> pa.ChunkedArray:
-        return pc.utf8_trim_whitespace(self.cells[index])
+        return len(self.columns)
 
     def row(self, index: int) -> list[str]:
-        return [column[index].as_py().strip() for column in self.cells]
+        return [column[index].as_py() for column in self.columns]
 
     def sample(self, index: int) -> list[str]:
         """The first cells of a column that are not blank, to judge what it holds."""
-        column = self.column(index)
+        column = self.columns[index]
         return column.filter(pc.not_equal(column, ""))[:200].to_pylist()
 
     def is_numeric(self, index: int) -> bool:
@@ -101,19 +112,19 @@ class Table:
         return bool(cells) and 2 * sum(map(looks_numeric, cells)) >= len(cells)
 
     def blank(self, index: int) -> Flags:
-        return pc.equal(self.column(index), "").to_numpy()
+        return pc.equal(self.columns[index], "").to_numpy()
 
     def keep(self, rows: Flags) -> "Table":
         if rows.all():
             return self
         mask = pa.array(rows)
-        return replace(self, cells=[column.filter(mask) for column in self.cells], lines=self.lines[rows])
+        return replace(self, columns=[column.filter(mask) for column in self.columns], lines=self.lines[rows])
 
     def without(self, row: Sequence[str]) -> "Table":
         """Drop every row that has just these cells."""
         same = np.ones(len(self), bool)
         for index, cell in enumerate(row):
-            same &= pc.equal(self.column(index), cell).to_numpy()
+            same &= pc.equal(self.columns[index], cell).to_numpy()
             if not same.any():
                 break
         return self.keep(~same)
@@ -122,9 +133,9 @@ class Table:
         """Take the first row as the header."""
         if len(self) == 1:
             raise self.problem(0, "there are no rows below the header. Export the table again.")
-        cells = [column[1:] for column in self.cells]
+        cells = [column[1:] for column in self.columns]
         return replace(
-            self, cells=cells, lines=self.lines[1:], header=self.row(0), header_line=int(self.lines[0])
+            self, columns=cells, lines=self.lines[1:], header=self.row(0), header_line=int(self.lines[0])
         )
 
     def label(self, index: int) -> str:
@@ -159,6 +170,7 @@ class Table:
             return pc.cast(cells, pa.float64()).to_numpy()
         except pa.ArrowInvalid:
             pass
+        cells = _without_grouping(cells)
         if (commas := matches(cells, r"[+-]?[0-9]*,[0-9]+([eE][+-]?[0-9]+)?")).any():
             unclear = matches(cells, r"[+-]?[1-9][0-9]{0,2}\.[0-9]{3}")
             grouped = matches(cells, r"[+-]?[1-9][0-9]{0,2},[0-9]{3}")

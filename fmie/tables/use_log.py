@@ -57,7 +57,7 @@ def read_use_log(path: str | Path, names: Sequence[str], **options: Any) -> UseL
     table, time_column, memory_column = _read_columns(Path(path), names, settings)
     cells, time_label = _time_cells(table, time_column, settings)
     clock = read_clock(table, cells, time_label, settings)
-    logged, codes = encode_names(table.column(memory_column))
+    logged, codes = encode_names(table.columns[memory_column])
     if "" in logged:
         raise table.problem(
             int((codes == logged.index("")).argmax()), "the name is missing. Fill it in, or delete the row."
@@ -161,11 +161,11 @@ def _read_columns(path: Path, names: Sequence[str], options: LogOptions) -> tupl
 
 def _time_cells(table: Table, column: int, options: LogOptions) -> tuple[pa.ChunkedArray, str]:
     """The time column, joined to the time of day where that has a column of its own."""
-    cells, label, clock = table.column(column), table.label(column), _headed(table.header, ("time",))
+    cells, label, clock = table.columns[column], table.label(column), _headed(table.header, ("time",))
     if clock not in (None, column) and heading_key(label) == "date" and not options.time_format:
         assert clock is not None
         if all(re.match(r"\d\d?:\d\d", cell) for cell in table.sample(clock)) and ":" not in cells[0].as_py():
-            joined = pc.binary_join_element_wise(cells, table.column(clock), " ")
+            joined = pc.binary_join_element_wise(cells, table.columns[clock], " ")
             return pc.utf8_trim_whitespace(joined), f"{label} and {table.label(clock)}"
     return cells, label
 
@@ -175,7 +175,7 @@ def _counts(table: Table, taken: tuple[int, int]) -> tuple[Ints, str]:
     column = _headed(table.header, _COUNTS)
     if column is None or column in taken:
         return np.ones(len(table), np.int32), ""
-    cells = table.column(column)
+    cells = table.columns[column]
     counts = table.numbers(cells)
     if (bad := ~((counts >= 0) & (counts <= MAX_USES) & (counts == np.floor(counts)))).any():
         row = int(bad.argmax())

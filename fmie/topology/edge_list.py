@@ -12,7 +12,7 @@ from fmie.arrays import Flags, Ints
 from fmie.errors import InputError
 from fmie.tables.table import Table, encode_names, heading_key, looks_numeric
 from fmie.tables.text import counted, file_suffix, quoted
-from fmie.topology.links import WEIGHT_HEADINGS, Links, check_weights, choose_weight, needs_weights
+from fmie.topology.links import TOTALS, WEIGHT_HEADINGS, Links, check_weights, choose_weight, needs_weights
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
 
@@ -36,7 +36,6 @@ _END_HEADINGS = (
         for stem in ("word", "node", "item", "memory", "concept")
     ),
 )
-_TOTALS = {"total", "totals", "sum", "grandtotal"}
 _NO_NUMBER = {"", "na", "nan", "inf", "null", "none", "div0", "value"}
 
 
@@ -65,7 +64,9 @@ def starts_with_header(table: Table) -> bool:
         key = heading_key(cell)
         if is_numeric and not looks_numeric(cell) and (key in WEIGHT_HEADINGS or key not in _NO_NUMBER):
             return True
-    if any(numeric) or any(pc.any(pc.is_in(body.column(end), pa.array(first[:2]))).as_py() for end in (0, 1)):
+    if any(numeric) or any(
+        pc.any(pc.is_in(body.columns[end], pa.array(first[:2]))).as_py() for end in (0, 1)
+    ):
         return False
     stems = [re.sub(r"\d+$", "", cell) for cell in (*first[:2], body.row(0)[0])]
     if stems[0] == stems[1]:
@@ -87,7 +88,7 @@ def read_edge_list(table: Table, options: TopologyOptions) -> Links:
     if table.header is None:
         reading.notes.append("There is no header: the first row is a link.")
 
-    first, second = table.column(source), table.column(target)
+    first, second = table.columns[source], table.columns[target]
     if alone.any():
         first = pc.if_else(table.blank(source), second, first)
         second = pc.if_else(alone, first, second)
@@ -98,7 +99,7 @@ def read_edge_list(table: Table, options: TopologyOptions) -> Links:
     table = table.keep(~alone)
     links = Links(names, sources[~alone], targets[~alone], None, reading)
     if weight is not None:
-        cells = table.column(weight)
+        cells = table.columns[weight]
         reading.weights = f"from {table.label(weight)}"
         links.weight = check_weights(
             table.numbers(cells),
@@ -173,7 +174,7 @@ def _only_links(table: Table, source: int, target: int, weight: int | None) -> t
     extra = np.zeros(len(table), bool)
     if len(table) > 1:
         last = table.row(-1)
-        sums_up = any(heading_key(cell) in _TOTALS for cell in last) and any(map(looks_numeric, last))
+        sums_up = any(heading_key(cell) in TOTALS for cell in last) and any(map(looks_numeric, last))
         extra[0] = no_source[0] and no_target[0] and not any(map(looks_numeric, table.row(0)))
         extra[-1] = (no_source[-1] or no_target[-1]) and sums_up
     # Text in the first column, set off below the table by an empty row, is a footnote.

@@ -17,6 +17,7 @@ WEIGHT_HEADINGS = (
     *("weight", "weights", "strength", "r1strength", "r123strength", "fsg", "forwardstrength"),
     *("prodfreq", "pf", "productionfrequency", "similarity", "value", "count", "frequency", "freq"),
 )
+TOTALS = {"total", "totals", "sum", "grandtotal"}
 # Numbers that describe a link but say nothing of its strength.
 _NOT_WEIGHTS = {"", "id", "edgeid", "key", "index", "unnamed0", "row", "year", "date", "time", "timestamp"}
 _DISTANCES = {"distance", "dist", "length", "cost", "dissimilarity", "rank"}

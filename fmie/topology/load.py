@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from scipy import sparse
 
 from fmie.errors import InputError
@@ -43,7 +44,10 @@ def load_topology(source: Any = "cat-dog", **options: Any) -> Topology:
         raise InputError("radius is set, but around is not. Name the memories whose neighbourhood to keep.")
     if "features" in options and settings.features != 10 and not settings.concepts:
         raise InputError("features is set, but concepts is not. Name the concepts whose features to draw.")
-    return assemble(_listed_links(source, settings), settings)
+    listed = _listed_links(source, settings)
+    # Arrow would otherwise hold on to the memory of a large table.
+    pa.default_memory_pool().release_unused()
+    return assemble(listed, settings)
 
 
 def _listed_links(source: Any, options: TopologyOptions) -> Links:
@@ -111,7 +115,7 @@ def _read_table(path: Path, options: TopologyOptions) -> Links:
     elif known:
         # A square matrix of words may well have "from" and "to" among them.
         is_matrix = len(table) == table.width > 2 and set(table.row(0)[1:]) == set(
-            table.column(0)[1:].to_pylist()
+            table.columns[0][1:].to_pylist()
         )
     else:
         is_matrix = looks_like_matrix(table)

@@ -10,41 +10,43 @@ import pyarrow.compute as pc
 from fmie.arrays import Ints
 from fmie.tables.table import Table, encode_names, heading_key, looks_numeric
 from fmie.tables.text import problem, quoted
-from fmie.topology.links import WEIGHT_HEADINGS, Links, check_weights
+from fmie.topology.links import TOTALS, WEIGHT_HEADINGS, Links, check_weights
 from fmie.topology.objects import square_links
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
 
-_FLAGS = {"TRUE": "1", "FALSE": "0", "True": "1", "False": "0"}
+_TRUE, _FALSE = ("TRUE", "True"), ("FALSE", "False")
 
 
 def looks_like_matrix(table: Table) -> bool:
     """Whether a table without a known header is a matrix rather than an edge list."""
-    first = table.row(0)
     if table.width < 3 or len(table) < 2:
-        return table.width == len(table) == 2 and first[0] == table.row(1)[1] == "0"
-    rows = [table.row(index) for index in range(1, min(len(table), 20))]
+        return table.width == len(table) == 2 and table.row(0)[0] == table.row(1)[1] == "0"
+    table = _without_outer_labels(table)
+    first, *rows = (table.row(index) for index in range(min(len(table), 20)))
     values = [cell for row in rows for cell in row[1:] if cell]
     seconds = [row[1] for row in rows if row[1]]
     if any(2 * sum(map(_is_value, cells)) < len(cells) for cells in (values, seconds)):
         return False
-    if all(map(looks_numeric, first)) and not _numbers_its_columns(table):
+    if _numbers_its_columns(table):
+        return True
+    if all(map(looks_numeric, first)):
         # Three links as "source target weight" also make a square, but hardly one with a zero diagonal.
-        hollow = all(
-            re.fullmatch(r"[0.e+]+", row[at]) for at, row in enumerate([first, *rows][: table.width])
-        )
+        hollow = all(not row[at].strip("0.e+") for at, row in enumerate([first, *rows][: table.width]))
         return table.width > 4 or (len(table) == table.width and (hollow or table.width == 4))
     names = [row[0] for row in rows]
-    if table.width > 4 or set(names) <= set(first) or _numbers_its_columns(table):
-        return not any(heading_key(cell) in WEIGHT_HEADINGS[:2] for cell in first) or not looks_numeric(
-            names[0]
-        )
-    headed = not any(map(looks_numeric, first[1:]))
-    return headed and not all(map(looks_numeric, names)) and len(set(names)) == len(names)
+    numbered = all(map(looks_numeric, names))
+    if numbered and any(heading_key(cell) in WEIGHT_HEADINGS for cell in first):
+        return False
+    if table.width > 4 or set(names) <= set(first) or set(_as_row_names(first[1:], names)) == set(names):
+        return True
+    if len(rows) == table.width and all(row[at] in ("0", "0.0") for at, row in enumerate(rows)):
+        return True
+    return not numbered and len(set(names)) == len(names) and not any(map(looks_numeric, first[1:]))
 
 
 def _is_value(cell: str) -> bool:
-    return looks_numeric(cell) or cell in _FLAGS
+    return looks_numeric(cell) or cell in _TRUE + _FALSE
 
 
 def _numbers_its_columns(table: Table) -> bool:
@@ -53,21 +55,71 @@ def _numbers_its_columns(table: Table) -> bool:
     return len(table) == table.width + 1 > 4 and table.row(0) == counting
 
 
+def _without_outer_labels(table: Table) -> Table:
+    """Drop group names above the header, and the row numbers that R and pandas write before the names."""
+    if (
+        len(table) > 2
+        and "" in table.row(0)[1:]
+        and all(cell and not _is_value(cell) for cell in table.row(1)[1:])
+    ):
+        table = table.keep(np.arange(len(table)) > 0)
+    if table.width > 3 and len(table) > 1 and not table.row(0)[0] and table.row(1)[0].isdecimal():
+        name = table.row(1)[1]
+        if name not in ("", "NA", "-") and not _is_value(name):
+            table = replace(table, columns=table.columns[1:])
+    return table
+
+
+def _without_margins(table: Table) -> Table:
+    """Drop columns of remarks, and a last row or column of totals."""
+    assert table.header is not None
+
+    def is_text(index: int) -> bool:
+        # A lone word among blanks is more likely a mistyped weight, and must be reported.
+        cells = table.sample(index)
+        return len(cells) > 1 and not any(map(_is_value, cells)) and not {"NA", "-"} & set(cells)
+
+    def adds_up(lines: list[pa.ChunkedArray]) -> bool:
+        *parts, total = (np.nan_to_num(table.numbers(line), posinf=0, neginf=0) for line in lines)
+        return len(parts) > 1 and bool(np.allclose(np.sum(parts, axis=0), total, rtol=0.01))
+
+    kept = [index for index in range(1, table.width) if not is_text(index)]
+    if kept and heading_key(table.header[kept[-1]]) in TOTALS and adds_up([table.columns[at] for at in kept]):
+        kept.pop()
+    skipped = [
+        f"the column {quoted(table.label(at))}" for at in sorted(set(range(1, table.width)) - set(kept))
+    ]
+    rows = np.ones(len(table), bool)
+    if heading_key(table.row(-1)[0]) in TOTALS and adds_up(
+        [
+            pa.chunked_array([[row[at] for at in kept]], pa.string())
+            for row in map(table.row, range(len(table)))
+        ]
+    ):
+        rows[-1] = False
+        skipped.append(f"the row {quoted(table.row(-1)[0])}")
+    if not kept or not rows.any():
+        raise table.problem(0, "the matrix holds no numbers. Check the file, and the option layout.")
+    notes = table.notes + [f"Skipped {what}, which holds no weights." for what in skipped]
+    columns, header = [table.columns[at] for at in (0, *kept)], [table.header[at] for at in (0, *kept)]
+    return replace(table, columns=columns, header=header, notes=notes).keep(rows)
+
+
 def read_matrix(table: Table, options: TopologyOptions) -> Links:
+    table = _without_outer_labels(table)
     bare = all(map(looks_numeric, table.row(0))) and not _numbers_its_columns(table)
     if not bare if options.header is None else options.header:
-        table = table.with_header()
+        table = _without_margins(table.with_header())
     header = table.header or [str(index) for index in range(table.width)]
     has_row_names = table.header is not None and not (
         len(table) == table.width and header[0] and table.is_numeric(0)
     )
     columns = header[1:] if has_row_names else header
-    rows = table.column(0).to_pylist() if has_row_names else columns
+    rows = table.columns[0].to_pylist() if has_row_names else columns
     if len(rows) != len(table):
         fault = f"a matrix without names must be square, not {len(table):,} by {table.width:,}"
         raise table.problem(-1, f"{fault}. Add a header and a first column of names, or the missing rows.")
-    if len(rows) == len(columns) and all(map(_same_to_r, rows, columns)):
-        columns = rows
+    columns = _as_row_names(columns, rows)
     _check_names(table, rows, columns)
 
     names, codes = encode_names(pa.chunked_array([rows + columns], pa.string()))
@@ -100,13 +152,20 @@ def read_matrix(table: Table, options: TopologyOptions) -> Links:
     return square_links(links)
 
 
-def _same_to_r(name: str, heading: str) -> bool:
-    """R turns the names of columns into identifiers: ice.cream, X007, NULL."""
-    return heading == name or heading.rstrip(".") in (
-        (identifier := re.sub(r"[^\w.]", ".", name).rstrip(".")),
-        "X" + identifier,
-        "V" + identifier,
-    )
+def _as_row_names(columns: list[str], rows: list[str]) -> list[str]:
+    """The columns of a square matrix, spelt as its rows are.
+
+    They may differ in case, or have been made identifiers by R: ice.cream, X007, V1.
+    """
+    if len(columns) != len(rows) or set(columns) == set(rows):
+        return columns
+    spellings = {}
+    for name in rows:
+        identifier = re.sub(r"[^\w.]", ".", name).rstrip(".")
+        for spelling in (name, identifier, f"X{identifier}", f"V{identifier}"):
+            spellings[spelling.casefold().rstrip(".")] = name
+    respelt = [spellings.get(heading.casefold().rstrip("."), "") for heading in columns]
+    return respelt if set(respelt) == set(rows) else columns
 
 
 def _check_names(table: Table, rows: list[str], columns: list[str]) -> None:
@@ -127,14 +186,14 @@ def _check_names(table: Table, rows: list[str], columns: list[str]) -> None:
 
 def _entries(table: Table, first: int) -> tuple[Ints, Ints, pa.ChunkedArray]:
     """The row, column and text of each cell that is neither blank nor 0."""
-    nothing = pa.array(["", "0", "0.0", "FALSE", "False"])
+    nothing = pa.array(["", "0", "0.0", *_FALSE])
     rows, texts = [], []
     for index in range(first, table.width):
-        column = table.column(index)
+        column = table.columns[index]
         rows.append(np.flatnonzero(~pc.is_in(column, nothing).to_numpy()).astype(np.int32))
         texts.append(column.take(rows[-1]).combine_chunks())
     cells = pa.chunked_array([pa.concat_arrays(texts)])
-    cells = pc.if_else(pc.is_in(cells, pa.array(list(_FLAGS))), "1", cells)
+    cells = pc.if_else(pc.is_in(cells, pa.array(_TRUE)), "1", cells)
     return np.concatenate(rows), np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows))), cells
 
 

@@ -12,7 +12,9 @@ from fmie.arrays import Floats
 from fmie.errors import InputError
 
 _TOLERANCE = 1e-12
+_RESIDUAL = 1e-11
 _MOST_STEPS = 300
+_SLIGHT_FACTORING_WORK = 1e8
 _MOST_FACTORING_WORK = 3e10
 
 
@@ -34,7 +36,8 @@ def pagerank(links: sparse.csr_array, damping: float, directed: bool) -> Floats:
     elif (settled := _iterate(step, damping, directed)) is not None:
         rank = settled
     else:
-        rank = _visits(step, np.ones(count), symmetric=not directed)
+        # There are up to 1 / (1 - damping) visits for each start, and rounding errors to match.
+        rank = _visits(step, np.ones(count), not directed, min(max(_RESIDUAL, 1e-14 / (1 - damping)), 1e-6))
     return rank / rank.sum()
 
 
@@ -45,10 +48,11 @@ def _iterate(step: sparse.csc_array, damping: float, directed: bool) -> Floats |
     momentum = 0.0 if directed else 2 / (1 + np.sqrt(1 - damping**2)) - 1
     # Adding up a hub's many links leaves rounding noise that no iteration removes.
     tolerance = _TOLERANCE + 8 * np.finfo(float).eps * np.bincount(step.indices, minlength=count)
+    dead_ends = np.flatnonzero(np.diff(step.indptr) == 0)
     rank = earlier = np.full(count, 1 / count)
     for done in range(_MOST_STEPS):
         following = step @ rank
-        following += (1 - following.sum()) / count
+        following += (1 - damping + damping * rank[dead_ends].sum()) / count
         if done % 4 == 0 and (np.abs(following - rank) <= tolerance * following).all():
             return following
         if momentum:
@@ -57,32 +61,54 @@ def _iterate(step: sparse.csc_array, damping: float, directed: bool) -> Floats |
     return None
 
 
-def _visits(step: sparse.csc_array, start: Floats, symmetric: bool = False) -> Floats:
+def _visits(
+    step: sparse.csc_array, start: Floats, symmetric: bool = False, residual: float = _RESIDUAL
+) -> Floats:
     """Expected visits by a walk that ends in time: the solution of visits = start + step @ visits.
 
     Long thin graphs defeat iteration but factor cheaply; well-mixed ones are the other way round.
     """
-    system = (sparse.eye_array(len(start), format="csc") - step).tocsc()
-    if _factoring_work(system) <= _MOST_FACTORING_WORK:
-        return np.maximum(linalg.splu(system).solve(start), 0)
+    system = sparse.eye_array(len(start), format="csc") - step
+    order = csgraph.reverse_cuthill_mckee((system + system.T).tocsr(), symmetric_mode=True)
+    system, start = system.tocsr()[order][:, order].tocsc(), start[order]
+    work = _factoring_work(system)
+    visits = None
+    if work > _SLIGHT_FACTORING_WORK:
+        visits = _krylov(system, start, symmetric, residual, 200 if work <= _MOST_FACTORING_WORK else 5000)
+    if visits is None:
+        if work > _MOST_FACTORING_WORK:
+            raise InputError("PageRank does not settle on this graph with damping so near 1. Lower damping.")
+        visits = linalg.splu(system).solve(start)
+    return np.maximum(visits, 0)[np.argsort(order)]
+
+
+def _krylov(
+    system: sparse.csc_array, start: Floats, symmetric: bool, residual: float, products: int
+) -> Floats | None:
     if symmetric:
-        degree = sparse.diags_array(np.maximum(np.diff(step.indptr), 1.0))
+        degree = sparse.diags_array(np.maximum(np.diff(system.indptr) - 1.0, 1.0))
         scaled = (system @ degree).tocsr()
-        solution, failed = linalg.cg(scaled, start, rtol=1e-10, maxiter=20000, M=degree.power(-1))
+        solution, failed = linalg.cg(scaled, start, rtol=residual, maxiter=products, M=degree.power(-1))
         visits = degree @ solution
     else:
-        visits, failed = linalg.gcrotmk(system, start, rtol=1e-10, maxiter=250, m=15, k=5)
-    # Near damping 1, rounding keeps the residual above a tolerance that is relative to `start` alone.
-    if failed and not np.abs(system @ visits - start).sum() <= _TOLERANCE * visits.sum():
-        raise InputError("PageRank does not settle on this graph with damping so near 1. Lower damping.")
-    return np.maximum(visits, 0)
+        # A Gauss-Seidel sweep each way carries visits along a whole chain of one-way links at once.
+        lower, upper = (
+            linalg.splu(half(system, format="csc"), "NATURAL", diag_pivot_thresh=0, relax=1, panel_size=1)
+            for half in (sparse.tril, sparse.triu)
+        )
+        sweeps = linalg.LinearOperator(system.shape, lambda x: upper.solve(lower.solve(x)), dtype=float)
+        visits, failed = linalg.gcrotmk(
+            system, start, rtol=residual, maxiter=products // 40, M=sweeps, m=15, k=5
+        )
+    # On a long walk, rounding can keep the residual above a tolerance that is relative to `start` alone.
+    settled = not failed or np.abs(system @ visits - start).sum() <= 1e-14 * visits.sum()
+    return visits if settled else None
 
 
 def _factoring_work(system: sparse.csc_array) -> float:
-    """An upper estimate, from the width of the band into which the matrix can be ordered."""
+    """A rough upper estimate, from the width of the matrix's band."""
     pattern = (system + system.T).tocsr()
-    place = np.argsort(csgraph.reverse_cuthill_mckee(pattern, symmetric_mode=True))
-    reach = place - np.minimum.reduceat(place[pattern.indices], pattern.indptr[:-1])
+    reach = np.arange(pattern.shape[0]) - np.minimum.reduceat(pattern.indices, pattern.indptr[:-1])
     # A row far wider than the rest is a hub, which costs its length and not the square of it.
     return float(np.sum(reach * np.minimum(reach, np.quantile(reach, 0.99))))
 
