@@ -82,7 +82,8 @@ def _write_gif(film: _Film, path: Path, fps: float, tell: Callable[[int], None])
         return Image.fromarray(np.asarray(canvas.buffer_rgba())[..., :3])
 
     # One palette for all frames keeps still parts from flickering, so that only changes are stored.
-    greys = np.linspace(255 * np.array(to_rgb(INK)), (255, 255, 255), 55)
+    # Pillow matches colours only roughly, and would take a grey next to white for the background.
+    greys = np.delete(np.linspace(255 * np.array(to_rgb(INK)), (255, 255, 255), 56), -2, axis=0)
     marks = [
         np.linspace(255 * np.array(to_rgb(colour)), (255, 255, 255), 5)[:-1] for colour in (NETWORK, THEORY)
     ]

@@ -173,7 +173,7 @@ def plot_curve_grid(result: Result, memories: Names = None, quantity: str | None
         ax.locator_params(nbins=5)
         curves.finish(ax, shared_by_all=False)
         where = f" ({distance_text(distances[place])})" if len(set(distances)) > 1 else ""
-        ax.set_title(literal(shortened(name)) + where, y=1, size=10)
+        ax.set_title(literal(shortened(name, 37 - len(where))) + where, y=1, size=10)
         if place % columns == 0:
             ax.set_ylabel(literal(shown.label(view.result)))
         if place + columns >= len(chosen):

@@ -8,15 +8,14 @@ from fmie.arrays import Flags, Floats, Ints
 from fmie.plots.layout import CANVAS
 
 FONT_SIZE = 12.0
-_LONGEST_NAME = 28
 _GAP = 2.0
 # Below, above, right, left and the corners, in order of preference.
 _SIDES = np.array([(0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)])
 
 
-def shortened(name: str) -> str:
+def shortened(name: str, longest: int = 28) -> str:
     """A name that fits on an axis or beside a memory."""
-    return name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 1] + "…"
+    return name if len(name) <= longest else name[: longest - 1] + "…"
 
 
 def half_sizes(texts: list[str]) -> Floats:

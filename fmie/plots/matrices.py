@@ -62,6 +62,9 @@ def plot_heatmap(
     colours = {"norm": scale.norm, "cmap": scale.cmap, "rasterized": True}
     ax.pcolormesh(view.times[frames], np.arange(len(rows)), values[side].T, shading="nearest", **colours)
     ax.set(xlabel=time_label(view.result), ylim=(len(rows) - 0.5, -0.5), title=panel_title(shown, side))
+    if memories is None and len(steps := np.flatnonzero(view.distance[rows][1:] > view.distance[rows][:-1])):
+        ax.hlines(steps + 0.5, 0, 1, transform=ax.get_yaxis_transform(), color=INK, linewidth=0.5)
+        ax.set_ylabel("Memories, grouped by links from a use")
     _name_ticks(ax.yaxis, view, rows)
     _state_selection(ax, view, rows)
     draw_colour_bar(ax.inset_axes((1.02, 0, 0.025, 1)), scale, shown, shown.label(view.result))

@@ -100,4 +100,8 @@ def scores_table(result: xr.Dataset) -> Table:
         "Gain over baseline": column("log_loss_gain", "{:z.4f}".format),
         f"Hit rate, top {int(result['score_top'])}": column("hit_rate", share),
     }
-    return Table(columns, "A lower loss is better. Brackets hold 95% intervals; gains are paired.")
+    note = (
+        "A lower loss is better. Brackets hold 95% intervals, and gains are paired. The parameters were not "
+        "fitted to these uses, so meetings may help or harm merely by raising need; fmie fit is the fair test."
+    )
+    return Table(columns, note)

@@ -1,6 +1,7 @@
 """The look that all figures share, and making and saving them without pyplot's global state."""
 
 import io
+import warnings
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
@@ -124,5 +125,12 @@ def save_figure(figure: Figure, path: str | Path) -> Path:
     if kind not in FORMATS:
         raise InputError(f"{path}: a figure cannot be saved under this name. End it in .png, .svg or .pdf.")
     undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-    figure.savefig(path, format=kind, metadata=undated.get(kind))
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph ")
+        figure.savefig(path, format=kind, metadata=undated.get(kind))
+    # matplotlib warns once for every character that its fonts lack. An SVG leaves fonts to its viewer.
+    lacking = f"{path.name}: some characters show as boxes. Install the font Noto Sans CJK, or save as SVG."
+    for message in dict.fromkeys(lacking if "Glyph " in str(w.message) else str(w.message) for w in caught):
+        if kind != "svg" or message != lacking:
+            warnings.warn(message, stacklevel=3)
     return path
