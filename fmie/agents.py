@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Generator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import mesa
 from mesa.discrete_space import Cell
@@ -109,7 +109,8 @@ class PythonRule:
 
     def _serve(self) -> Generator[None, int]:
         live, memories = self._live, self._memories
-        numbers, integers = self._exchange.data, self._exchange.view("i8").data
+        numbers: Any = self._exchange.data
+        integers = self._exchange.view("i8").data
         caller_slot, callee_slot, status, go_on = rules.CALLER, rules.CALLEE, rules.STATUS, float(rules.GO_ON)
         caller_age, callee_age = rules.CALLER_AGE, rules.CALLEE_AGE
         caller = callee = memories[0]

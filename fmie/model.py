@@ -1,6 +1,6 @@
 """The network of memories as a Mesa model."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from os import PathLike
 from typing import Any, Self
 
@@ -27,9 +27,11 @@ _MESA_TIME: Any = mesa.Model.time
 class MemoryNetwork(mesa.Model[Memory, Any]):
     """One replicate of a scenario, to step, cue and watch. `model["dog"]` is an agent.
 
-    A step lasts one time unit, and meetings fall at their exact times within it. The numbers are those of the same
-    replicate of `fmie.run`, however time is cut into steps.
+    A step lasts one time unit, and meetings fall at their exact times within it. The numbers are those of
+    the same replicate of `fmie.run`, however time is cut into steps.
     """
+
+    _user_step: Callable[[], None]
 
     def __init__(
         self,
@@ -66,7 +68,7 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
     def __contains__(self, name: object) -> bool:
         return name in self.topology.names
 
-    @property  # type: ignore[override]
+    @property
     def time(self) -> float:
         """The clock. Within `Memory.meet` it is the time of that meeting."""
         return self._live.now if self._live.in_loop else _MESA_TIME.__get__(self, type(self))
@@ -114,7 +116,7 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
 
     @property
     def space(self) -> Network:
-        """The present links as a Mesa network, with a cell for each name. It is built when first asked for."""
+        """The present links as a Mesa network, with a cell for each name, built on first use."""
         links = self._live.simulation.links
         if self._space is None or self._space[0] is not links:
             graph = nx.from_scipy_sparse_array(links.connectivity)
@@ -123,7 +125,7 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
             layout = nx.spring_layout(graph, seed=0) if small else nx.circular_layout(graph)
             self._space = links, Network(graph, random=self.random, layout=layout)
             for memory in self.agents:
-                self._space[1][memory.name].add_agent(memory)  # type: ignore[arg-type]
+                self._space[1][memory.name].add_agent(memory)
         return self._space[1]
 
     grid = space  # the name that Mesa's examples use
@@ -159,7 +161,7 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
     def load(
         cls, path: str | PathLike[str], *, memory_class: type[Memory] = Memory, rule: AgeRule | None = None
     ) -> Self:
-        """Open a saved model, which goes on to the same numbers. Files hold no code, so pass your own again."""
+        """Open a saved model, which goes on to the same numbers. Pass any code of your own again."""
         live, restore = read_model(path, memory_class, rule)
         model = cls(live, memory_class=memory_class)
         restore(model, model.memories)
@@ -170,7 +172,8 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
         self._live.intervene(Scenario.from_table(table).interventions[0])
 
     def _catch_up(self, time: float) -> None:
-        """Bring Mesa's clock and step count to those of a loaded model, without calling a subclass's `step`."""
-        step, self._user_step = self._user_step, lambda: None
+        """Bring Mesa's clock and step count up to a loaded model's, without calling `step`."""
+        step = self._user_step
+        self._user_step = lambda: None
         self.run_until(time)
         self._user_step = step

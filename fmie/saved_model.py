@@ -1,4 +1,4 @@
-"""The file of a saved model: one .npz archive of flat arrays, with the plain values as JSON in one of them."""
+"""The file of a saved model: one .npz archive of flat arrays, one of which is JSON text."""
 
 import json
 import tempfile
@@ -46,8 +46,8 @@ def write_model(
     arrays |= _own_state(memories) | {"values": np.frombuffer(json.dumps(values).encode(), np.uint8)}
     if len(model._event_list) > 1:  # the one is Mesa's next step
         warnings.warn(
-            "Events given to schedule_event are code, which a file does not hold. Schedule them again after load(), "
-            "or use cue(name, at=...), which is saved.",
+            "Events given to schedule_event are code, which a file does not hold. Schedule them again "
+            "after load(), or use cue(name, at=...), which is saved.",
             stacklevel=3,
         )
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as staging:
@@ -85,7 +85,7 @@ def read_model(
         for key, column in arrays.items():
             if key.startswith(_OWN):
                 for memory, value in zip(memories, column.tolist(), strict=True):
-                    vars(memory)[key.removeprefix(_OWN)] = value
+                    memory.__dict__[key.removeprefix(_OWN)] = value
         for index in values["removed"]:
             model.deregister_agent(memories[index])
 
@@ -101,8 +101,6 @@ def _own_state(memories: Sequence[Memory]) -> Arrays:
         if not any(
             all(isinstance(value, kind) for value in column) for kind in (str, int | float | np.number)
         ):
-            raise InputError(
-                f"The agents' attribute {name!r} cannot be saved: it must be a number in all of them, or text in all."
-            )
+            raise InputError(f"The agents' attribute {name!r} must be all numbers or all text to be saved.")
         arrays[_OWN + name] = np.array(column)
     return arrays

@@ -13,7 +13,7 @@ class Moments:
     """For values on [condition, time, memory]. Each value's replicates must be added in order."""
 
     def __init__(self, shape: tuple[int, int, int], replicates: int, dtype: type = np.float64) -> None:
-        self.mean = np.zeros(shape, dtype)
+        self.mean: Floats = np.zeros(shape, dtype)
         self._replicates = replicates
         self._squares = np.zeros(shape) if replicates > 1 else None
 

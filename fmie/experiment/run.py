@@ -8,9 +8,10 @@ import psutil
 import xarray as xr
 
 from fmie.errors import InputError
+from fmie.experiment.batches import consensus_times
 from fmie.experiment.limits import check_limits
 from fmie.experiment.provenance import provenance
-from fmie.experiment.replicates import Totals, consensus_times
+from fmie.experiment.replicates import Totals
 from fmie.experiment.result import build_result
 from fmie.process.setup import Setup, prepare
 from fmie.progress import Progress, no_progress

@@ -28,7 +28,7 @@ def ordered_map[Item, Value](
 
 
 class Turns:
-    """Tasks 0, 1, 2... all take the same series of turns. Each takes its k-th after the task before it has."""
+    """Tasks 0, 1, 2... all take the same series of turns. Each waits for the task before it."""
 
     def __init__(self) -> None:
         self._taken: dict[int, int] = {}
@@ -60,3 +60,9 @@ class Turns:
     def check(self) -> None:
         if self._cancelled:
             raise CancelledError
+
+
+def slices(length: int, step: int) -> Iterator[slice]:
+    """Cut a range into tasks of `step` items, or of one if `step` is 0."""
+    step = max(step, 1)
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))

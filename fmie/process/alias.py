@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fmie.arrays import Floats, Ints
-from fmie.process.jit import inner, kernel
+from fmie.process.jit import inner, int64, kernel
 
 type AliasTable = NDArray[np.int64]
 """One word for each slot: its alias in the high half, and in the low half its chance of keeping itself."""
@@ -28,9 +28,9 @@ def alias_rows(weights: Floats) -> AliasTable:
 def choose(table: AliasTable, start: int, size: int, u: float) -> int:
     """The position within the segment at `start` that the uniform number `u` picks."""
     x = u * size
-    slot = np.int64(x)
+    slot = int64(x)
     entry = table[np.uint64(start + slot)]
-    return slot if np.int64((x - slot) * 2.0**32) < (entry & 0xFFFFFFFF) else entry >> 32
+    return slot if int64((x - slot) * 2.0**32) < (entry & 0xFFFFFFFF) else entry >> 32
 
 
 @kernel
@@ -53,7 +53,7 @@ def _build(mass: Floats, offsets: Ints, table: AliasTable, stack: Ints) -> None:
                 stack[heavy] = k
         while light > 0 and heavy < size:
             taker, giver = start + stack[light - 1], stack[heavy]
-            table[taker] = (giver << 32) | np.int64(mass[taker] * 2.0**32)
+            table[taker] = (giver << 32) | int64(mass[taker] * 2.0**32)
             mass[start + giver] = (mass[start + giver] + mass[taker]) - 1
             if mass[start + giver] < 1:
                 stack[light - 1] = giver

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fmie.arrays import Floats
-from fmie.process.jit import inner, kernel
+from fmie.process.jit import inner, int64, kernel
 from fmie.process.state import Record, State, Wiring
 
 
@@ -17,7 +17,7 @@ def find_dissent(cursor: Record, stamps: Floats, wiring: Wiring, tolerance: floa
     """Make witnesses of two memories of one component that disagree, if there are any."""
     members, offsets = wiring.members, wiring.member_offsets
     components = len(offsets) - 1
-    component = np.int64(wiring.component[cursor["witness"]])
+    component = int64(wiring.component[cursor["witness"]])
     for _ in range(components):
         oldest = freshest = members[offsets[component]]
         low = high = stamps[oldest]

@@ -9,7 +9,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from fmie.process.jit import inner, kernel
+from fmie.process.jit import inner, int64, kernel
 
 type Keys = NDArray[np.uint64]
 
@@ -47,7 +47,7 @@ def bits(key: np.uint64, counter: int) -> np.uint64:
 @inner
 def uniform(key: np.uint64, counter: int) -> float:
     """Strictly between 0 and 1."""
-    return (np.int64(bits(key, counter) >> np.uint64(12)) + 0.5) * 2.0**-52
+    return (int64(bits(key, counter) >> np.uint64(12)) + 0.5) * 2.0**-52
 
 
 @inner
@@ -55,7 +55,7 @@ def exponential(key: np.uint64, counter: int) -> float:
     """Mean 1. The logarithm is spelled out, to 1e-15, since a loop that calls math.log is not vectorized."""
     raw = np.float64(uniform(key, counter)).view(np.int64)
     power = (raw - 0x3FE6A09E667F3BCD) >> 52  # leaves a mantissa between √½ and √2
-    mantissa = np.int64(raw - (power << 52)).view(np.float64)
+    mantissa = int64(raw - (power << 52)).view(np.float64)
     s = (mantissa - 1) / (mantissa + 1)
     q = s * s
     tail = 1 / 9 + q * (1 / 11 + q * (1 / 13 + q * (1 / 15 + q / 17)))
@@ -67,10 +67,10 @@ def gamma(key: np.uint64, shape: float) -> float:
     """Rate 1. Takes the whole stream of `key`."""
     scale = 1.0
     if shape < 1:
-        scale = uniform(key, np.int64(0)) ** (1 / shape)
+        scale = uniform(key, int64(0)) ** (1 / shape)
         shape += 1
     d = shape - 1 / 3
-    counter = np.int64(1)
+    counter = int64(1)
     while True:
         normal = math.sqrt(2 * exponential(key, counter)) * math.cos(math.tau * uniform(key, counter + 1))
         step = normal / math.sqrt(9 * d)

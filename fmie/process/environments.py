@@ -1,4 +1,4 @@
-"""Uses drawn at random. Each environment is a Poisson stream of candidates, and a way to pick their memories."""
+"""Uses drawn at random. Each environment is a Poisson stream of candidates, and a way to place them."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 from fmie.arrays import Floats, Ints
 from fmie.process.alias import alias_rows, choose
 from fmie.process.draws import Stream, exponential, stream_keys, uniform
-from fmie.process.jit import inner, kernel
+from fmie.process.jit import inner, int64, kernel
 from fmie.process.setup import Setup
 from fmie.process.state import EVENT, USE, Record, Records
 from fmie.process.traits import draw_traits
@@ -33,7 +33,7 @@ class _Law(NamedTuple):
 
 
 class Environment:
-    """Hands out the uses of a batch of replicates, a stretch of time at a time. The stretches do not matter."""
+    """Hands out the uses of a batch of replicates, which are the same however time is cut into stretches."""
 
     def __init__(self, setup: Setup, replicates: range) -> None:
         scenario, topology = setup.scenario, setup.topology
@@ -57,7 +57,7 @@ class Environment:
         self.end = math.inf if scenario.uses.until is None else scenario.uses.until
 
     def draw(self, start: float, limit: float) -> tuple[Records, Ints, float]:
-        """The uses after `start`, where the last call ended: uses, the end of each replicate's, and the time reached."""
+        """The next stretch of uses, the end of each replicate's among them, and the time reached."""
         until = min(limit, self.end)
         if self._total_rate == 0 or start >= until:
             return np.empty(0, EVENT), np.zeros(len(self.sources), np.int64), limit
@@ -83,7 +83,7 @@ def _draw(
     first: int,
     count: int,
 ) -> tuple[int, int]:
-    """Fill `uses` from `count` on. Returns the replicate to go on with, if it ran out of room, and the count."""
+    """Fill `uses` from `count` on. Returns the replicate to go on with, and the new count."""
     for replicate in range(first, len(sources)):
         source = sources[replicate]
         table = law.tables[replicate % len(law.tables)]
@@ -99,7 +99,7 @@ def _draw(
             if source["position"] >= 0:
                 memory = _step(law, source, counter, len(table))
             else:
-                memory = choose(table, np.int64(0), len(table), uniform(key, counter + 1))
+                memory = choose(table, int64(0), len(table), uniform(key, counter + 1))
             if law.kind == _WALK:
                 source["position"] = memory
             elif law.kind == _BURRELL:
@@ -122,8 +122,8 @@ def _step(law: _Law, source: Record, counter: int, memories: int) -> int:
     start = law.offsets[source["position"]]
     degree, u = law.offsets[source["position"] + 1] - start, uniform(source["key"], counter + 1)
     if degree > 0 and uniform(source["key"], counter + 2) < law.damping:
-        return law.targets[start + np.int64(u * degree)]
-    return np.int64(u * memories)
+        return law.targets[start + int64(u * degree)]
+    return int64(u * memories)
 
 
 @inner

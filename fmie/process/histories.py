@@ -50,7 +50,7 @@ def replicate_histories(setup: Setup, replicate: int = 0) -> ReplicateHistories:
 
 @kernel
 def _group(events: Records, is_use: Flags, age: float, histories: Histories) -> None:
-    """A stable counting sort by memory. Each history is filled from its end, which leaves its offset behind."""
+    """A stable counting sort by memory. Filling each history from its end leaves its offset."""
     offsets = histories.offsets
     for k in range(len(events)):
         offsets[events[k]["memory"]] += 1

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
@@ -15,6 +16,9 @@ _SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file_
 # No kernel allocates, so arrays need no reference counts. A float divided by 0 is infinite, not an error.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
+int64: Any = np.int64
+"""In a kernel, this keeps unsigned and literal integers from each getting a compile of their own."""
+
 
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile a function that Python calls."""
@@ -24,7 +28,7 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. It is cached as part of them."""
-    return njit(**_OPTIONS | {"no_cpython_wrapper": True})(function)
+    return njit(**dict[str, Any](_OPTIONS, no_cpython_wrapper=True))(function)
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
@@ -52,4 +56,4 @@ def _call_address(typing_context: Any, address: Any, array: Any) -> Any:
 prefetch: Any = intrinsic(_prefetch)
 """prefetch(array, index) starts to fetch an element into the cache, and does not wait for it."""
 call_address: Any = intrinsic(_call_address)
-"""call_address(address, array) calls a C function on the array's data, with no compiling for each function."""
+"""call_address(address, array) calls a C function on the array. No function needs its own compile."""

@@ -66,7 +66,7 @@ class Live:
             self._forget_needs()
 
     def settle(self) -> None:
-        """Bring the arrays up to date with what was done by hand. Within a meeting, that waits for its end."""
+        """Bring the arrays up to date with what was done by hand. In a meeting, that has to wait."""
         if self.pending and not self.in_loop:
             self.apply_pending()
 
@@ -101,7 +101,7 @@ class Live:
         return age
 
     def set_age(self, memory: int, age: float) -> None:
-        """An age that was just read from a memory keeps its exact timestamp, and has that memory as its source."""
+        """An age that was just read from a memory keeps its exact timestamp, and that source."""
         if not (isinstance(age, Real) and 0 <= float(age) < math.inf):
             raise InputError(f"An age must be a finite number that is not below 0, not {age!r}.")
         known = self._ages_read if self.now == self._ages_read_at else {}

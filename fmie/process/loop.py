@@ -3,7 +3,7 @@
 import numpy as np
 
 from fmie.process import consensus, rules, stream
-from fmie.process.jit import inner, kernel
+from fmie.process.jit import inner, int64, kernel
 from fmie.process.rules import Rule
 from fmie.process.state import USE, Agenda, Log, Record, State, Wiring
 from fmie.process.stream import BLOCK, Block
@@ -81,7 +81,7 @@ def _meet_until(
         stream.seek(block, cursor, stop if resting else -np.inf)
         work = BLOCK
 
-    first, last = cursor["meetings"] % BLOCK, np.int64(BLOCK)
+    first, last = cursor["meetings"] % BLOCK, int64(BLOCK)
     if header["end"] > stop or log.adoptions or rule.code == rules.EXTERNAL:
         stream.draw_times(block, cursor)
     if header["end"] > stop:
@@ -104,7 +104,7 @@ def _meet_until(
 
 @inner
 def _meet(state: State, rule: Rule, log: Log, block: Block, replicate: int, first: int, last: int) -> int:
-    """Hold the meetings `first:last` of the block, or fewer if consensus may have come. Returns the next one."""
+    """Hold the meetings `first:last`, or fewer if consensus may have come. Returns the next one."""
     cursor, stamps = state.cursors[replicate], state.stamps[replicate]
     witness, dissenter = np.uint64(cursor["witness"]), np.uint64(cursor["dissenter"])
     tolerance = rule.tolerance if np.isnan(cursor["consensus"]) else -1.0
@@ -117,12 +117,12 @@ def _meet(state: State, rule: Rule, log: Log, block: Block, replicate: int, firs
             after = rules.outcome(rule.code, before[0], before[1])
         stamps[caller], stamps[callee] = after
         if log.adoptions and before != after:
-            _adopt(state, log, replicate, np.int64(caller), np.int64(callee), block.times[k])
-            _adopt(state, log, replicate, np.int64(callee), np.int64(caller), block.times[k])
+            _adopt(state, log, replicate, int64(caller), int64(callee), block.times[k])
+            _adopt(state, log, replicate, int64(callee), int64(caller), block.times[k])
         if abs(stamps[witness] - stamps[dissenter]) <= tolerance:
-            return np.int64(k) + 1
+            return int64(k) + 1
         if rule.code == rules.EXTERNAL and rule.exchange[rules.STATUS] != rules.GO_ON:
-            return np.int64(k) + 1
+            return int64(k) + 1
     return last
 
 
@@ -140,7 +140,7 @@ def _adopt(state: State, log: Log, replicate: int, memory: int, source: int, now
 
 @inner
 def _apply(state: State, wiring: Wiring, rule: Rule, log: Log, replicate: int, event: Record) -> None:
-    memory, source, now = np.int64(event["memory"]), np.int64(event["source"]), event["time"]
+    memory, source, now = int64(event["memory"]), int64(event["source"]), event["time"]
     stamps = state.stamps[replicate]
     if source == USE:
         state.own_use[replicate, memory] = now

@@ -1,20 +1,18 @@
 """A scenario with its files read and its names looked up: all that a simulation needs."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from fmie import tables
 from fmie.arrays import Floats, Ints
 from fmie.burrell.histories import Prior
 from fmie.burrell.limits import check_range
 from fmie.errors import InputError
 from fmie.process.interventions import rewire
 from fmie.scenario import Scenario
+from fmie.tables import UseLog, read_use_log
 from fmie.topology import Topology, load_topology
 
 DEFAULT_DURATION = 100.0
@@ -32,7 +30,7 @@ class Uses(NamedTuple):
 class Setup:
     scenario: Scenario
     topology: Topology
-    log: tables.UseLog | None
+    log: UseLog | None
     duration: float
     age: float
     b: Floats
@@ -84,7 +82,7 @@ class Setup:
         return self.shares_uses and np.count_nonzero(self.given.time <= self.duration) == 1
 
 
-def prepare(scenario: Scenario, topology: Topology | None = None, log: tables.UseLog | None = None) -> Setup:
+def prepare(scenario: Scenario, topology: Topology | None = None, log: UseLog | None = None) -> Setup:
     """Read what the scenario names, unless it is passed in, and make the checks that need the graph."""
     read: list[object] = []
     if topology is None:
@@ -92,7 +90,7 @@ def prepare(scenario: Scenario, topology: Topology | None = None, log: tables.Us
         topology = load_topology(source, **scenario.topology.options())
         read += source if isinstance(source, tuple) else [source]
     if log is None and scenario.uses.log is not None:
-        log = tables.read_use_log(scenario.uses.log, topology.names, **scenario.uses.options())
+        log = read_use_log(scenario.uses.log, topology.names, **scenario.uses.options())
         read.append(scenario.uses.log)
     # A loaded scenario's paths are absolute, unlike the names of bundled and generated graphs.
     inputs = tuple(Path(name) for name in read if isinstance(name, str) and Path(name).is_absolute())
@@ -130,8 +128,8 @@ def _prior_rates(scenario: Scenario, topology: Topology) -> Floats:
         return np.full(size, scenario.memory.b)
     if topology.pagerank.min() <= 0:
         raise InputError(
-            f"topology.damping: {topology.names[topology.pagerank.argmin()]!r} has a PageRank of 0, so it could "
-            "never be needed. Set damping below 1, or memory.prior to 'uniform'."
+            f"topology.damping: {topology.names[topology.pagerank.argmin()]!r} has a PageRank of 0, so it "
+            "could never be needed. Set damping below 1, or memory.prior to 'uniform'."
         )
     return scenario.memory.b / (size * topology.pagerank)
 
@@ -147,20 +145,20 @@ def _check_prior(setup: Setup) -> None:
         ) from None
 
 
-def _given_uses(scenario: Scenario, topology: Topology, log: tables.UseLog | None, age: float) -> Uses:
+def _given_uses(scenario: Scenario, topology: Topology, log: UseLog | None, age: float) -> Uses:
     script = scenario.uses.script
     memory = _positions(topology, [use.memory for use in script], "uses.script")
     time = np.array([use.time for use in script], float)
     if len(script) and time.min() < -age:
         early = script[time.argmin()]
         raise InputError(
-            f"uses.script: {early.memory!r} is used at time {early.time:g}, before the memories are created at "
-            f"{0 - age:g}. Move the use, or raise memory.age above {-early.time:g}."
+            f"uses.script: {early.memory!r} is used at time {early.time:g}, before the memories are "
+            f"created at {0 - age:g}. Move the use, or raise memory.age above {-early.time:g}."
         )
     if len(script) and time.max() == -age and log is None and scenario.uses.environment == "none":
         raise InputError(
-            f"uses.script: every use falls at time {0 - age:g}, the moment of creation. All memories are equally "
-            "fresh then, so nothing could spread. Raise memory.age, or make the uses later."
+            f"uses.script: every use falls at time {0 - age:g}, the moment of creation. All memories are "
+            "equally fresh then, so nothing could spread. Raise memory.age, or make the uses later."
         )
     if log is not None:
         memory, time = np.append(memory, log.memory), np.append(time, log.time)

@@ -43,7 +43,7 @@ class Simulation:
     def __init__(
         self, setup: Setup, replicates: range, *, adoptions: bool, links: Links | None = None
     ) -> None:
-        """`adoptions` says whether the log keeps them. `links` lets batches share the starting graph's tables."""
+        """`adoptions` says whether the log keeps them. `links` lets batches share the graph's tables."""
         scenario, topology = setup.scenario, setup.topology
         self.setup = setup
         self.time = -math.inf
@@ -58,7 +58,8 @@ class Simulation:
         self.log = Log(np.empty(2 * loop.LOG_ROOM, EVENT), np.zeros(1, np.int64), adoptions)
         self.queued = use_events(*setup.given)
         self.environment = None if setup.shares_uses else Environment(setup, replicates)
-        self.drawn, self.drawn_ends = np.empty(0, EVENT), np.zeros(len(replicates), np.int64)
+        self.drawn: Records = np.empty(0, EVENT)
+        self.drawn_ends: Ints = np.zeros(len(replicates), np.int64)
         self.drawn_until = math.inf if setup.shares_uses else -setup.age
         self.interventions = sorted(scenario.interventions, key=lambda change: change.time)
         """Those still to come."""
@@ -90,7 +91,7 @@ class Simulation:
         return max([0.0, *planned])
 
     def advance_to_consensus(self, limit: float) -> None:
-        """Run to `limit`, or until all replicates have a consensus that nothing before `limit` can restart."""
+        """Run to `limit`, or until all replicates have a consensus that nothing planned restarts."""
         start = self.last_planned(limit)
         self.advance(start)
         cursors = self.state.cursors
@@ -189,7 +190,7 @@ class Simulation:
             self.rule.exchange[rules.STATUS] = rules.GO_ON
             if status == rules.BAD_AGE:
                 raise InputError(
-                    f"The meeting rule failed at time {reached:g}. It must give two finite ages, neither below 0."
+                    f"The meeting rule failed at time {reached:g}. It must give two finite ages, from 0 up."
                 )
             if status == rules.PAUSE:
                 self.on_pause()

@@ -19,7 +19,7 @@ CURSOR = np.dtype(
     [
         ("key", "u8"),
         ("meetings", "i8"),
-        # Meetings are drawn at rate 1 in "operational" time. `rate` and the two origins turn it into clock time.
+        # Meetings are drawn at rate 1 in "operational" time. These three turn it into clock time.
         ("rate", "f8"),
         ("clock_origin", "f8"),
         ("operational_origin", "f8"),

@@ -1,8 +1,8 @@
 """The meetings of one replicate, as a function of its key alone.
 
-Meetings come in blocks. The operational times at which blocks end are found by bisection: sums of exponential gaps
-are Gamma, and a midpoint given both ends is Beta. So any block can be reached without drawing the ones before it.
-Within a block, the gaps are exponentials scaled to its length. All of this is exact.
+Meetings come in blocks. The operational times at which blocks end are found by bisection: sums of
+exponential gaps are Gamma, and a midpoint given both ends is Beta. So any block can be reached without
+drawing the ones before it. Within a block, the gaps are exponentials scaled to its length.
 """
 
 from typing import NamedTuple
@@ -12,7 +12,7 @@ import numpy as np
 from fmie.arrays import Floats, Ints
 from fmie.process.alias import choose
 from fmie.process.draws import bits, exponential, gamma, uniform
-from fmie.process.jit import inner, prefetch
+from fmie.process.jit import inner, int64, prefetch
 from fmie.process.state import Record, Records, Wiring
 
 BLOCK = 1024
@@ -60,7 +60,7 @@ def _clock(cursor: Record, operational: float) -> float:
 def seek(block: Block, cursor: Record, skip_to: float) -> None:
     """Move to the block of the next meeting, passing over the blocks that end by the clock time `skip_to`."""
     wanted = cursor["meetings"] // BLOCK
-    key = bits(cursor["key"], np.int64(_EDGES))
+    key = bits(cursor["key"], int64(_EDGES))
     known, times = block.known_edges, block.edge_times
     low, high, start, end = 0, 1, 0.0, 0.0
     for level in range(_LEVELS):
@@ -94,7 +94,7 @@ def draw_times(block: Block, cursor: Record) -> None:
     if header["timed"]:
         return
     header["timed"] = True
-    key, first = bits(cursor["key"], np.int64(_GAPS)), header["index"] * BLOCK
+    key, first = bits(cursor["key"], int64(_GAPS)), header["index"] * BLOCK
     for k in range(BLOCK):
         times[k] = exponential(key, first + k)
     total = 0.0
@@ -121,24 +121,24 @@ def draw_pairs(block: Block, cursor: Record, wiring: Wiring, replicate: int, sta
     table = wiring.callee_tables[replicate % len(wiring.callee_tables)]
     large, weighted = len(neighbours) > _CACHED_LINKS, len(wiring.caller_table) > 0
 
-    _draw_uniforms(draws, bits(cursor["key"], np.int64(_CALLEES)), first)
+    _draw_uniforms(draws, bits(cursor["key"], int64(_CALLEES)), first)
     if large:
         for k in range(BLOCK):
-            prefetch(table, np.int64(draws[k] * len(table)))
+            prefetch(table, int64(draws[k] * len(table)))
     for k in range(BLOCK):
-        callees[k] = choose(table, np.int64(0), len(table), draws[k])
+        callees[k] = choose(table, int64(0), len(table), draws[k])
     if large:
         _prefetch_all(offsets, callees)
 
-    _draw_uniforms(draws, bits(cursor["key"], np.int64(_CALLERS)), first)
+    _draw_uniforms(draws, bits(cursor["key"], int64(_CALLERS)), first)
     for k in range(BLOCK):
-        start = np.int64(offsets[callees[k]])
-        callers[k] = start + np.int64(draws[k] * (offsets[np.uint32(callees[k] + 1)] - start))
+        start = int64(offsets[callees[k]])
+        callers[k] = start + int64(draws[k] * (offsets[np.uint32(callees[k] + 1)] - start))
     if weighted:
         if large:
             _prefetch_all(wiring.caller_table, callers)
         for k in range(BLOCK):
-            start = np.int64(offsets[callees[k]])
+            start = int64(offsets[callees[k]])
             degree = offsets[np.uint32(callees[k] + 1)] - start
             callers[k] = start + choose(wiring.caller_table, start, degree, draws[k])
     if large:

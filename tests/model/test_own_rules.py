@@ -32,9 +32,10 @@ def finished(scenario, memory_class=fmie.Memory):
     return model
 
 
-def test_min_as_a_function_gives_identical_numbers():
+@pytest.mark.parametrize("options", [BUSY, {"uses__script": [{"memory": "a", "time": 0}]}])
+def test_min_as_a_function_gives_identical_numbers(options):
     built_in, own = (
-        fmie.run(twin.scenario(**BUSY, replicates=5, meetings__rule=r)) for r in ("min", smaller)
+        fmie.run(twin.scenario(**options, replicates=5, meetings__rule=r)) for r in ("min", smaller)
     )
     twin.assert_same_numbers(built_in, own)
 

@@ -50,7 +50,7 @@ def test_the_walk_is_the_random_surfer():
 
 
 def test_the_walk_starts_from_pagerank_at_the_default_rate():
-    # Each memory is then used at the steady rate, so it is still unused with a chance that is nearly exp(−rate·t).
+    # Each memory is then used at the steady rate, so its chance of no use is nearly exp(−rate·t).
     result = uses("walk", "star:5", memory__age=0, duration=0.2, replicates=400_000, record=["age"])
     final, rate = result.sel(condition="baseline", time=0.2), 5 * 0.02 * result.pagerank
     assert np.all(np.abs(final.age + np.expm1(-rate * 0.2) / rate) < 4 * final.age_sem + 1e-5)

@@ -49,5 +49,5 @@ def test_meetings_that_are_only_counted_are_not_held_against_a_run():
 
 def test_histories_that_outgrow_memory_stop_the_run(monkeypatch):
     monkeypatch.setattr(simulation, "most_events", lambda: 10_000)
-    with pytest.raises(fmie.InputError, match="events.*leave 'need' out"):
+    with pytest.raises(fmie.InputError, match=r"events.*leave 'need' out"):
         fmie.run(twin.scenario(**ONGOING, duration=1e5, meetings__rate=100))

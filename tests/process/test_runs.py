@@ -6,11 +6,24 @@ from process import twin
 from scipy import stats
 
 import fmie
-from fmie.experiment import limits, replicates
+from fmie.experiment import batches, limits, replicates
 
 BUSY = {"uses__environment": "burrell", "memory__b": 10, "memory__age": 20, "duration": 20, "frames": 11}
 KINDS = {
     "one use": {"uses__script": [{"memory": "c", "time": 1}], "meetings__rate": 5, "duration": 20},
+    "one use, adopted": {
+        "uses__script": [{"memory": "c", "time": -3}],
+        "meetings__adoption": "use",
+        "meetings__rule": "token",
+        "meetings__rate": 5,
+        "duration": 20,
+    },
+    "one use, own rule": {
+        "uses__script": [{"memory": "c", "time": 1}],
+        "meetings__rule": lambda caller, callee: (min(caller, callee + 1), callee),
+        "meetings__rate": 5,
+        "duration": 20,
+    },
     "environment": BUSY | {"meetings__desirability": "sampled"},
     "intervention": BUSY
     | {"interventions": [{"time": 6, "rate": 4, "silence": ["b"], "link": [["e", "f"]]}]},
@@ -19,8 +32,9 @@ KINDS = {
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_threads_never_change_a_digit(kind, monkeypatch):
-    monkeypatch.setattr(replicates, "_BATCH_VALUES", 2000)
-    monkeypatch.setattr(replicates, "_TILE_VALUES", 200)
+    monkeypatch.setattr(batches, "BATCH_VALUES", 2000)
+    monkeypatch.setattr(replicates, "BATCH_VALUES", 50)
+    monkeypatch.setattr(replicates, "TILE_VALUES", 200)
     for count in (1, 25):
         scenario = twin.scenario(replicates=count, **KINDS[kind])
         twin.assert_same_numbers(fmie.run(scenario, jobs=1), fmie.run(scenario, jobs=3))

@@ -1,0 +1,62 @@
+"""Need at the frames of a batch of replicates, read for a slice of the memories at a time."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fmie.arrays import Floats
+from fmie.burrell import Histories, read_need
+from fmie.experiment.threads import ordered_map, slices
+from fmie.process.histories import adoptions_matter, histories_of
+from fmie.process.setup import Setup
+from fmie.process.simulation import Simulation
+
+type Reader = Callable[[slice], list[Floats]]
+"""For the network, and perhaps the baseline, need on [memory, replicate, time]."""
+
+TILE_VALUES = 100_000
+"""How many values are read at once, so that they stay in the cache."""
+
+
+def history_reader(simulation: Simulation, conditions: int) -> Reader:
+    setup, size = simulation.setup, len(simulation.state.cursors)
+    histories = [histories_of(simulation, network) for network in (True, False)[:conditions]]
+    at = setup.times + setup.age
+
+    def read(tile: slice) -> list[Floats]:
+        rows = (read_need(each, at, setup.prior, tile.start * size, tile.stop * size) for each in histories)
+        return [values.reshape(-1, size, len(at)) for values in rows]
+
+    return read
+
+
+class TwoCurves:
+    """With a single use, a memory's need follows one curve before the use arrives and another after.
+
+    Replicates differ only in when it arrives, so the curves are read once for all of them.
+    """
+
+    def __init__(self, setup: Setup, threads: int) -> None:
+        memories, used = len(setup.b), setup.given.memory[0]
+        self._age, self._at = setup.age, setup.times + setup.age
+        self._before, self._after = np.empty((2, memories, len(self._at)))
+        own = np.arange(memories) == used
+        for curves, has_event in ((self._before, own), (self._after, own | adoptions_matter(setup))):
+            time = np.full(has_event.sum(), setup.given.time[0] + setup.age)
+            is_use = own[has_event] | (setup.scenario.meetings.adoption == "use")
+            histories = Histories(np.append(0, np.cumsum(has_event)), time, is_use, time, setup.b)
+
+            def fill(tile: slice, curves: Floats = curves, histories: Histories = histories) -> None:
+                curves[tile] = read_need(histories, self._at, setup.prior, tile.start, tile.stop)
+
+            list(ordered_map(fill, slices(memories, TILE_VALUES // len(self._at)), threads))
+
+    def reader(self, arrivals: Floats, conditions: int) -> Reader:
+        """`arrivals` is on [memory, replicate]."""
+
+        def read(tile: slice) -> list[Floats]:
+            before, after = self._before[tile, np.newaxis], self._after[tile, np.newaxis]
+            arrived = (arrivals[tile] + self._age)[..., np.newaxis] <= self._at
+            return [np.where(arrived, after, before), np.broadcast_to(before, arrived.shape)][:conditions]
+
+        return read
