@@ -93,7 +93,10 @@ def _write_gif(film: _Film, path: Path, fps: float, tell: Callable[[int], None])
     pictures = (
         picture(step).quantize(palette=palette, dither=Image.Dither.NONE) for step in range(len(film.frames))
     )
-    next(pictures).save(path, save_all=True, append_images=pictures, duration=round(100 / fps) * 10, loop=0)
+    with path.open("wb") as file:
+        next(pictures).save(
+            file, "GIF", save_all=True, append_images=pictures, duration=round(100 / fps) * 10, loop=0
+        )
 
 
 def _write_mp4(film: _Film, path: Path, fps: float, tell: Callable[[int], None]) -> None:

@@ -1,5 +1,7 @@
 """Memories over time, network against baseline, with confidence bands, uses and exact values."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -86,7 +88,12 @@ class _Curves:
         if self.exact:
             ax.plot(self.times, self.exact[1][:, column], ":", color=INK, linewidth=1.3)
         if len(uses := self.uses[column]):
-            marks = {"color": colour or INK, "markersize": 9, "clip_on": False, "in_layout": False}
+            marks: dict[str, Any] = {
+                "color": colour or INK,
+                "markersize": 9,
+                "clip_on": False,
+                "in_layout": False,
+            }
             ax.plot(uses, np.full(len(uses), 0.02), "|", transform=ax.get_xaxis_transform(), mew=1.4, **marks)
 
     def finish(self, ax: Axes, shared_by_all: bool) -> None:

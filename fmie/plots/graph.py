@@ -65,7 +65,7 @@ class Drawing:
         self.added.set_segments(list(rewiring.added))
         self.crosses.set_data(*rewiring.crosses.T)
         ring = np.isin(np.arange(len(values)), self.view.latest_used(frame))
-        self.discs.set_facecolor(self.scale.to_rgba(values))
+        self.discs.set_facecolor(self.scale.to_rgba(values).tolist())
         self.discs.set_edgecolor([INK if marked else MUTED for marked in ring])
         self.discs.set_linewidth(list(np.where(ring, 2.0, 0.5)))
 
@@ -170,7 +170,7 @@ def plot_snapshots(
         scale = colour_scale(quantity, values)
         draw_colour_bar(sheet.bar(top, top + count - 1), scale, quantity, quantity.label(view.result))
         for side, column in np.ndindex(count, len(frames)):
-            ax = sheet.panel(top + side, column)
-            Drawing(ax, view, scale).show(values[side, column], frames[column], side)
-            ax.set_title(f"{panel_title(quantity, side)}, {time_text(view.result, frames[column])}", y=1)
+            ax, frame = sheet.panel(top + side, column), int(frames[column])
+            Drawing(ax, view, scale).show(values[side, column], frame, side)
+            ax.set_title(f"{panel_title(quantity, side)}, {time_text(view.result, frame)}", y=1)
     return sheet.figure

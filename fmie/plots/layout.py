@@ -66,7 +66,7 @@ def _bent(position: Floats, length: float) -> Floats:
     """Curl a long chain into a horseshoe, which gives it three times the room."""
     arc = 1.8 * np.pi
     angle = position[:, 0] / length * arc
-    sag = np.polynomial.Polynomial.fit(*position.T, deg=5)(position[:, 0])
+    sag = np.polynomial.Polynomial.fit(position[:, 0], position[:, 1], 5)(position[:, 0])
     radius = length / arc + position[:, 1] - sag
     return np.column_stack([radius * np.sin(angle), radius * np.cos(angle)])
 

@@ -1,5 +1,7 @@
 """Two grids of colour: memory by time, and the meeting matrix N."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -59,7 +61,7 @@ def plot_heatmap(
     values = measure(view.result, shown, rows, frames).value
     scale = colour_scale(shown, values)
     ax = axes_or_new(ax, 8, 1.6 + 0.15 * np.clip(len(rows), 6, _MOST_NAMED))
-    colours = {"norm": scale.norm, "cmap": scale.cmap, "rasterized": True}
+    colours: dict[str, Any] = {"norm": scale.norm, "cmap": scale.cmap, "rasterized": True}
     ax.pcolormesh(view.times[frames], np.arange(len(rows)), values[side].T, shading="nearest", **colours)
     ax.set(xlabel=time_label(view.result), ylim=(len(rows) - 0.5, -0.5), title=panel_title(shown, side))
     if memories is None and len(steps := np.flatnonzero(view.distance[rows][1:] > view.distance[rows][:-1])):
@@ -93,7 +95,8 @@ def plot_meeting_matrix(result: Result, memories: Names = None, *, ax: Axes | No
     scale = colour_scale(_MEETING_RATE, rates.compressed()[:, None])
     side = 3.2 + 0.13 * np.clip(len(rows), 10, _MOST_NAMED)
     ax = axes_or_new(ax, side + 1, side)
-    ax.imshow(rates, norm=scale.norm, cmap=scale.cmap.with_extremes(bad="#F3F4F6"), interpolation="none")
+    image = ax.imshow(rates, cmap=scale.cmap.with_extremes(bad="#F3F4F6"), norm="log", interpolation="none")
+    image.set_clim(*scale.get_clim())
     ax.set(xlabel="Memory called on, j", ylabel="Caller, i", title="Meeting matrix N")
     for axis in (ax.xaxis, ax.yaxis):
         _name_ticks(axis, view, rows)

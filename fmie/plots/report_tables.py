@@ -102,6 +102,6 @@ def scores_table(result: xr.Dataset) -> Table:
     }
     note = (
         "A lower loss is better. Brackets hold 95% intervals, and gains are paired. The parameters were not "
-        "fitted to these uses, so meetings may help or harm merely by raising need; fmie fit is the fair test."
+        "fitted here, so meetings may help or harm merely by raising need; fmie fit is the fair test."
     )
     return Table(columns, note)

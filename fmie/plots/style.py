@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Callable
 from functools import cache, wraps
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import matplotlib as mpl
 from matplotlib import font_manager, ticker
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 from fmie.errors import InputError
 
@@ -36,9 +37,10 @@ def _settings() -> dict[Any, Any]:
         "font.sans-serif": ["DejaVu Sans", "Arial"],
         "font.size": 10,
         "text.color": INK,
+        "text.hinting": "no_hinting",
         "text.usetex": False,
         "text.parse_math": True,
-        "axes.prop_cycle": mpl.cycler(color=PALETTE),
+        "axes.prop_cycle": cycler(color=PALETTE),
         "axes.edgecolor": MUTED,
         "axes.labelcolor": INK,
         "axes.titlesize": 11,
@@ -84,7 +86,9 @@ class _NotebookFigure(Figure):
 
 
 @styled
-def new_figure(width: float = 6.4, height: float = 4.0, layout: str | None = "constrained") -> Figure:
+def new_figure(
+    width: float = 6.4, height: float = 4.0, layout: Literal["constrained"] | None = "constrained"
+) -> Figure:
     """An empty figure, sized in inches. Call it from a `styled` function, so that its axes match."""
     return _NotebookFigure(figsize=(width, height), layout=layout)
 

@@ -35,11 +35,11 @@ class View:
     def __init__(self, result: xr.Dataset, memories: Names = None, seed: int = 0) -> None:
         if not isinstance(result, xr.Dataset) or "link_source" not in result:
             raise InputError("Plots need a result: what fmie.run returns, or fmie.open_result(folder).")
-        if (
-            result["pagerank"].ndim != 1
-            or result["link_target"].values.max(initial=0) >= result.sizes["memory"]
-        ):
-            raise InputError("Plots need all the memories of a result. Choose some with `memories=` instead.")
+        if not _is_whole(result):
+            raise InputError(
+                "Plots need the whole result, or a span of its time. To draw some of the memories, pass "
+                "fmie.plots.View(result, memories)."
+            )
         self.result = result
         self.seed = seed
         self.count: int = result.sizes["memory"]
@@ -205,6 +205,14 @@ class View:
     def averaging(self) -> str:
         replicates = self.result.sizes["replicate"]
         return f"Means of {replicates:,} replicates." if replicates > 1 else "One replicate."
+
+
+def _is_whole(result: xr.Dataset) -> bool:
+    """Links and uses refer to memories by position, so a result that was cut or sorted would mislead."""
+    grids = [result[name] for name in ("need", "age") if name in result]
+    if any(grid.dims != ("condition", "time", "memory") or len(grid) != 2 for grid in grids):
+        return False
+    return result["link_target"].values.max(initial=0) < result.sizes.get("memory", 0)
 
 
 type Result = xr.Dataset | View

@@ -56,7 +56,9 @@ function drawGraph(side, { quantity, frame, memory }) {
       ...coordinates(position),
       mode: "markers",
       hoverinfo: "text",
-      hovertext: values.map((value, drawn) => `<b>${literal(data.names[drawn])}</b><br>${quantity.title}: ${shown(value)}`),
+      hovertext: values.map(
+        (value, drawn) => `<b>${literal(data.names[drawn])}</b><br>${quantity.title}: ${shown(value)}`,
+      ),
       marker: {
         size: 2 * radius * zoom,
         color: values.map((value) => placeOnScale(quantity, value)),

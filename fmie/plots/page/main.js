@@ -62,7 +62,7 @@ function startExplorer() {
     if (memory >= 0) change({ memory });
   };
   byId("search").oninput = () => search(false);
-  byId("search").onchange = () => search(true);
+  byId("search").onkeyup = (event) => event.key === "Enter" && search(true);
 
   for (const row of byId("affected").tBodies[0].rows) {
     const pick = () => {
@@ -83,7 +83,7 @@ function startExplorer() {
   addEventListener("resize", () => change({}));
 }
 
-// The name as typed, or in any case; once typing has finished, also the first that begins with or holds it.
+// The name as typed, or in any case; after Enter, also the first that begins with or holds it.
 function findMemory(typed, finished) {
   const wanted = typed.trim().toLowerCase();
   const tests = [(name) => name === typed, (name) => name.toLowerCase() === wanted];

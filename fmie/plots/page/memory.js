@@ -15,7 +15,7 @@ function curveTraces(quantity, memory) {
   });
   if (quantity.key === "age" && data.exact_age) {
     const { name, value } = data.exact_age;
-    traces.push({ name, x, y: curveOf(value, 0, memory), mode: "lines", line: { color: data.colours.ink, dash: "dot" } });
+    traces.push(seriesTrace({ name, x, y: curveOf(value, 0, memory), colour: data.colours.ink, kind: "dotted" }));
   }
   const uses = Array.from(data.uses[memory]);
   const marker = { symbol: "line-ns", size: 10, line: { color: data.colours.ink, width: 1.5 } };
@@ -38,10 +38,12 @@ function drawCurves(box, quantity, { frame, memory }) {
   box.dataset.subject = subject;
   const values = [0, 1].flatMap((side) => curveOf(quantity.value, side, memory));
   const wide = quantity.scale !== "linear" && Math.max(...values) > data.wide_range * Math.min(...values);
-  const yAxis = wide ? { type: "log", dtick: "D2", tickformat: "~g", minorloglabels: "complete" } : { rangemode: quantity.scale === "log" ? "tozero" : "normal" };
-  const end = data.times.at(-1);
+  const yAxis = wide
+    ? { type: "log", dtick: "D2", tickformat: "~g", minorloglabels: "complete" }
+    : { rangemode: quantity.scale === "log" ? "tozero" : "normal" };
+  const [start, end] = [data.times[0], data.times.at(-1)];
   const layout = {
-    ...chartLayout(`Time (${data.unit}s)`, quantity.label, { range: [-0.025 * end, 1.01 * end] }, yAxis),
+    ...chartLayout(`Time (${data.unit}s)`, quantity.label, { range: [start - 0.025 * (end - start), end] }, yAxis),
     yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
     hovermode: "x",
     shapes: [upright(now, "solid"), ...data.interventions.map((time) => upright(time, "dashdot"))],
