@@ -56,7 +56,8 @@ def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogO
     form = options.time_format
     if form not in (None, "number", *_COUNTS) and "%" not in str(form):
         raise InputError(
-            f'time_format = {form!r} is not one of number, {", ".join(_COUNTS)}, or a pattern such as "%d %b %Y".'
+            f"time_format = {form!r} is not one of number, {', '.join(_COUNTS)}, "
+            'or a pattern such as "%d %b %Y".'
         )
     if (
         form is None
@@ -77,7 +78,8 @@ def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogO
         if (bad := ~_is_datable(numbers, form)).any():
             raise fault(
                 int(bad.argmax()),
-                f'{quoted(cells[int(bad.argmax())])} is out of range for {_COUNTS[form][0]}. Correct it, or set time_format = "number".',
+                f"{quoted(cells[int(bad.argmax())])} is out of range for {_COUNTS[form][0]}. "
+                'Correct it, or set time_format = "number".',
             )
         return _calendar_clock(table, Dates(_from_count(numbers, form)), form, options)
     return _calendar_clock(table, parse_dates(cells, options.day_first, form, fault), form, options)
@@ -150,7 +152,7 @@ def _calendar_clock(table: Table, dates: Dates, form: str | None, options: LogOp
     if isinstance(options.end, str) and not re.search(r":|T\d", options.end) and (moments % DAY).any():
         end, last = end + DAY, end + DAY - 1
     inside = (moments >= start) & (moments <= last)
-    _check_window(table, inside, f"{as_text(moments.min())} to {as_text(moments.max())}")
+    _check_window(table, inside, f"{as_text(int(moments.min()))} to {as_text(int(moments.max()))}")
     kind = _COUNTS[form][0] if form in _COUNTS else "dates"
     kind += {True: " with the day first", False: " with the month first", None: ""}[dates.day_first]
     description = f"{kind} from {as_text(start)} to {as_text(end)}{' UTC' * dates.zoned}, counted in {unit}s"

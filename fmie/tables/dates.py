@@ -17,7 +17,10 @@ SECOND = 10**6
 DAY = 86_400 * SECOND
 _EPOCH = datetime(1970, 1, 1)
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_CLOCK = r"(?i)T?(?P<clock>\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?\s*(?:Z|UTC|GMT)?(?:[+-]\d\d(?::?\d\d)?)?)"
+_CLOCK = (
+    r"(?i)T?(?P<clock>\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?"
+    r"\s*(?:Z|UTC|GMT)?(?:[+-]\d\d(?::?\d\d)?)?)"
+)
 _CLOCK_PARTS = re.compile(
     r"(\d+):(\d+)(?::([\d.,]+))?\s*(?:([ap])\.?m\.?)?\s*(z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?"
 )
@@ -56,6 +59,13 @@ def parse_dates(cells: pa.ChunkedArray, day_first: bool | None, pattern: str | N
     if day_first is None:
         day_first = _settle_order(days, fault)
     midnights = _each_distinct(days, lambda text: _midnight(text, bool(day_first)), fault)
+    if (
+        np.ptp(midnights) > 50 * 365 * DAY
+        and (short := pc.index(pc.match_substring_regex(days, r"\d{4}"), False).as_py()) >= 0
+    ):
+        raise fault(
+            short, f"the century of {quoted(cells[short])} is not clear. Write years with four digits."
+        )
     zoned = pc.match_substring_regex(clocks, "(?i)[zug+-]").to_numpy()
     if zoned.any() and not zoned.all():
         raise fault(
@@ -90,7 +100,8 @@ def _by_pattern(text: str, pattern: str) -> int:
 
 def _settle_order(days: pa.ChunkedArray, fault: Fault) -> bool | None:
     """Whether dates such as 01/02/2020 have the day first, going by those that can be read only one way."""
-    unclear, seen = None, {}
+    unclear = None
+    seen: dict[bool, str] = {}
     for text in pc.unique(days).to_pylist():
         if found := re.fullmatch(
             r"(\d\d?)\W+(\d\d?)\W+(\d\d|\d{4})\W*", _WEEKDAY.sub("", text.lower()), re.ASCII

@@ -29,7 +29,7 @@ _NETWORKX_DATA = re.compile(r" \{(?:.*?'weight': (?:np\.\w+\()?([^,})]*))?.*\}$"
 
 def read_delimited(path: Path, encoding: str, recognize: Recognizer) -> Table:
     text, skipped = _blank_comments(read_text(path, encoding), recognize)
-    if "} " not in text[:1000] and re.match(r"\s*\S+ \S+ \{('.*)?\}$", text, re.MULTILINE):
+    if re.match(r"\s*\S+ \S+ \{('.*)?\}$", text, re.MULTILINE):
         text = _NETWORKX_DATA.sub(r" \1", text)
     sample = list(islice(re.finditer(r"^[^\S\n]*\S.*", text, re.MULTILINE), SAMPLE_LINES))
     if not sample:
@@ -67,12 +67,24 @@ def read_delimited(path: Path, encoding: str, recognize: Recognizer) -> Table:
 
 
 def _blank_comments(text: str, recognize: Recognizer) -> tuple[str, int]:
-    """Empty the lines that hold no data, except a header written as the last opening comment (as SNAP does)."""
-    opening = re.match(r"(?:[#%].*\n)*([#%]+ *)(.*)", text)
-    if opening and any(recognize(_split(opening[2], delimiter)) for delimiter in DELIMITERS):
+    """Empty the lines that hold no data, except a header in the last opening comment (as SNAP writes)."""
+    opening = re.match(r"(?:[#%].*\n)*([#%]+ *)(.*)\n*(.*)", text)
+    if opening and any(
+        recognize(header := _split(opening[2], delimiter))
+        and len(header) == len(_split(opening[3], delimiter))
+        for delimiter in DELIMITERS
+    ):
         text = text[: opening.start(1)] + text[opening.start(2) :]
-    blanked, count = _NOT_DATA.subn("\n", "\n" + text)
-    return (blanked[1:] if count else text), count
+    text = "\n" + text
+    kept, start, counted_to, quotes = [], 0, 0, 0
+    for line in _NOT_DATA.finditer(text):
+        quotes += text.count('"', counted_to, line.start())
+        counted_to = line.start()
+        # After an odd number of quotes, the line is part of a cell.
+        if quotes % 2 == 0:
+            kept.append(text[start : line.start()])
+            start = counted_to = line.end()
+    return "\n".join([*kept, text[start:]])[1:], len(kept)
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -85,7 +97,7 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 
 def _choose_delimiter(lines: list[str], recognize: Recognizer) -> tuple[str, list[list[str]], int]:
-    """The delimiter that gives a known header, or else splits most lines; those lines, and their usual width."""
+    """The delimiter that gives a known header, or else splits most lines; their cells and usual width."""
     best = None
     for delimiter in DELIMITERS:
         if delimiter == " " and best and any(best[0]):
@@ -117,7 +129,7 @@ def _omits_row_name_heading(rows: list[list[str]], width: int) -> bool:
 
 
 def _uses_quotes(text: str, delimiter: str, path: Path, first_line: int) -> bool:
-    """Whether quotes enclose cells. A stray one would swallow the lines after it, so the grammar is checked."""
+    """Whether quotes enclose cells. A stray one would swallow later lines, so the grammar is checked."""
     if '"' not in text:
         return False
     ends = re.escape(delimiter) + r"\n"

@@ -43,7 +43,7 @@ def matches(cells: pa.ChunkedArray, pattern: str) -> Flags:
 
 
 def encode_names(cells: pa.ChunkedArray) -> tuple[list[str], Ints]:
-    """The distinct names, and each cell's position among them. Undoes `write_csv`'s guard against formulas."""
+    """The distinct names, without `write_csv`'s guard against formulas, and each cell's place in them."""
     encoded = pc.dictionary_encode(cells).combine_chunks()
     spellings, codes = encoded.dictionary, encoded.indices.to_numpy()
     if pc.all(pc.string_is_ascii(spellings)).as_py() and not pc.any(pc.starts_with(spellings, "'")).as_py():

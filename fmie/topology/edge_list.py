@@ -115,7 +115,7 @@ def read_edge_list(table: Table, options: TopologyOptions) -> Links:
         links.concepts = named_first
     # Gephi gives the direction of each link in a column of its own.
     if "type" in keys:
-        kinds = pc.utf8_lower(table.column(keys.index("type")))
+        kinds = pc.utf8_lower(table.columns[keys.index("type")])
         if set(pc.unique(kinds).to_pylist()) <= {"directed", "undirected"}:
             return links.with_directions(pc.equal(kinds, "directed").to_numpy())
     return links

@@ -70,7 +70,7 @@ def needs_weights(options: TopologyOptions) -> bool:
 def check_weights(
     weight: Floats, options: TopologyOptions, place: Callable[[int], tuple[str, object]]
 ) -> Floats:
-    """Refuse weights that cannot be used. `place` gives where a link was listed, and its weight as written."""
+    """Refuse weights that cannot be used. `place` gives where a link is listed and its weight as written."""
     if not needs_weights(options):
         return (weight != 0).astype(np.float64)
     bad = ~np.isfinite(weight)

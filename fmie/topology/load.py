@@ -121,8 +121,5 @@ def _read_table(path: Path, options: TopologyOptions) -> Links:
         is_matrix = looks_like_matrix(table)
     if is_matrix:
         return read_matrix(table, options)
-    if options.header is not None:
-        has_header = options.header
-    else:
-        has_header = known or starts_with_header(table)
+    has_header = (known or starts_with_header(table)) if options.header is None else options.header
     return read_edge_list(table.with_header() if has_header else table, options)

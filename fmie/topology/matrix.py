@@ -31,16 +31,18 @@ def looks_like_matrix(table: Table) -> bool:
     if _numbers_its_columns(table):
         return True
     if all(map(looks_numeric, first)):
-        # Three links as "source target weight" also make a square, but hardly one with a zero diagonal.
-        hollow = all(not row[at].strip("0.e+") for at, row in enumerate([first, *rows][: table.width]))
-        return table.width > 4 or (len(table) == table.width and (hollow or table.width == 4))
+        return table.width > 4 or (
+            len(table) == table.width and (table.width == 4 or _is_hollow([first, *rows]))
+        )
     names = [row[0] for row in rows]
     numbered = all(map(looks_numeric, names))
     if numbered and any(heading_key(cell) in WEIGHT_HEADINGS for cell in first):
         return False
+    if not first[0] and not numbered:
+        return True
     if table.width > 4 or set(names) <= set(first) or set(_as_row_names(first[1:], names)) == set(names):
         return True
-    if len(rows) == table.width and all(row[at] in ("0", "0.0") for at, row in enumerate(rows)):
+    if len(rows) == table.width and _is_hollow(rows):
         return True
     return not numbered and len(set(names)) == len(names) and not any(map(looks_numeric, first[1:]))
 
@@ -52,7 +54,14 @@ def _is_value(cell: str) -> bool:
 def _numbers_its_columns(table: Table) -> bool:
     """Whether pandas wrote a square array, with 0, 1, 2... above it."""
     counting = [str(index) for index in range(table.width)]
-    return len(table) == table.width + 1 > 4 and table.row(0) == counting
+    if len(table) != table.width + 1 or table.row(0) != counting:
+        return False
+    return table.width > 3 or _is_hollow([table.row(index) for index in range(1, len(table))])
+
+
+def _is_hollow(rows: list[list[str]]) -> bool:
+    """Three links as "source target weight" also make a square, but hardly one with a zero diagonal."""
+    return all(at < len(row) and not row[at].strip("0.e+") for at, row in enumerate(rows))
 
 
 def _without_outer_labels(table: Table) -> Table:
