@@ -32,6 +32,11 @@ def score_sentences(result: xr.Dataset) -> list[str]:
         f"{float(network['log_loss']):.3f} bits per use and the baseline {float(baseline['log_loss']):.3f}.",
         verdict("The network", "the baseline", interval_of(network, "log_loss_gain")),
     ]
+    if network["log_loss_gain_low"] > 0:
+        sentences.append(
+            "Meetings raise need everywhere, which alone helps if the parameters set it too low. "
+            "`fmie fit` is the fair test."
+        )
     if (top := int(result["score_top"])) < result.sizes.get("memory", math.inf):
         sentences.append(
             f"Of the top {top} by need in each window, {float(network['hit_rate']):.1%} were used with the "
