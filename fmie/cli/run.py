@@ -39,13 +39,14 @@ def run(
     )
     from fmie.experiment.provenance import changed_versions
     from fmie.scenario import load_scenario, parse_assignment
+    from fmie.scenario.paths import user_path
 
     checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
     if changes := changed_versions(scenario):
         warn(
             f"Versions have changed since that result was made, so numbers may differ: {', '.join(changes)}."
         )
-    folder = unused_folder(checked.name) if out is None else out.expanduser()
+    folder = unused_folder(checked.name) if out is None else user_path(out)
     with output_folder(folder, overwrite) as staging:
         with progress_display(compiles=False) as progress:
             progress("Reading", 0)

@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from fmie.arrays import Floats, Ints
+from fmie.experiment.provenance import check_memory_order
 from fmie.retrieval import latency, recall_probability
 
 _CELLS_AT_ONCE = 2**20
@@ -32,6 +33,7 @@ def distance_from_use(result: xr.Dataset) -> Floats:
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import breadth_first_order
 
+    check_memory_order(result)
     size = result.sizes["memory"]
     used = np.unique(result["use_memory"].values)
     if len(used) in (0, size):

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING
 from warnings import warn
 
 from fmie.errors import InputError
-from fmie.experiment.provenance import manifest_of
+from fmie.experiment.provenance import check_memory_order, manifest_of
 from fmie.experiment.publish import output_folder, unused_folder
 from fmie.progress import Progress, no_progress
 from fmie.scenario.load import SCENARIO_FILE
+from fmie.scenario.paths import user_path
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -48,14 +49,14 @@ def save_result(
         failures = write_result(result, staging, report=report)
     for failure in failures:
         warn(failure, RuntimeWarning, stacklevel=2)
-    return Path(folder).expanduser()
+    return user_path(folder)
 
 
 def open_result(folder: str | PathLike[str]) -> "xr.Dataset":
     """Read a result folder, or a result.nc on its own, into memory. Input files are not needed."""
     from fmie.experiment.netcdf import read_netcdf
 
-    path = Path(folder).expanduser()
+    path = user_path(folder)
     if not path.exists():
         raise InputError(f"{folder} does not exist. Give a folder that `fmie run` wrote.")
     if path.is_dir() and not (path / RESULT_FILE).is_file():
@@ -73,6 +74,7 @@ def write_result(
     from fmie.experiment.netcdf import write_netcdf
 
     manifest = manifest_of(result)
+    check_memory_order(result)
     progress("Saving", 0)
     write_netcdf(result, staging / RESULT_FILE)
     (staging / SCENARIO_FILE).write_text(result.attrs["scenario"], encoding="utf-8")

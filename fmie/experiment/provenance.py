@@ -3,6 +3,8 @@
 import json
 import platform
 import tomllib
+import zlib
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import version
 from itertools import islice
@@ -39,6 +41,7 @@ def provenance(setup: "Setup") -> dict[str, Any]:
         "time_unit": (setup.log and setup.log.unit) or "",
         "versions": json.dumps(versions()),
         "inputs": json.dumps(inputs),
+        "memory_order": memory_checksum(setup.topology.names),
     }
     if setup.log is not None:
         attributes["time_origin"] = setup.log.origin
@@ -47,6 +50,20 @@ def provenance(setup: "Setup") -> dict[str, Any]:
             counts = {"names": len(unmatched), "uses": int(sum(unmatched.values())), "commonest": commonest}
             attributes["unmatched"] = json.dumps(counts)
     return attributes
+
+
+def memory_checksum(names: Iterable[str]) -> int:
+    return zlib.crc32("\0".join(names).encode())
+
+
+def check_memory_order(result: "xr.Dataset") -> None:
+    """Links and uses refer to memories by position, so they are wrong in a selected or sorted result."""
+    recorded = result.attrs.get("memory_order")
+    if recorded is not None and recorded != memory_checksum(result["memory"].values.ravel()):
+        raise InputError(
+            "The memories of this result were selected or reordered, so its links and uses no longer match "
+            "them. Pass the whole result, as fmie.run or fmie.open_result gave it."
+        )
 
 
 def scenario_of(result: "xr.Dataset") -> Scenario:

@@ -12,6 +12,7 @@ from pathlib import Path
 from fmie.errors import InputError
 from fmie.experiment.wording import named
 from fmie.scenario.manifest import MANIFEST, Manifest
+from fmie.scenario.paths import user_path
 
 DEFAULT_PARENT = Path("results")
 
@@ -39,7 +40,7 @@ def output_folder(path: str | os.PathLike[str], overwrite: bool = False) -> Iter
 
     If the block raises, nothing is left behind and an earlier result stays as it was.
     """
-    target = Path(path).expanduser().resolve()
+    target = user_path(path).resolve()
     missing_parents = [parent for parent in target.parents if not parent.exists()]
     _check_place(target, overwrite)
     # An empty folder is filled rather than replaced: it may be the current folder, or a mounted volume.

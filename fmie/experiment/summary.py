@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from fmie.experiment.effects import distance_from_use, mean_ratio, most_affected, most_primed_overall
-from fmie.experiment.provenance import scenario_of
+from fmie.experiment.provenance import check_memory_order, scenario_of
 from fmie.experiment.wording import counted, estimate, named, number, share
 from fmie.prediction import score_sentences
 from fmie.scenario import Scenario
@@ -24,6 +24,7 @@ DISTANCES_SHOWN = 3
 
 def summarize(result: xr.Dataset) -> list[str]:
     """What was run, who was primed, by how much and when, and how long consensus took."""
+    check_memory_order(result)
     scenario = scenario_of(result)
     sentences = [_setting(result, scenario), *_uses(result, scenario)]
     if _nothing_was_used(result):

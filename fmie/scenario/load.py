@@ -11,7 +11,7 @@ from fmie.errors import InputError, suggestion
 from fmie.scenario.manifest import MANIFEST, Manifest
 from fmie.scenario.messages import toml_advice
 from fmie.scenario.overrides import apply_overrides
-from fmie.scenario.paths import Finder, paths_in, relative_to, resolve_overrides, resolved
+from fmie.scenario.paths import Finder, paths_in, relative_to, resolve_overrides, resolved, user_path
 from fmie.scenario.schema import Scenario
 from fmie.scenario.values import GRAPH_FROM_PYTHON, AbsentRule
 
@@ -63,7 +63,7 @@ def scenario_path(source: str | PathLike[str]) -> Path:
     bundled = _bundled_files()
     if isinstance(source, str) and source in bundled:
         return bundled[source]
-    path = Path(source).expanduser().absolute()
+    path = user_path(source).absolute()
     if not path.exists():
         nearby = [str(Path(source).parent / file.name) for file in path.parent.glob("*.toml")]
         hint = suggestion(str(source), [*bundled, *nearby]) or " `fmie list` shows the bundled ones."

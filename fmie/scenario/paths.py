@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from os import PathLike, fspath
+from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +15,10 @@ PATH_KEYS = ("topology.source", "uses.log")
 
 type Finder = Callable[[str], list[Path]]
 """Gives the files that a path or pattern stands for."""
+
+
+def user_path(path: str | PathLike[str]) -> Path:
+    return Path(expanduser(path))  # noqa: PTH111 (Path.expanduser raises on a name such as ~draft)
 
 
 def paths_in(table: Mapping[str, Any]) -> dict[str, Any]:

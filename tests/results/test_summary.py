@@ -95,6 +95,12 @@ def test_each_bundled_scenario_shows_an_effect(name):
     assert re.search("Most primed|Meetings refreshed", text(run({"frames": 21}, name)))
 
 
+def test_a_reordered_result_is_refused_not_misread(made_up, tmp_path):
+    for use in (summarize, distance_from_use, lambda result: fmie.save_result(result, tmp_path)):
+        with pytest.raises(fmie.InputError, match="reordered"):
+            use(made_up.sortby("memory", ascending=False))
+
+
 def test_ranking_in_blocks_equals_ranking_at_once(monkeypatch):
     result = run({"frames": 12})
     monkeypatch.setattr(effects, "_CELLS_AT_ONCE", 110)

@@ -47,7 +47,7 @@ def test_defaults_are_the_published_ones():
         ({"meetings": {"rate": float("nan")}}, "meetings.rate must be a finite number"),
         ({"meetings": {"rate": "fast"}}, "meetings.rate must be a number, not 'fast'."),
         ({"meetings": {"rate": True}}, "meetings.rate must be a number, not true."),
-        ({"topology": {"damping": True}}, "topology.damping must be a number, not true."),
+        ({"topology": {"damping": True}}, "topology.damping: true and false are not numbers"),
         ({"topology": {"damping": 1.5}}, "topology.damping must be at most 1"),
         ({"topology": {"layout": "grid"}}, "topology.layout must be 'edges' or 'matrix'"),
         ({"topology": {"source": 5}}, "topology.source must be a bundled name"),

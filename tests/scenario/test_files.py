@@ -60,6 +60,7 @@ def test_a_fault_in_an_override_does_not_blame_the_file():
         ("study", "Did you mean 'study.toml'"),
         ("edges.csv", "A graph is not a scenario"),
         (".", "is not a result folder"),
+        ("~draft.toml", "is not a file"),
         (7, "a name, a path or a dict"),
     ],
 )
