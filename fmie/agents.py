@@ -1,7 +1,6 @@
 """A memory as a Mesa agent, and the way by which the meeting loop calls a subclass's `meet`."""
 
-import ctypes
-from collections.abc import Generator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import mesa
@@ -100,14 +99,12 @@ class PythonRule:
         live.simulation.on_pause = self._after_pause
 
     def _start(self) -> None:
-        # Resuming a generator costs less than a call, and its one `try` also catches Ctrl-C between meetings.
-        server = self._serve()
-        next(server)
-        self._callback = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(server.send)
-        address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
-        self._live.simulation.rule = rules.Rule(rules.EXTERNAL, 0.0, address, self._exchange)
+        self._server = self._serve()
+        next(self._server)
+        self._live.simulation.rule = rules.Rule(rules.PYTHON, 0.0, id(self._server), self._exchange)
 
-    def _serve(self) -> Generator[None, int]:
+    def _serve(self) -> Iterator[None]:
+        """Holds one meeting each time it is resumed. Its one `try` also catches Ctrl-C between meetings."""
         live, memories = self._live, self._memories
         numbers: Any = self._exchange.data
         integers = self._exchange.view("i8").data

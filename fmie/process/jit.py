@@ -53,7 +53,19 @@ def _call_address(typing_context: Any, address: Any, array: Any) -> Any:
     return types.void(address, array), generate
 
 
+def _resume(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        python = context.get_python_api(builder)
+        held = python.gil_ensure()
+        python.decref(python.iter_next(builder.inttoptr(arguments[0], python.pyobj)))
+        python.gil_release(held)
+
+    return types.void(address), generate
+
+
 prefetch: Any = intrinsic(_prefetch)
 """prefetch(array, index) starts to fetch an element into the cache, and does not wait for it."""
 call_address: Any = intrinsic(_call_address)
 """call_address(address, array) calls a C function on the array. No function needs its own compile."""
+resume: Any = intrinsic(_resume)
+"""resume(id(generator)) runs a Python generator to its next yield, far quicker than a ctypes callback."""

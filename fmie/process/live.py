@@ -17,8 +17,8 @@ from fmie.process.simulation import Simulation
 from fmie.process.state import ASSIGNED, EVENT, USE
 from fmie.scenario import Intervention
 
-# Need is read for this many memories at once: little waste for one agent, little overhead for all.
-_CHUNK = 256
+# One agent's need is read with that of the next few. Each further miss reads more, as all may be wanted.
+_FIRST_READ, _GROWTH = 32, 8
 
 
 class Event(NamedTuple):
@@ -48,7 +48,7 @@ class Live:
         self._ages_read: dict[float, tuple[float, int]] = {}
         self._ages_read_at = math.nan
         self._trackers: dict[bool, tuple[Tracker, int]] = {}
-        self._needs: dict[bool, dict[int, list[float]]] = {True: {}, False: {}}
+        self._needs: dict[bool, dict[int, float]] = {True: {}, False: {}}
         self._entries: defaultdict[int, list[int]] = defaultdict(list)
         self._entries_seen = 0
 
@@ -128,12 +128,12 @@ class Live:
             return float(self.needs(network, np.array([memory]))[0])
         if self.pending:
             self.apply_pending()
-        chunks, start = self._needs[network], memory - memory % _CHUNK
-        if start not in chunks:
-            chunks[start] = self.needs(
-                network, np.arange(start, min(start + _CHUNK, len(self._stamps)))
-            ).tolist()
-        return chunks[start][memory - start]
+        known = self._needs[network]
+        if memory not in known:
+            size = len(self._stamps)
+            memories = np.arange(memory, memory + min(max(_FIRST_READ, _GROWTH * len(known)), size)) % size
+            known.update(zip(memories.tolist(), self.needs(network, memories).tolist(), strict=True))
+        return known[memory]
 
     def needs(self, network: bool, memories: np.ndarray) -> Floats:
         """Each history is filtered once, as far as it has grown since the last reading."""

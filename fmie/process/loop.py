@@ -82,7 +82,7 @@ def _meet_until(
         work = BLOCK
 
     first, last = cursor["meetings"] % BLOCK, int64(BLOCK)
-    if header["end"] > stop or log.adoptions or rule.code == rules.EXTERNAL:
+    if header["end"] > stop or log.adoptions or rule.code >= rules.COMPILED:
         stream.draw_times(block, cursor)
     if header["end"] > stop:
         last = first
@@ -111,7 +111,7 @@ def _meet(state: State, rule: Rule, log: Log, block: Block, replicate: int, firs
     for k in range(np.uint64(first), np.uint64(last)):
         caller, callee = block.callers[k], block.callees[k]
         before = stamps[caller], stamps[callee]
-        if rule.code == rules.EXTERNAL:
+        if rule.code >= rules.COMPILED:
             after = rules.external_outcome(rule, stamps, caller, callee, block.times[k])
         else:
             after = rules.outcome(rule.code, before[0], before[1])
@@ -121,7 +121,7 @@ def _meet(state: State, rule: Rule, log: Log, block: Block, replicate: int, firs
             _adopt(state, log, replicate, int64(callee), int64(caller), block.times[k])
         if abs(stamps[witness] - stamps[dissenter]) <= tolerance:
             return int64(k) + 1
-        if rule.code == rules.EXTERNAL and rule.exchange[rules.STATUS] != rules.GO_ON:
+        if rule.code >= rules.COMPILED and rule.exchange[rules.STATUS] != rules.GO_ON:
             return int64(k) + 1
     return last
 

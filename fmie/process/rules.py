@@ -11,15 +11,15 @@ from numba.extending import is_jitted
 
 from fmie.arrays import Floats
 from fmie.errors import InputError
-from fmie.process.jit import call_address, inner
+from fmie.process.jit import call_address, inner, resume
 
 type AgeRule = Callable[[float, float], tuple[float, float]]
 """A user's rule: from the ages of the caller and the callee to their new ages."""
 
-MIN, PULL, VOTER, TOKEN, AVERAGE, EXTERNAL = range(6)
+MIN, PULL, VOTER, TOKEN, AVERAGE, COMPILED, PYTHON = range(7)
 CODES = {"min": MIN, "pull": PULL, "voter": VOTER, "token": TOKEN, "average": AVERAGE}
 
-CALLER_AGE, CALLEE_AGE, CALLER, CALLEE, NOW, STATUS = range(6)
+CALLER_AGE, CALLEE_AGE, STATUS, CALLER, CALLEE, NOW = range(6)
 """The slots of `Rule.exchange`. CALLER and CALLEE hold the bits of integers."""
 GO_ON, PAUSE, BAD_AGE = range(3)
 """Its statuses. The loop presets PAUSE, so it also stops if the external rule fails."""
@@ -30,14 +30,14 @@ class Rule(NamedTuple):
     tolerance: float
     """How far values may differ and still count as one."""
     address: int
-    """Of the C function behind an EXTERNAL rule, which takes a pointer to `exchange`."""
+    """Of a COMPILED rule's C function or a PYTHON rule's generator. Both work on `exchange`."""
     exchange: Floats
 
 
 def make_rule(rule: str | AgeRule, tolerance: float) -> Rule:
     if not isinstance(rule, str):
-        return Rule(EXTERNAL, 0.0, _compile(rule).address, np.zeros(STATUS + 1))
-    return Rule(CODES[rule], tolerance if rule == "average" else 0.0, 0, np.zeros(STATUS + 1))
+        return Rule(COMPILED, 0.0, _compile(rule).address, np.zeros(NOW + 1))
+    return Rule(CODES[rule], tolerance if rule == "average" else 0.0, 0, np.zeros(NOW + 1))
 
 
 def on_ages(rule: str | AgeRule) -> AgeRule:
@@ -80,7 +80,10 @@ def external_outcome(rule: Rule, stamps: Floats, caller: int, callee: int, now: 
     exchange[CALLER_AGE], exchange[CALLEE_AGE] = now - first, now - second
     exchange[CALLER], exchange[CALLEE] = np.int64(caller).view(np.float64), np.int64(callee).view(np.float64)
     exchange[NOW], exchange[STATUS] = now, PAUSE
-    call_address(rule.address, exchange)
+    if rule.code == COMPILED:
+        call_address(rule.address, exchange)
+    else:
+        resume(rule.address)
     if not (0 <= exchange[CALLER_AGE] < np.inf and 0 <= exchange[CALLEE_AGE] < np.inf):
         exchange[STATUS] = BAD_AGE
     if exchange[STATUS] != GO_ON:
@@ -102,7 +105,7 @@ def _stamp(age: float, now: float, earlier: float, later: float) -> float:
 @cache  # also keeps the machine code alive
 def _compile(rule: AgeRule) -> Any:
     def apply(pointer: Any) -> None:
-        exchange = carray(pointer, STATUS + 1)
+        exchange = carray(pointer, NOW + 1)
         exchange[STATUS] = BAD_AGE
         try:
             exchange[CALLER_AGE], exchange[CALLEE_AGE] = jitted(exchange[CALLER_AGE], exchange[CALLEE_AGE])
