@@ -36,13 +36,13 @@ def fit(
     checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
     folder = unused_folder(f"{checked.name}-fit") if out is None else out.expanduser()
     with output_folder(folder, overwrite) as staging, progress_display() as progress:
-        from fmie.prediction import fit_wording, fitting
+        from fmie.fitting import run, wording
 
-        found = fitting.fit(checked, train=train, jobs=jobs, progress=progress)
+        found = run.fit(checked, train=train, jobs=jobs, progress=progress)
         progress("Saving", 0)
         found.write(staging)
-    say_sentences(fit_wording.opening(found))
-    say("\n".join(["", *fit_wording.tables(found), ""]))
-    say_sentences(fit_wording.findings(found))
+    say_sentences(wording.opening(found))
+    say("\n".join(["", *wording.tables(found), ""]))
+    say_sentences(wording.findings(found))
     say()
     say_sentences([f"Saved in {folder}", f"To run the fitted scenario: fmie run {shlex.quote(str(folder))}"])

@@ -1,4 +1,4 @@
-"""Need as a prediction of use: scoring it, fitting it to a log, and comparing it with rival models."""
+"""Need as a prediction of use: windows, scores and their intervals."""
 
 import lazy_loader
 

@@ -1,5 +1,3 @@
-from .fitted import Fit as Fit
-from .fitting import fit as fit
 from .wording import calibration_table as calibration_table
 from .wording import score_sentences as score_sentences
 from .wording import score_table as score_table

@@ -100,10 +100,10 @@ class Scores:
 
     def pooled(self, replicates: int) -> "Scores":
         """Add up replicates that were scored side by side, each with its own run of windows."""
-        series = (
+        bits, uses, hits, picks = (
             x.reshape(replicates, -1).sum(axis=0) for x in (self.bits, self.uses, self.hits, self.picks)
         )
-        return Scores(*series, calibration=self.calibration)
+        return Scores(bits, uses, hits, picks, self.calibration)
 
     def __add__(self, other: "Scores") -> "Scores":
         return Scores(*(mine + vars(other)[name] for name, mine in vars(self).items()))

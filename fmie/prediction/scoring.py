@@ -8,10 +8,9 @@ from scipy import sparse
 
 from fmie.burrell import Histories, read_silence
 from fmie.experiment.threads import ordered_map
-from fmie.prediction.cells import chunks
 from fmie.prediction.scores import Scores, Tally, from_silence, score_dataset
 from fmie.prediction.watching import part_of, watched
-from fmie.prediction.windows import Windows, check_cells
+from fmie.prediction.windows import Windows, check_cells, chunks
 from fmie.process.histories import adoptions_matter, histories_of
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation

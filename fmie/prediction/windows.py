@@ -13,6 +13,7 @@ from fmie.process.setup import Setup
 
 FEWEST_BY_DEFAULT, MOST_BY_DEFAULT = 50, 5000
 MOST_WINDOWS = 1_000_000
+CHUNK_CELLS = 250_000
 
 # Each window opens this share of its width early, so that a use stamped on its edge falls inside it, and
 # after its prediction, however the stamp was rounded.
@@ -65,12 +66,19 @@ class Windows:
 def default_width(span: float, stamps: Floats) -> float:
     """One time unit, unless that gives too few or too many windows, or is finer than a log's `stamps`."""
     width = 1.0
-    while span / width < FEWEST_BY_DEFAULT:
+    are_whole = len(stamps) > 0 and not (stamps % 1).any()
+    while span / width < FEWEST_BY_DEFAULT and not are_whole:
         width /= 10
     steps = np.diff(np.unique(stamps))
     if len(steps) and len(stamps) > 1.1 * (len(steps) + 1):  # Ties show that the times were rounded.
         width = max(width, float(f"{steps.min():.12g}"))
     return width * max(1, math.ceil(span / width / MOST_BY_DEFAULT))
+
+
+def chunks(memories: int, windows: int) -> list[range]:
+    """Split the memories into runs whose cells (pairs of a memory and a window) fit in a few megabytes."""
+    size = max(1, min(CHUNK_CELLS // windows, max(16, memories // 16)))
+    return [range(start, min(start + size, memories)) for start in range(0, memories, size)]
 
 
 def check_cells(memories: int, windows: Windows, most: int) -> None:

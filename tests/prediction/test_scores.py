@@ -106,6 +106,7 @@ def histories(*uses):
         (700, np.arange(0, 700, 7).repeat(3), 7),
         (1e6, [], 200),
         (100, [3, 50], 1),
+        (20, np.arange(21), 1),
     ],
 )
 def test_default_width(span, stamps, width):

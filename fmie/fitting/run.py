@@ -9,10 +9,10 @@ from fmie.burrell import Histories
 from fmie.errors import InputError
 from fmie.experiment.limits import check_limits
 from fmie.experiment.run import thread_count
-from fmie.prediction.comparison import Comparison
-from fmie.prediction.fitted import Fit
-from fmie.prediction.split import check_recorded, first_later_window
-from fmie.prediction.study import Study
+from fmie.fitting.comparison import Comparison
+from fmie.fitting.fitted import Fit
+from fmie.fitting.split import check_recorded, first_later_window
+from fmie.fitting.study import Study
 from fmie.prediction.windows import Windows, check_cells
 from fmie.process.histories import replicate_histories
 from fmie.process.setup import Setup, Uses, prepare
@@ -44,7 +44,7 @@ def fit(
     windows = Windows.of(setup)
     check_cells(len(setup.b), windows, MOST_CELLS)
     if setup.log is not None and setup.shares_uses:
-        check_recorded(setup.log, windows.count * windows.width)
+        check_recorded(setup.log, windows)
 
     quiet = replace(
         setup, scenario=setup.scenario.changed({"meetings.rate": 0, "replicates": 1, "frames": 2})

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fmie.burrell.histories import Histories
-from fmie.prediction.activation import base_level
-from fmie.prediction.cells import Cells
+from fmie.fitting.activation import base_level
+from fmie.fitting.cells import Cells
 
 
 def activation(uses, at, lag, decay):

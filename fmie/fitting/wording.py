@@ -7,7 +7,7 @@ from fmie.prediction import models
 from fmie.prediction.wording import verdict
 
 if TYPE_CHECKING:
-    from fmie.prediction.fitted import Fit
+    from fmie.fitting.fitted import Fit
 
 _NOTABLE_CHANGE = 1.5
 

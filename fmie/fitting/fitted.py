@@ -11,8 +11,8 @@ import xarray as xr
 from fmie.errors import InputError, suggestion
 from fmie.experiment.provenance import manifest_of, provenance
 from fmie.experiment.publish import output_folder
+from fmie.fitting.wording import findings, opening, tables
 from fmie.prediction import models
-from fmie.prediction.fit_wording import findings, opening, tables
 from fmie.prediction.intervals import Interval, ratio_interval
 from fmie.prediction.scores import interval_variables, score_dataset
 from fmie.prediction.wording import calibration_table, score_table
@@ -21,8 +21,8 @@ from fmie.scenario import Scenario
 from fmie.scenario.load import SCENARIO_FILE
 
 if TYPE_CHECKING:
-    from fmie.prediction.comparison import Comparison
-    from fmie.prediction.study import Study
+    from fmie.fitting.comparison import Comparison
+    from fmie.fitting.study import Study
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -14,12 +14,12 @@ from scipy import optimize
 
 from fmie.arrays import Flags, Floats
 from fmie.burrell import Histories
-from fmie.prediction.baseline import need_predictor
-from fmie.prediction.cells import Predictor
-from fmie.prediction.estimation import Estimate, cautious_half_width
-from fmie.prediction.link import fit_link
+from fmie.fitting.baseline import need_predictor
+from fmie.fitting.cells import Predictor
+from fmie.fitting.estimation import Estimate, cautious_half_width
+from fmie.fitting.link import fit_link
+from fmie.fitting.study import Study
 from fmie.prediction.scores import surprise
-from fmie.prediction.study import Study
 from fmie.prediction.watching import Done, watched
 from fmie.process.histories import replicate_histories
 from fmie.process.rates import meeting_rates

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from fmie.prediction.cells import Cells, draw_sample
-from fmie.prediction.link import fit_link, linked_loss, total_loss
+from fmie.fitting.cells import Cells, draw_sample
+from fmie.fitting.link import fit_link, linked_loss, total_loss
 from fmie.prediction.scores import chance
 
 

@@ -7,8 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from fmie.arrays import Flags, Floats, Ints
-
-CHUNK_CELLS = 250_000
+from fmie.prediction.windows import chunks
 
 
 @dataclass(frozen=True)
@@ -56,12 +55,6 @@ class Sample:
     cells: Cells
     used: Flags
     weight: Floats
-
-
-def chunks(memories: int, windows: int) -> list[range]:
-    """Split the memories into runs whose cells fit in a few megabytes."""
-    size = max(1, min(CHUNK_CELLS // windows, max(16, memories // 16)))
-    return [range(start, min(start + size, memories)) for start in range(0, memories, size)]
 
 
 def draw_sample(used: sparse.csr_array, memory_chance: Floats, size: int, rng: np.random.Generator) -> Sample:

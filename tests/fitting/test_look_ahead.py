@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fmie.prediction.baseline import baseline_predictor
-from fmie.prediction.cueing import read_context
-from fmie.prediction.link import fit_link
-from fmie.prediction.network import network_predictor
-from fmie.prediction.rivals import Rivals
-from fmie.prediction.study import Study
+from fmie.fitting.baseline import baseline_predictor
+from fmie.fitting.cueing import read_context
+from fmie.fitting.link import fit_link
+from fmie.fitting.network import network_predictor
+from fmie.fitting.rivals import Rivals
+from fmie.fitting.study import Study
 from fmie.prediction.windows import Windows
 from fmie.process.histories import replicate_histories
 from fmie.process.setup import Uses, prepare

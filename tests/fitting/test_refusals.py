@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 import fmie
 from fmie.cli.app import app
 from fmie.errors import InputError
-from fmie.prediction.split import check_recorded, first_later_window
+from fmie.fitting.split import check_recorded, first_later_window
 from fmie.prediction.windows import Windows
 from fmie.process.setup import prepare
 from fmie.tables import read_use_log
@@ -48,7 +48,7 @@ def test_unrecorded_stretches_are_refused_with_a_start_and_end_that_work(tmp_pat
         fmie.fit(write_log(path, np.array([0, 150, *range(400, 700), *range(900, 950)]), dated=dated))
     start, end = re.search(r'start = "?([\d-]+)"? and end = "?([\d-]+)', str(refusal.value)).groups()
     log = read_use_log(path, NAMES, start=start, end=end)
-    check_recorded(log, log.span)
+    check_recorded(log, Windows(1, int(log.span)))
     assert 280 < log.span < 300
 
 
@@ -56,17 +56,17 @@ def test_unrecorded_stretches_are_refused_with_a_start_and_end_that_work(tmp_pat
 def test_weekends_and_a_holiday_are_not_refused(tmp_path, days):
     write_log(tmp_path / "log.csv", np.array(days), 60)
     log = read_use_log(tmp_path / "log.csv", NAMES)
-    assert check_recorded(log, log.span) is None
+    assert check_recorded(log, Windows(1, int(log.span))) is None
 
 
 def test_of_the_real_logs_only_the_whole_news_log_is_refused(shared_data):
     names = fmie.load_topology(shared_data / "norms/usf-cues.csv").names
     for name, cut in (("pepys", {}), ("cnn", {"start": "2022-08-01", "end": "2023-10-01"})):
         log = read_use_log(shared_data / f"logs/{name}.csv.gz", names, **cut)
-        check_recorded(log, log.span)
+        check_recorded(log, Windows(1, int(log.span)))
     log = read_use_log(shared_data / "logs/cnn.csv.gz", names)
     with pytest.raises(InputError, match='start = "2022-0'):
-        check_recorded(log, log.span)
+        check_recorded(log, Windows(1, int(log.span)))
 
 
 @pytest.mark.parametrize(

@@ -9,10 +9,10 @@ from scipy import optimize
 
 from fmie.arrays import Floats
 from fmie.burrell.histories import Histories
-from fmie.prediction.activation import base_level
-from fmie.prediction.cells import Cells, Predictor
-from fmie.prediction.link import linked_loss
-from fmie.prediction.study import Study
+from fmie.fitting.activation import base_level
+from fmie.fitting.cells import Cells, Predictor
+from fmie.fitting.link import linked_loss
+from fmie.fitting.study import Study
 
 
 class Search(NamedTuple):

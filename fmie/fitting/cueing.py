@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import optimize, sparse
 
-from fmie.prediction.cells import CHUNK_CELLS
-from fmie.prediction.link import linked_loss
-from fmie.prediction.study import Readings, Study
+from fmie.fitting.link import linked_loss
+from fmie.fitting.study import Readings, Study
+from fmie.prediction.windows import CHUNK_CELLS
 from fmie.retrieval.context import CueStrengths
 from fmie.topology import Topology
 

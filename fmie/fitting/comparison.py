@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from fmie.burrell import Histories
+from fmie.fitting.baseline import baseline_predictor, fit_baseline
+from fmie.fitting.cells import Predictor
+from fmie.fitting.cueing import read_context, with_context
+from fmie.fitting.estimation import Estimate
+from fmie.fitting.network import fit_network, network_predictor
+from fmie.fitting.rivals import Rivals
+from fmie.fitting.study import Judged, Readings, Study
 from fmie.prediction import models
-from fmie.prediction.baseline import baseline_predictor, fit_baseline
-from fmie.prediction.cells import Predictor
-from fmie.prediction.cueing import read_context, with_context
-from fmie.prediction.estimation import Estimate
-from fmie.prediction.network import fit_network, network_predictor
-from fmie.prediction.rivals import Rivals
-from fmie.prediction.study import Judged, Readings, Study
 from fmie.process.setup import Setup, prepare
 from fmie.progress import Progress
 from fmie.scenario import Scenario

@@ -35,11 +35,13 @@ def first_later_window(uses: Ints, share: float, windows: Windows) -> int:
     return split
 
 
-def check_recorded(log: UseLog, span: float) -> None:
+def check_recorded(log: UseLog, windows: Windows) -> None:
     """Refuse a log much of which is nearly empty."""
+    span = windows.count * windows.width
     time, show = log.time[log.time <= span], partial(_as_in_log, log)
-    parts = int(np.clip(len(time) // 30, 1, _PARTS))
-    counts, edges = np.histogram(time, parts, (0, span))
+    parts = max(1, min(len(time) // 30, windows.count, _PARTS))
+    edges = np.linspace(0, windows.count, parts + 1).round() * windows.width
+    counts = np.histogram(time, edges)[0]
     if not counts.any():
         return
     # The usual count is the one that the median use sees, which no amount of empty time can lower.

@@ -8,11 +8,11 @@ from scipy import sparse
 
 from fmie.arrays import Floats, Ints
 from fmie.experiment.threads import ordered_map
-from fmie.prediction.cells import Predictor, Sample, chunks, draw_sample
-from fmie.prediction.link import fit_link, total_loss
+from fmie.fitting.cells import Predictor, Sample, draw_sample
+from fmie.fitting.link import fit_link, total_loss
 from fmie.prediction.scores import Scores, Tally
 from fmie.prediction.watching import Done, watched
-from fmie.prediction.windows import Windows
+from fmie.prediction.windows import Windows, chunks
 
 LINK_CELLS, SEARCH_CELLS = 400_000, 60_000
 """The silent cells in a sample."""

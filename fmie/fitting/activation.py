@@ -11,7 +11,7 @@ from numba import njit
 
 from fmie.arrays import Floats
 from fmie.burrell.histories import Histories
-from fmie.prediction.cells import Cells
+from fmie.fitting.cells import Cells
 
 _STEP = 0.6
 """Gives a relative error under 1e-4 for decays up to 3."""
@@ -29,7 +29,7 @@ def base_level(uses: Histories, cells: Cells, at: Floats, ahead: float, decay: f
     offsets = uses.offsets[cells.first : cells.stop + 1].astype(np.int64)
     return _activation(
         offsets,
-        np.require(uses.time, float, "CW"),
+        np.require(uses.time, float, ["C", "W"]),
         cells.offsets.astype(np.int64),
         at,
         np.exp(u),

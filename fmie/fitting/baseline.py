@@ -4,10 +4,10 @@ import numpy as np
 
 from fmie.arrays import Floats
 from fmie.burrell import Histories, Prior, read_silence_at
-from fmie.prediction.cells import Cells, Predictor
-from fmie.prediction.estimation import Estimate, estimate
+from fmie.fitting.cells import Cells, Predictor
+from fmie.fitting.estimation import Estimate, estimate
+from fmie.fitting.study import Study
 from fmie.prediction.scores import from_silence
-from fmie.prediction.study import Study
 from fmie.prediction.watching import Done
 from fmie.prediction.windows import Windows
 

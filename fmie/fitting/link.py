@@ -9,13 +9,13 @@ import numpy as np
 from scipy import optimize, sparse
 
 from fmie.arrays import Flags, Floats
-from fmie.prediction.cells import Sample
+from fmie.fitting.cells import Sample
 from fmie.prediction.scores import HIGHEST, LOWEST, surprise
 
 # Knots follow the scores of the cells that were used, since that is where the evidence lies.
 _KNOT_QUANTILES = (0.002, 0.02, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.998)
 _USES_PER_KNOT = 100
-RIDGE = 0.05
+_RIDGE = 0.05
 """Keeps the correction finite at a knot around which every cell had the same outcome."""
 
 
@@ -60,7 +60,7 @@ def fit_corrections(score: Floats, basis: sparse.csr_array, sample: Sample) -> F
     def loss(c: Floats) -> tuple[float, Floats]:
         log_hazard = score + basis @ c
         gradient = transposed @ (sample.weight * slope(log_hazard, sample.used))
-        return total_loss(log_hazard, sample) + RIDGE * (c @ c) / 2, gradient + RIDGE * c
+        return total_loss(log_hazard, sample) + _RIDGE * float(c @ c) / 2, gradient + _RIDGE * c
 
     def curvature(c: Floats) -> Floats:
         weight = sample.weight * _curvature(score + basis @ c, sample.used)
@@ -68,7 +68,7 @@ def fit_corrections(score: Floats, basis: sparse.csr_array, sample: Sample) -> F
             (transposed.data * weight[transposed.indices], transposed.indices, transposed.indptr),
             shape=transposed.shape,
         )
-        return (weighted @ basis).toarray() + RIDGE * np.eye(len(c))
+        return (weighted @ basis).toarray() + _RIDGE * np.eye(len(c))
 
     options = {"gtol": 1e-2, "initial_trust_radius": 5.0}
     return optimize.minimize(
