@@ -16,8 +16,8 @@ from .experiment.run import run as run
 from .experiment.sweeps.dataset import sweep_table as sweep_table
 from .experiment.sweeps.folder import open_sweep as open_sweep
 from .experiment.sweeps.run import sweep as sweep
+from .fitting.run import fit as fit
 from .model import MemoryNetwork as MemoryNetwork
-from .prediction.fitting import fit as fit
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
 from .topology.load import load_topology as load_topology
