@@ -37,6 +37,22 @@ class Events(NamedTuple):
     """The time since the event before, in units of 1/β."""
     is_use: Flags
     coupling: float
+    time: Floats
+    """Of the creation, and then of each event."""
+    use_time: Floats
+    use_place: Ints
+    """Where the uses stand among the events."""
+
+    @classmethod
+    def of(cls, time: Floats, is_use: Flags, beta: float, coupling: float) -> "Events":
+        gap, scaled = np.diff(time, prepend=0) * beta, np.append(0, time) * beta
+        return cls(gap, is_use, coupling, scaled, scaled[1:][is_use], np.flatnonzero(is_use))
+
+    def queries(self, seen: Ints, elapsed: Floats, horizon: float) -> "Queries":
+        """Return these moments, each followed by the end of its horizon if there is one."""
+        if horizon:
+            seen, elapsed = seen.repeat(2), np.add.outer(elapsed, [0, horizon]).ravel()
+        return Queries(seen, elapsed, self.time[seen] + elapsed, np.searchsorted(self.use_place, seen))
 
 
 class Queries(NamedTuple):

@@ -2,7 +2,7 @@
 
 A revival is the same as drawing k ~ Poisson(μ = λ/δ) pending uses, each firing at rate δ. With q the Poisson
 law and p_k = q_k·m_k the weight of state k, m_k′ = −(kδ + 1)·m_k + Σp between events, and a use sets
-m_k ← λ·m_(k+1). The state is log m, since a silence can bring back a weight of e^−1000.
+m_k ← λ·m_(k+1).
 
 Where every likely k is large, p is smooth on the scale √k and only each `stride`-th k is kept. These states
 move down by one at each use, so nothing is interpolated.
@@ -14,16 +14,33 @@ import numpy as np
 
 from fmie.arrays import Flags, Floats, Ints
 from fmie.burrell.histories import Events
-from fmie.burrell.vector_math import EFFORT, exp, kernel, log
+from fmie.burrell.pending_modes import collapse, expand, solve_modes, sum_modes
+from fmie.burrell.vector_math import (
+    EFFORT,
+    WIDTH,
+    aligned,
+    exp,
+    kernel,
+    larger,
+    load,
+    log,
+    store,
+    total,
+    zeros,
+)
 from fmie.errors import InputError
 
-NOTHING = -1e30  # the log of an empty state
-MOST_STATES = 50_000
-TAIL = 8.0  # standard deviations of the Poisson law that are kept
+MOST_STATES = 30_000
+TAIL = 7.0  # standard deviations of the Poisson law that are kept
+LONGEST_SERIES = 200.0  # in rate × time; its terms grow to e to this power
+WIDE = 200.0  # when m can exceed e to this power, each state carries a log scale of its own
+
+# The rows of the working array. A state is M·exp(SCALE), and FALL is kδ.
+M, SCALE, FIRST_LOG_Q, LOG_Q, FALL, WEIGHT, SOURCE, TERM, NEXT = range(9)
 
 
 class Chain:
-    """Follows one history, up to the time `horizon`, while it has about `most` pending uses at most."""
+    """Follows one history, up to the time `horizon`, while a revival has about `most` pending uses at most."""
 
     def __init__(self, lam: float, delta: float, horizon: float, most: float) -> None:
         self.lam, self.delta, self.horizon, self.most = lam, delta, horizon, most
@@ -31,14 +48,14 @@ class Chain:
         least = max(0.0, least - TAIL * math.sqrt(least))
         self.stride = max(1, int(0.8 * math.sqrt(least)))
         self.lowest = float(math.floor(least))
-        self.size = int((most + TAIL * math.sqrt(lam / delta) + 12 - self.lowest) / self.stride) + 2
-        if self.size > MOST_STATES:
+        size = int((most + TAIL * math.sqrt(lam / delta) + 8 - self.lowest) / self.stride) + 2
+        if size > MOST_STATES:
             raise InputError(
-                f"A history has a burst of uses too large to compute need for: about {most:.0f} would follow "
-                f"one revival, and the limit is {MOST_STATES}. Count fewer uses, such as one for each day."
+                f"A history has too many uses close together: about {most:.0f} would follow one revival, and "
+                f"the limit is {MOST_STATES}. Count fewer uses, such as one for each day."
             )
-        self._log_m = np.zeros(self.size)
-        self._place = np.zeros(3)  # events done, steps into the stride, log scale
+        self._state = aligned(NEXT + 1, -(-size // WIDTH))
+        self._place = np.array([-1.0, 0, 0])  # events done, steps into the stride, log scale
 
     @property
     def seen(self) -> int:
@@ -49,8 +66,26 @@ class Chain:
         out, done = np.empty((2, len(seen))), 0
         node = self.lam, self.delta, self.lowest, self.stride
         while done < len(seen):
-            done = _read(*node, self._log_m, self._place, *events, seen, elapsed, done, out)
+            done = _read(*node, self._state, self._place, *events[:3], seen, elapsed, done, out)
         return out
+
+
+@kernel
+def most_pending(time: Floats, mu: float, delta: float) -> float:
+    """Bound the mean number of pending uses at a revival, given the times of the uses.
+
+    If many more uses than expected came after the first y/δ of a stretch, a second revival there would explain
+    them e^22 times better. So the bound is the most uses in any such time, plus a term that falls with y.
+    """
+    most = mu + len(time)
+    for halving in range(5):
+        y, first, crowd = 2 * math.sqrt(44 / (mu + 5)) / 2**halving, 0, 0
+        for last in range(len(time)):
+            while (time[last] - time[first]) * delta > y:
+                first += 1
+            crowd = max(crowd, last - first + 1)
+        most = min(most, crowd + (22 - mu * math.expm1(-y)) / y)
+    return max(most, mu)
 
 
 @kernel
@@ -59,7 +94,7 @@ def _read(
     delta: float,
     lowest: float,
     stride: int,
-    log_m: Floats,
+    state: Floats,
     place: Floats,
     gap: Floats,
     is_use: Flags,
@@ -69,67 +104,87 @@ def _read(
     query: int,
     out: Floats,
 ) -> int:
-    size, mu, spacing = len(log_m), lam / delta, stride * delta
-    first_q, log_q, later, fall = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
-    work, modes, amplitude = np.empty((5, size)), np.empty((5, size)), np.empty((2, size))
-    for j in range(size):
-        first_q[j] = _log_poisson(lowest + j * stride, mu) + math.log(stride)
+    flat = state.reshape(len(state), -1)
+    size, mu, spacing = flat.shape[1], lam / delta, stride * delta
     e, phase, scale = int(place[0]), int(place[1]), place[2]
-    laid, solved, expanded, effort = -1, False, False, 0.0
-    # The series needs about one term for each unit of (fastest − slowest rate) × time.
-    series_limit = min(12 + size / 2, 300.0) / (1 + spacing * size)
+    if e < 0:
+        for j in range(size):
+            flat[FIRST_LOG_Q, j] = _log_poisson(lowest + j * stride, mu) + math.log(stride)
+            flat[M, j], flat[SCALE, j] = 1.0, 0.0
+        e = 0
+        _lay(flat, lowest, stride, 0, mu, delta)
+    wide, spread = flat[FIRST_LOG_Q, 0] < -WIDE, 1 + spacing * size
+    series, modes, amplitude = (
+        np.empty((2, int(2 * LONGEST_SERIES))),
+        np.empty((5, size)),
+        np.empty((2, size)),
+    )
+    solved, effort = False, 0.0
     while query < len(seen) and effort < EFFORT:
-        if laid != phase:
-            if laid < 0 or phase < laid:
-                laid = 0
-                for j in range(size):
-                    log_q[j] = first_q[j]
-            for step in range(laid, phase):
-                for j in range(size):
-                    log_q[j] += log((lowest + j * stride - step) / mu)
-            for j in range(size):
-                fall[j] = (lowest + j * stride - phase) * delta
-            laid, solved = phase, False
-        reading = seen[query] == e
-        span = elapsed[query] if reading else gap[e]
-        if span <= series_limit:
-            shift = _series(log_m, log_q, fall, span, later, work)
-            effort += size * (30 + span * size * spacing)
-        else:
-            effort += size * (size if not (reading and solved and expanded) else 10)
+        # One series, or one expansion in modes, serves every read up to the next event, and that event.
+        last, longest, far = query, 0.0, False
+        while last < len(seen) and seen[last] == e:
+            far |= elapsed[last] * spread > LONGEST_SERIES
+            longest = longest if elapsed[last] * spread > LONGEST_SERIES else max(longest, elapsed[last])
+            last += 1
+        step = gap[e] if last < len(seen) else 0.0
+        leap = step * spread > max(3 * size, LONGEST_SERIES)
+        pieces = 0 if leap else int(step * spread / LONGEST_SERIES) + 1
+        step = step if leap else step / pieces
+        if far or leap:
             if not solved:
-                _solve_modes(log_q, fall, spacing, modes, work[0])
-            if not (solved and expanded):
-                _expand(log_m, log_q, spacing, modes, amplitude, work[0])
-            solved = expanded = True
-            if reading:
-                shift, need = _sum_modes(modes, amplitude, span, work[0])
-                out[0, query], out[1, query] = scale + shift, need
-                query += 1
-                continue
-            shift = _collapse(log_q, spacing, modes, amplitude, span, later, work)
-        total = _weigh(later, log_q, work[0])
-        if reading:
-            need = 0.0
+                solve_modes(flat[LOG_Q], flat[FALL], spacing, modes, flat[TERM])
             for j in range(size):
-                need += work[0, j] * fall[j]
-            out[0, query], out[1, query] = scale + shift + total, need
-            query += 1
-            continue
-        scale += shift + total
+                flat[NEXT, j] = flat[SCALE, j] + log(flat[M, j])
+            expand(flat[NEXT], flat[LOG_Q], spacing, modes, amplitude, flat[TERM])
+            solved, effort = True, effort + 4.0 * size * size
+        longest, top = longest if leap else max(longest, step), flat[FALL, -1] + 1
+        terms = _series(state, longest, 0.0 if leap else step, series)
+        effort += size * (terms + 10.0) * max(pieces, 1)
+        for i in range(query, last):
+            if elapsed[i] * spread > LONGEST_SERIES:
+                likelihood, need = sum_modes(modes, amplitude, elapsed[i], flat[TERM])
+            else:
+                part, mass, flow = elapsed[i] / longest if longest else 0.0, 0.0, 0.0
+                for term in range(terms - 1, -1, -1):
+                    mass, flow = mass * part + series[0, term], flow * part + series[1, term]
+                likelihood, need = log(mass) - top * elapsed[i], flow / mass
+            out[0, i], out[1, i] = scale + likelihood, need
+        query = last
+        if query == len(seen):
+            break
+
+        if leap:
+            scale += collapse(
+                flat[LOG_Q], spacing, modes, amplitude, step, flat[NEXT], flat[WEIGHT : SOURCE + 1]
+            )
+            for j in range(size):
+                flat[SCALE, j] = max(flat[NEXT, j], 0.0) if wide else 0.0
+                flat[M, j] = exp(flat[NEXT, j] - flat[SCALE, j])
+            _weigh(state)
+        for piece in range(pieces):
+            if piece:
+                _series(state, step, step, series)
+            scale += _normalize(state, wide) - top * step
         if is_use[e]:
-            scale += math.log(lam)
-            phase = (phase + 1) % stride
-            moved = 1 if phase == 0 else 0
-            log_m[-1] = NOTHING
-            for j in range(size - moved):
-                log_m[j] = later[j + moved] - total
+            scale, phase = scale + math.log(lam), (phase + 1) % stride
+            if phase == 0:
+                for j in range(size - 1):
+                    flat[M, j], flat[SCALE, j] = flat[M, j + 1], flat[SCALE, j + 1]
+                flat[M, -1] = flat[SCALE, -1] = 0.0
+            if stride > 1:
+                _lay(flat, lowest, stride, phase, mu, delta)
+                solved = False
+            elif wide:
+                _weigh(state)
         else:
-            revived, stays = math.log(coupling), math.log1p(-coupling) if coupling < 1 else NOTHING
             for j in range(size):
-                old = later[j] - total + stays
-                log_m[j] = max(old, revived) + log(1 + exp(-abs(old - revived)))
-        e, expanded = e + 1, False
+                flat[M, j] = (1 - coupling) * flat[M, j] + coupling * flat[SOURCE, j]
+                if coupling == 1:
+                    flat[M, j], flat[SCALE, j] = 1.0, 0.0
+            if wide:
+                _weigh(state)
+        e += 1
     place[0], place[1], place[2] = e, phase, scale
     return query
 
@@ -149,165 +204,70 @@ def _log_poisson(k: float, mu: float) -> float:
 
 
 @kernel
-def _weigh(log_m: Floats, log_q: Floats, share: Floats) -> float:
-    """Return log Σp, and put each state's share of it in `share`."""
-    peak, total = NOTHING, 0.0
-    for j in range(len(share)):
-        peak = max(peak, log_m[j] + log_q[j])
-    for j in range(len(share)):
-        share[j] = exp(log_m[j] + log_q[j] - peak)
-        total += share[j]
-    for j in range(len(share)):
-        share[j] *= 1 / total
-    return peak + math.log(total)
+def _lay(flat: Floats, lowest: float, stride: int, phase: int, mu: float, delta: float) -> None:
+    """Put the states `phase` below their first places. Unless that is 0, they were one higher before."""
+    for j in range(flat.shape[1]):
+        k = lowest + j * stride - phase
+        flat[LOG_Q, j] = flat[LOG_Q, j] + log((k + 1) / mu) if phase else flat[FIRST_LOG_Q, j]
+        flat[FALL, j] = k * delta
+    _weigh(flat.reshape(len(flat), -1, WIDTH))
 
 
 @kernel
-def _series(log_m: Floats, log_q: Floats, fall: Floats, span: float, later: Floats, work: Floats) -> float:
-    """Pass a short time by uniformization, whose terms are all positive. Return a log factor left out."""
-    term, total, source, weight, slack = work[0], work[1], work[2], work[3], work[4]
-    alive, fastest = 0.0, fall[-1]
-    for j in range(len(later)):  # each state has a scale of its own, kept in `later`
-        small = exp(-abs(log_m[j]))
-        later[j] = max(log_m[j], 0.0)
-        total[j] = term[j] = 1.0 if log_m[j] > 0 else small
-        source[j] = small if log_m[j] > 0 else 1.0
-        weight[j], slack[j] = exp(later[j] + log_q[j]), fastest - fall[j]
-        alive += weight[j] * term[j]
-    reach = (slack[0] + 1) * span
-    order, left = 0, math.exp(-reach) * reach
-    while span > 0 and (order < reach or left > 1e-14):
+def _weigh(state: Floats) -> None:
+    """Set what a unit of each scaled state adds to Σp, and what it gets from a unit of Σp."""
+    for j in range(state.shape[1]):
+        store(state, (WEIGHT, j), exp(load(state, (SCALE, j)) + load(state, (LOG_Q, j))))
+        store(state, (SOURCE, j), exp(0.0 - load(state, (SCALE, j))))
+
+
+@kernel
+def _normalize(state: Floats, wide: bool) -> float:
+    """Make NEXT the state, with Σp = 1, and return the log of the factor taken out."""
+    lanes = zeros()
+    for j in range(state.shape[1]):
+        lanes += load(state, (NEXT, j)) * load(state, (WEIGHT, j))
+    mass = total(lanes)
+    for j in range(state.shape[1]):
+        m = load(state, (NEXT, j)) * (1 / mass)
+        if wide:
+            log_m = load(state, (SCALE, j)) + log(m)
+            store(state, (SCALE, j), larger(log_m, 0.0))
+            m = exp(log_m - larger(log_m, 0.0))
+        store(state, (M, j), m)
+    if wide:
+        _weigh(state)
+    return log(mass)
+
+
+@kernel
+def _series(state: Floats, span: float, step: float, series: Floats) -> int:
+    """Expand Σp and the flow of uses over `span` by uniformization, whose terms are all positive.
+
+    The state after `step` goes in NEXT. All lack the factor exp(−fastest rate × time). Return the terms used.
+    """
+    fastest, mass, flow = state[FALL, -1, -1], zeros(), zeros()
+    for j in range(state.shape[1]):
+        term = load(state, (M, j))
+        store(state, (TERM, j), term)
+        store(state, (NEXT, j), term)
+        term *= load(state, (WEIGHT, j))
+        mass, flow = mass + term, flow + term * load(state, (FALL, j))
+    reach = (fastest - state[FALL, 0, 0] + 1) * span
+    order, left, part = 0, exp(-reach), 1.0
+    while True:
+        inflow = series[0, order] = total(mass)
+        series[1, order] = total(flow)
         order += 1
-        step, inflow, alive = span / order, alive, 0.0
-        for j in range(len(later)):
-            term[j] = step * (slack[j] * term[j] + source[j] * inflow)
-            total[j] += term[j]
-            alive += weight[j] * term[j]
-        left *= reach / order
-    for j in range(len(later)):
-        later[j] += log(total[j])
-    return -(fastest + 1) * span
-
-
-@kernel
-def _others(values: Floats, pole: int, spacing: float, offset: float) -> tuple[float, float]:
-    """Return Σ values/distance and Σ values/distance² over all states but `pole`."""
-    first = second = 0.0
-    for j in range(len(values)):
-        inverse = 0.0 if j == pole else 1 / ((j - pole) * spacing + offset)
-        first += values[j] * inverse
-        second += values[j] * inverse * inverse
-    return first, second
-
-
-@kernel
-def _solve_modes(log_q: Floats, fall: Floats, spacing: float, modes: Floats, q: Floats) -> None:
-    """Find the generator's rates r, which solve Σ q_k/(kδ + 1 − r) = 1 and lie one below each pole kδ + 1.
-
-    Each is held as an offset below its nearest pole, and in logs too, since the offset may underflow.
-    """
-    for j in range(len(q)):
-        q[j] = exp(log_q[j])
-    for j in range(len(q)):
-        pole, sign, near, far = j, 1.0, 0.0, spacing / 2 if j else 1.0 + 1e-9
-        if j and _others(q, j, spacing, far)[0] + q[j] / far > 1:
-            pole, sign = j - 1, -1.0
-        size, log_size, slope = 0.0 if j else 1.0, 0.0, 1.0
-        for _ in range(200):  # keep the nearest pole exact and the rest linear, inside a bracket
-            rest, steep = _others(q, pole, spacing, sign * size)
-            if size * sign * (1 - rest) > q[pole]:
-                far = size
-            else:
-                near = size
-            linear = sign * (1 - rest) - steep * size
-            slope = math.sqrt(linear * linear + 4 * steep * q[pole])
-            if linear > 0:
-                log_size = log_q[pole] - math.log((linear + slope) / 2)
-            else:
-                log_size = math.log((slope - linear) / (2 * steep))
-            last, size = size, math.exp(log_size)
-            if abs(size - last) <= 1e-8 * min(size, spacing) + 1e-15 * size + 1e-200:
-                break
-            if not near <= size <= far:
-                size = (near + far) / 2
-        slope = q[pole] / size + size * _others(q, pole, spacing, sign * size)[1] if size > 1e-100 else slope
-        modes[0, j], modes[1, j], modes[2, j] = pole, sign * size, log_size
-        modes[3, j], modes[4, j] = sign * slope, fall[pole] + 1 - sign * size
-    slowest = 0.0  # a sum of positive terms, where the difference above would lose a tiny rate
-    for j in range(1, len(q)):
-        slowest += q[j] * j * spacing / (j * spacing + modes[1, 0])
-    modes[4, 0] = fall[0] + slowest
-
-
-@kernel
-def _expand(
-    log_m: Floats, log_q: Floats, spacing: float, modes: Floats, amplitude: Floats, p: Floats
-) -> None:
-    """Write Σp(t) as Σ amplitude[0]·exp(amplitude[1] − r·t)."""
-    for j in range(len(p)):
-        p[j] = exp(log_m[j] + log_q[j])
-    for j in range(len(p)):
-        pole, offset, log_size = int(modes[0, j]), modes[1, j], modes[2, j]
-        own = log_m[pole] + log_q[pole]
-        scale = max(own, log_size)
-        rest = math.copysign(exp(log_size - scale), offset) * _others(p, pole, spacing, offset)[0]
-        amplitude[0, j], amplitude[1, j] = (exp(own - scale) + rest) / modes[3, j], scale
-
-
-@kernel
-def _sum_modes(modes: Floats, amplitude: Floats, span: float, share: Floats) -> tuple[float, float]:
-    """Return log Σp and need after `span`, and put each mode's signed share in `share`."""
-    peak, total, flow = NOTHING, 0.0, 0.0
-    for j in range(len(share)):
-        peak = max(peak, amplitude[1, j] - modes[4, j] * span)
-    for j in range(len(share)):
-        share[j] = amplitude[0, j] * exp(amplitude[1, j] - modes[4, j] * span - peak)
-        total += share[j]
-        flow += share[j] * modes[4, j]
-    for j in range(len(share)):
-        share[j] *= 1 / total
-    return peak + math.log(total), flow / total
-
-
-@kernel
-def _collapse(
-    log_q: Floats, spacing: float, modes: Floats, amplitude: Floats, span: float, later: Floats, work: Floats
-) -> float:
-    """Pass a long time by the modes. Return a log factor left out of `later`."""
-    share, m, poles, offsets = work[0], work[1], modes[0], modes[1]
-    shift = _sum_modes(modes, amplitude, span, share)[0]
-    for k in range(len(m)):
-        total = 0.0
-        for j in range(len(m)):
-            total += 0.0 if poles[j] == k else share[j] / ((k - poles[j]) * spacing + offsets[j])
-        m[k], later[k] = total, 0.0
-    for j in range(len(m)):  # a mode's part in its nearest state may be too large for a float
-        k, own = int(poles[j]), amplitude[1, j] - modes[4, j] * span - shift - modes[2, j]
-        scale = max(own, later[k])
-        m[k] = m[k] * exp(later[k] - scale) + amplitude[0, j] * math.copysign(exp(own - scale), offsets[j])
-        later[k] = scale
-    for k in range(len(m)):
-        later[k] += log(abs(m[k]))
-    return shift
-
-
-@kernel
-def most_pending(time: Floats, mu: float, delta: float) -> float:
-    """Bound the mean number of pending uses at a revival, given the times of the uses that follow it.
-
-    A stretch of length L holds its own uses and μ·exp(−δL) more. Past L = 3/δ a further revival explains any
-    large number of uses far better, so longer stretches need only a margin.
-    """
-    most = mu
-    if len(time):
-        reach = min(3 / delta, time[-1] - time[0])
-        for halving in range(8):
-            length, first, crowd = reach / 2**halving, 0, 0
-            for last in range(len(time)):
-                while time[last] - time[first] > length:
-                    first += 1
-                crowd = max(crowd, last - first + 1)
-            most = max(most, crowd + mu * math.exp(-delta * length / 2 * (halving < 7)))
-            if halving == 0 and crowd < len(time):
-                most = max(most, min(len(time), crowd + mu / 3 + 10))
-    return most
+        if span == 0 or (order > reach and left < 1e-13):
+            return order
+        left, part, mass, flow = left * reach / order, part * step / span, zeros(), zeros()
+        for j in range(state.shape[1]):
+            fall = load(state, (FALL, j))
+            term = ((fastest - fall) * load(state, (TERM, j)) + inflow * load(state, (SOURCE, j))) * (
+                span / order
+            )
+            store(state, (TERM, j), term)
+            store(state, (NEXT, j), load(state, (NEXT, j)) + part * term)
+            term *= load(state, (WEIGHT, j))
+            mass, flow = mass + term, flow + term * fall

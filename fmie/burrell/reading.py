@@ -230,13 +230,11 @@ class Reader:
             self._at[places - job[FIRST_OUT] + job[FIRST_QUERY]],
         )
         seen = np.searchsorted(self._known[own][counted], at, "right")
-        adaptive = Adaptive(v, self._b[job[HISTORY]] * beta, alpha * beta)
+        adaptive = Adaptive(v, self._b[job[HISTORY]] * beta, alpha * beta, self._horizon * beta)
         if self._kept is not None:
             adaptive = self._kept.adaptive.setdefault(int(job[HISTORY]), adaptive)
-        events = Events(np.diff(time) * beta, self._is_use[own][counted], coupling)
-        need, likelihood, lam, delta = adaptive.read(
-            events, seen, (at - time[seen]) * beta, self._horizon * beta
-        )
+        events = Events.of(time[1:], self._is_use[own][counted], beta, coupling)
+        need, likelihood, lam, delta = adaptive.read(events, seen, (at - time[seen]) * beta)
         if self._quantity is Quantity.SILENCE:
             return likelihood[:, -1] - likelihood[:, 0]
         if self._quantity is Quantity.LOG_LIKELIHOOD:

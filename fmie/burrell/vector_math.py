@@ -18,6 +18,7 @@ from numba.extending import intrinsic, models, overload, register_model
 WIDTH = 16
 EFFORT = 5e8  # multiplications after which a kernel returns to Python, where Ctrl-C is heard
 kernel = njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
+inline = njit(forceinline=True, fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True)
 
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 IN_ORDER = ("contract",)  # numba lets an instruction without flags be reassociated
@@ -170,9 +171,9 @@ larger = _binary(_larger)
 
 
 def aligned(*shape: int) -> np.ndarray:
-    """Return zeros of shape (*shape, WIDTH) that start on a cache line, where vectors load twice as fast."""
+    """Return an empty array of shape (*shape, WIDTH) that start on a cache line, where vectors load twice as fast."""
     size = math.prod(shape) * WIDTH
-    memory = np.zeros(size + 8)
+    memory = np.empty(size + 8)
     first = -memory.ctypes.data % 64 // 8
     return memory[first : first + size].reshape(*shape, WIDTH)
 

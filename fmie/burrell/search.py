@@ -1,0 +1,195 @@
+"""Find the posterior of (λ, δ) at one moment: all over on a coarse lattice, then ever finer around each peak."""
+
+import math
+
+import numpy as np
+
+from fmie.arrays import Flags, Floats, Ints
+from fmie.burrell.histories import Events, Queries
+from fmie.burrell.limits import LONGEST_TIME_BETA
+from fmie.burrell.nodes import Nodes
+from fmie.burrell.pending_modes import NOTHING
+from fmie.burrell.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
+from fmie.burrell.settling import ABSENT, BELOW, UNKNOWN, Chains, Layout, weigh
+from fmie.burrell.vector_math import exp, kernel, log
+
+COARSEST = 2**12  # the widest step, in units of the lattice
+ROW = 2**22  # a node's key is ROW·(place of δ) + (place of λ)
+DEPTH = 13.0  # a grid surrounds every node within this many nats of the heaviest
+WATCHED = 40.0  # it keeps lighter ones down to here, to notice if a distant peak rises
+STEP_TOLERANCE = 2e-5  # for the estimated error of the step in δ
+
+
+class Search:
+    """The result also suits later moments, with up to `most_uses`, for as long as the posterior stays put."""
+
+    def __init__(self, v: float, b: float, alpha: float, events: Events, at: Queries, chains: Chains) -> None:
+        self.v, self.b, self.chains = v, b, chains
+        self._alpha, self._events, self.at = alpha, events, at
+        self._shape, self.most_uses = v + int(at.uses[0]) + 1, 2 * int(at.uses[0]) + 2
+        widest = widest_step(v + self.most_uses + 1) / UNIT
+        self._finest = max(step << k for step in (2, 3) for k in range(12) if step << k <= widest)
+        across = COARSEST * 3 // 4 if self._finest % 3 == 0 else COARSEST
+        self._steps = across, COARSEST // 2
+        # The likelihood is flat or negligible below this λ, so the lowest column stands for the whole tail.
+        self._lowest = across * math.floor(
+            math.log(1e-5 * min(v, 1) / (b + LONGEST_TIME_BETA)) / UNIT / across
+        )
+        # Below the knee, rows spread out ever faster in log δ. Below `flat`, δ no longer matters.
+        self._knee = (
+            2 * COARSEST * math.floor(-math.log(alpha + math.sqrt(self._shape)) / UNIT / (2 * COARSEST))
+        )
+        self._flat = 10.0 ** math.floor(math.log10(1e-5 / (alpha + 3 * self._shape)))
+        self._keys, self._values = np.empty(0, np.int64), np.empty((3, len(at.age), 0))
+
+    @property
+    def step_tolerance(self) -> float:
+        """The error of the δ step need not be estimated once that step suits any posterior."""
+        return STEP_TOLERANCE if self._steps[1] > max(1, self._finest // 16) else math.inf
+
+    def run(self) -> Layout:
+        self._add(self._coarse_keys())
+        while True:
+            layout, fine = self._layout(self._keys), self._steps[0] <= self._finest
+            # Exact filters are dear, and on a coarse lattice would mostly be spent far from any peak.
+            careful = fine or self._steps[0] <= COARSEST // 4
+            if fine:
+                self.chains.settle(self._values, layout, self._events, self.at)
+            depth = self._depth(layout.log_weight)
+            hidden = self._shape * (UNIT * max(self._steps)) ** 2 / 2  # the most that can lie between nodes
+            lowest_around = np.where(layout.around < 0, np.inf, depth[layout.around]).min(1)
+            peak = (depth <= lowest_around) & (depth < DEPTH + hidden)
+            grow = peak | (depth < DEPTH)
+            new = self._neighbours(self._keys[grow])[layout.around[grow] == ABSENT]
+            if len(new):
+                self._add(np.unique(new))
+            elif not (careful and self._resolve(layout, _next_to(layout, peak))):
+                across, up = self._steps
+                # While λ is coarse the error of the δ step is overstated, so that step is kept well behind.
+                rough = (fine or up > 3 * across) and add_up(self._values, *layout)[
+                    5
+                ].max() > self.step_tolerance / 4
+                if fine and not rough:
+                    return self._layout(self._keys[_worth_keeping(layout, depth, WATCHED + hidden)])
+                self._steps = across if fine else across // 2, up // 2 if rough else up
+
+    def _resolve(self, layout: Layout, nodes: Flags) -> bool:
+        """Filter exactly those of `nodes` whose values are unknown, and return whether there were any."""
+        unknown = np.flatnonzero(nodes & (self._values[2] > UNKNOWN).any(0))
+        for node in unknown:
+            asked = np.flatnonzero(self._values[2, :, node] > UNKNOWN)
+            at = Queries(*(column[asked] for column in self.at))
+            self._values[:2, asked, node] = self.chains.read(layout, node, self._events, at)
+            self._values[2, asked, node] = 0
+        return len(unknown) > 0
+
+    def _layout(self, keys: Ints) -> Layout:
+        (column, row), (across, up) = _places(keys), self._steps
+        lam, delta = value(column), self._decay(row)
+        log_weight = log_prior(self.v, self.b, lam) + log_prior(1, self._alpha, delta)
+        log_weight += np.log(UNIT**2 * across * up * (1 + value(self._knee - row)))
+        log_weight[column == self._lowest] -= math.log(-math.expm1(-self.v * UNIT * across))
+        around = _locate(keys, self._neighbours(keys), self._lowest)
+        return Layout(lam, np.maximum(delta, self._flat), log_weight, around, row // up)
+
+    def _decay(self, row: Ints) -> Floats:
+        return np.exp(UNIT * row - value(self._knee - row))
+
+    def _neighbours(self, keys: Ints) -> Ints:
+        across, up = self._steps[0], self._steps[1] * ROW
+        return np.add.outer(keys, [-across, across, -up, up, -up - across, up + across])
+
+    def _depth(self, log_weight: Floats) -> Floats:
+        """Return how many nats each node is below the heaviest, in weight or in flow of uses."""
+        weight = np.where(self._values[2] > UNKNOWN, NOTHING, self._values[0] + log_weight)
+        both = np.concatenate((weight, weight + np.log(self._values[1])))
+        return (both.max(1, keepdims=True) - both).min(0)
+
+    def _coarse_keys(self) -> Ints:
+        (across, up), high = self._steps, high_end(self._shape)
+        rows = np.arange(self._knee - 3 * COARSEST, math.ceil(math.log(high / self._alpha) / UNIT), up)
+        low = math.log(low_end(self._shape) / (self.b + self.at.age[-1])) / UNIT
+        columns = across * np.arange(int(low // across), int(math.log(high / self.b) / UNIT // across) + 1)
+        exposure = self.b - np.expm1(-self._decay(rows) * self.at.age[0]) / self._decay(rows)
+        return np.add.outer(ROW * rows, columns)[np.outer(exposure, value(columns)) <= high]
+
+    def _add(self, keys: Ints) -> None:
+        column, row = _places(keys)
+        values = Nodes(value(column), np.maximum(self._decay(row), self._flat), self.v, self.b).estimate(
+            self._events, self.at
+        )
+        keys = np.concatenate((self._keys, keys))
+        order = np.argsort(keys)
+        self._keys, self._values = keys[order], np.concatenate((self._values, values), axis=2).take(order, 2)
+
+
+def _places(keys: Ints) -> tuple[Ints, Ints]:
+    row = (keys + ROW // 2) // ROW
+    return keys - ROW * row, row
+
+
+def _worth_keeping(layout: Layout, depth: Floats, watched: float) -> Flags:
+    """The heavy nodes and their neighbours, and the best of each other row, to notice if a distant peak rises."""
+    starts = np.flatnonzero(np.diff(layout.row, prepend=layout.row[0] - 1))
+    best = np.minimum.reduceat(depth, starts).repeat(np.diff(starts, append=len(depth)))
+    return (depth < DEPTH) | _next_to(layout, depth < DEPTH) | (depth == best) & (depth < watched)
+
+
+def _next_to(layout: Layout, nodes: Flags) -> Flags:
+    marked, around = np.zeros(len(nodes), bool), layout.around[nodes]
+    marked[around[around >= 0]] = True
+    return marked
+
+
+@kernel
+def _locate(keys: Ints, wanted: Ints, lowest_column: int) -> Ints:
+    """Return where each of `wanted` is in `keys`. Both ascend along their first axis."""
+    found = np.empty_like(wanted)
+    for side in range(wanted.shape[1]):
+        place = 0
+        for node in range(len(keys)):
+            key = wanted[node, side]
+            while place < len(keys) - 1 and keys[place] < key:
+                place += 1
+            below = (key + ROW // 2) % ROW - ROW // 2 < lowest_column
+            found[node, side] = place if keys[place] == key else BELOW if below else ABSENT
+    return found
+
+
+@kernel
+def add_up(values: Floats, lam: Floats, delta: Floats, log_weight: Floats, around: Ints, row: Ints) -> Floats:
+    """Return for each query its four results, the share on the grid's edge, and the error of the δ step."""
+    out, weight, edge = np.empty((6, values.shape[1])), np.empty(len(lam)), np.zeros(len(lam))
+    margins = np.empty((2, row[-1] - row[0] + 1))
+    for node in range(len(lam)):
+        for other in around[node]:
+            edge[node] = 1.0 if other == ABSENT else edge[node]
+    for query in range(values.shape[1]):
+        need = values[1, query]
+        peak, mass, flow = weigh(values, query, log_weight, weight)
+        mean_lam = mean_delta = outer = 0.0
+        for node in range(len(lam)):
+            mean_lam, mean_delta = (
+                mean_lam + weight[node] * lam[node],
+                mean_delta + weight[node] * delta[node],
+            )
+            outer += weight[node] * edge[node] * (1 / mass + need[node] / flow) / 2
+        node = 0
+        for j in range(margins.shape[1]):
+            row_mass = row_flow = 1e-30 * min(mass, flow)
+            while node < len(lam) and row[node] == row[0] + j:
+                row_mass, row_flow, node = (
+                    row_mass + weight[node],
+                    row_flow + weight[node] * need[node],
+                    node + 1,
+                )
+            margins[0, j], margins[1, j] = row_mass / mass, row_flow / flow
+        error = 0.0
+        for i in range(2):  # the trapezoid rule's error on a bump of each row's curvature
+            for j in range(1, margins.shape[1] - 1):
+                curvature = log(margins[i, j] ** 2 / (margins[i, j - 1] * margins[i, j + 1]))
+                error += margins[i, j] * exp(-2 * math.pi**2 / min(max(curvature, 1e-3), 8.0))
+        out[0, query], out[1, query] = flow / mass, peak + math.log(mass)
+        out[2, query], out[3, query] = mean_lam / mass, mean_delta / mass
+        out[4, query], out[5, query] = outer if peak > NOTHING / 2 else 1.0, error
+    return out
