@@ -1,11 +1,11 @@
 """`fmie run`"""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fmie.cli.console import progress_display, say, say_sentences, warn
+from fmie.cli.options import Assignments, Jobs, Out, Overwrite
 
 
 def run(
@@ -13,21 +13,11 @@ def run(
         str,
         typer.Argument(metavar="SCENARIO", help="A bundled name, a TOML file or a result to replay."),
     ],
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in meetings.rate=2. Repeatable."),
-    ] = None,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="The result folder.  [default: a new one under results/]"),
-    ] = None,
+    assignments: Assignments = None,
+    out: Out = None,
     report: Annotated[bool, typer.Option(help="Draw the figures and report.html.")] = True,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Threads.  [default: all cores]")
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an earlier result in --out.")
-    ] = False,
+    jobs: Jobs = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Run a scenario, print a summary and save the result."""
     from fmie.experiment.folder import (
