@@ -5,6 +5,7 @@ result is checked on it, and one that fails is tried at a later anchor, and at l
 are the query's own event count and elapsed time, rounded down, so no result depends on any other query.
 """
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,10 +13,10 @@ import numpy as np
 from fmie.arrays import Floats, Ints
 from fmie.burrell.histories import Events, Queries
 from fmie.burrell.nodes import Nodes
+from fmie.burrell.precision import Precision
 from fmie.burrell.search import Search, add_up
 from fmie.burrell.settling import Chains
 
-EDGE_TOLERANCE = 5e-5  # for the share of the posterior at nodes that lack a neighbour
 QUERIES_AT_ONCE = 256
 SURPRISE = 30  # uses expected in a silence, beyond which no grid from before it is worth trying
 
@@ -25,8 +26,9 @@ type Anchor = tuple[int, float]  # events seen, and the time since the last of t
 class Adaptive:
     """One history's grids. Later reads may add events, but may not go back."""
 
-    def __init__(self, v: float, b: float, alpha: float, horizon: float) -> None:
-        self._prior, self._horizon, self._chains = (v, b, alpha), horizon, Chains()
+    def __init__(self, v: float, b: float, alpha: float, horizon: float, precision: Precision) -> None:
+        self._prior, self._horizon, self._precision = (v, b, alpha), horizon, precision
+        self._chains = Chains(precision.agreement)
         self._grids: dict[Anchor, Grid] = {}
 
     def read(self, events: Events, seen: Ints, elapsed: Floats) -> Floats:
@@ -52,7 +54,7 @@ class Adaptive:
 
     def _search(self, events: Events, anchor: Anchor) -> "Grid":
         queries = events.queries(np.array(anchor[:1]), np.array(anchor[1:]), self._horizon)
-        return Grid(Search(*self._prior, events, queries, self._chains))
+        return Grid(Search(*self._prior, events, queries, self._chains, self._precision), self._precision)
 
     def _surprising(self, events: Events, seen: Ints, elapsed: Floats) -> np.ndarray:
         uses = np.searchsorted(events.use_place, seen)
@@ -74,11 +76,12 @@ def _anchors(seen: Ints, elapsed: Floats, surprising: np.ndarray) -> Iterator[tu
 class Grid:
     """The nodes that a search found, which can tell when they no longer serve."""
 
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, precision: Precision) -> None:
         self._layout, self._at = search.run(), search.at
         self._nodes = Nodes(self._layout.lam, self._layout.delta, search.v, search.b)
         self._chains, self._most_uses = search.chains, search.most_uses
         self._step_tolerance = search.step_tolerance
+        self._edge_tolerance = math.exp(-precision.nats)  # for the share of nodes that lack a neighbour
 
     def read(self, events: Events, seen: Ints, elapsed: Floats, horizon: float) -> Floats:
         """Return values as `Adaptive.read` does, with NaN for those that fail a check."""
@@ -92,6 +95,6 @@ class Grid:
             self._chains.settle(values, self._layout, events, some)
             sums[:, part] = add_up(values, *self._layout)
         sums = sums.reshape(6, len(seen), -1)
-        passed = ((sums[4] < EDGE_TOLERANCE) & (sums[5] < self._step_tolerance)).all(1, keepdims=True)
+        passed = ((sums[4] < self._edge_tolerance) & (sums[5] < self._step_tolerance)).all(1, keepdims=True)
         passed[(seen == self._at.seen[0]) & (elapsed == self._at.elapsed[0])] = True  # the search saw to that
         return np.where(passed, sums[:4], np.nan)

@@ -5,15 +5,17 @@ collocated at the Gauss–Radau points of x's stationary law and diagonalized, s
 exponential for each mode. Modes are scaled so that their amplitudes add up to the likelihood.
 """
 
+from itertools import batched, repeat
 from typing import NamedTuple
 
 import numpy as np
 
 from fmie.arrays import Floats
+from fmie.burrell.cache import Cache
 from fmie.burrell.vector_math import pack
 
-CACHE_BYTES = 60e6  # for each number of modes
-_tables: dict[int, dict[complex, Floats]] = {}
+_tables: Cache[tuple[int, float, float], Floats] = Cache(120e6)
+NODES_AT_ONCE = 1024
 
 
 class Modes(NamedTuple):
@@ -29,13 +31,15 @@ class Modes(NamedTuple):
 
 def collocate(lam: Floats, delta: Floats, order: int) -> Modes:
     """Return filters of `order` modes. No parameter of the prior enters, so tables serve every later call."""
-    known = _tables.setdefault(order, {})
-    if len(known) * 8 * order * (order + 2) > CACHE_BYTES:
-        known = _tables[order] = {}  # not cleared, since another thread may be reading it
-    nodes = (lam + 1j * delta).tolist()
-    if missing := [node for node in nodes if node not in known]:
-        known.update(zip(missing, _diagonalize(np.real(missing), np.imag(missing), order), strict=True))
-    table = np.array([known[node] for node in nodes])
+    keys = list(zip(repeat(order), lam.tolist(), delta.tolist()))
+    found = list(map(_tables.get, keys))
+    missing = [node for node, table in enumerate(found) if table is None]
+    for nodes in map(list, batched(missing, NODES_AT_ONCE)):
+        made = _diagonalize(lam[nodes], delta[nodes], order)
+        for node, table in zip(nodes, made, strict=True):
+            found[node] = table
+        _tables.put({keys[node]: found[node] for node in nodes}, made.nbytes + 300 * len(nodes))
+    table = np.array(found)
     return Modes(pack(table[:, 0]), pack(table[:, 1]), pack(table[:, 2:]))
 
 

@@ -50,7 +50,7 @@ class Nodes:
             last = min(blocks, first + batch)
             _follow(*filters, first, last, *events[:3], self._seen, seen, queries.elapsed, padded)
         self._seen = int(seen[-1])
-        out, ceiling = np.empty((3, len(seen), len(self._lam))), high_end(self._v + queries.uses + 1, 5.5)
+        out, ceiling = np.empty((3, len(seen), len(self._lam))), high_end(self._v + queries.uses + 1, 6)
         _screen(padded.reshape(3, len(seen), -1), self._lam, self._delta, self._b, queries.age, ceiling, out)
         return out
 

@@ -1,31 +1,21 @@
 """Read flat histories: short ones together on fixed rules, and the rest one by one on adaptive grids."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from itertools import pairwise
 
 import numpy as np
 
 from fmie.arrays import Floats, Ints
-from fmie.burrell import batch
 from fmie.burrell.adaptive import Adaptive
-from fmie.burrell.batch import (
-    BAND,
-    BAND_BASE,
-    COUNT,
-    FIRST_EVENT,
-    FIRST_OUT,
-    FIRST_QUERY,
-    HISTORY,
-    LAST_EVENT,
-)
+from fmie.burrell.collocation import Modes
+from fmie.burrell.fixed import NO_GAIN, States, need_gains, plan_for
 from fmie.burrell.histories import Events, Histories, Prior, runs
-from fmie.burrell.rules import Band, Rule, rule_for
-from fmie.burrell.vector_math import aligned
+from fmie.burrell.jobs import BAND, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT, split_jobs
+from fmie.burrell.precision import FULL, ROUGH, Precision
+from fmie.burrell.rules import Rule
 
-AGREEMENT = 2e-4  # between two orders of collocation, of which the higher is then used
 VALUES_AT_ONCE = 2**19
-SHORT = 24  # a history with no more events is filtered again sooner than its state is kept
 
 
 class Quantity(Enum):
@@ -58,11 +48,16 @@ def read_silence_at(
     prior: Prior,
     start: int = 0,
     stop: int | None = None,
+    *,
+    rough: bool = False,
 ) -> Floats:
-    """Return what `read_silence` does, in one row, with history h read at `at[offsets[h]:offsets[h + 1]]`."""
+    """Return what `read_silence` does, in one row, with history h read at `at[offsets[h]:offsets[h + 1]]`.
+
+    `rough` values are for steering a search: much quicker, and as a rule within 1% rather than 0.1%.
+    """
     rows = np.arange(*slice(start, stop).indices(len(histories.b)))
     ends, queries = np.asarray(histories.offsets), np.asarray(offsets)
-    reader = Reader(Quantity.SILENCE, histories, at, prior, horizon)
+    reader = Reader(Quantity.SILENCE, histories, at, prior, horizon, ROUGH if rough else FULL)
     return reader.read(rows, ends[rows], ends[rows + 1], queries[rows], queries[rows + 1] - queries[rows])
 
 
@@ -89,8 +84,7 @@ def read(
 class Kept:
     """Filter states that outlast a read, by history, for histories that only grow."""
 
-    fixed: dict[int, tuple[int, dict[int, tuple[Floats, Floats]]]] = field(default_factory=dict)
-    """The history's band, and its state and place at each order."""
+    fixed: States = field(default_factory=dict)
     adaptive: dict[int, Adaptive] = field(default_factory=dict)
 
 
@@ -104,148 +98,79 @@ class Reader:
         at: Floats,
         prior: Prior,
         horizon: float = 0.0,
+        precision: Precision = FULL,
         kept: Kept | None = None,
     ) -> None:
-        self._quantity, self._horizon, self._kept = quantity, float(horizon), kept
+        self._quantity, self._horizon, self._precision, self._kept = quantity, float(horizon), precision, kept
         self._prior = Prior(*map(float, prior))
         # One layout and type each, so that the kernels compile once.
-        self._time, self._known, self._b, self._at = (
-            np.require(column, float, "CW") for column in (histories.time, histories.known, histories.b, at)
-        )
-        self._is_use = np.require(histories.is_use, bool, "CW")
+        columns = zip((*histories[1:], at), (float, bool, float, float, float), strict=True)
+        self._columns = tuple(np.require(column, kind, "CW") for column, kind in columns)
 
     def read(self, rows: Ints, first_event: Ints, last_event: Ints, first_query: Ints, count: Ints) -> Floats:
         """Return the values at each history's `count` times, end to end."""
-        ends = np.cumsum(count, dtype=np.int64)
-        out = np.empty(count.sum())
-        for part in _parts(count):
-            columns = rows, first_event, last_event, first_query, ends - count, count
-            whole = np.stack([column[part] for column in columns], axis=1, dtype=np.int64)
-            done = whole[0, FIRST_OUT]
-            whole[:, FIRST_OUT] -= done
+        if self._prior.coupling == 0:
+            first_event, last_event = self._drop_revivals(first_event, last_event)
+        ends = count.cumsum()
+        out, first = np.full(count.sum(), np.nan), 0
+        while first < len(rows):  # in parts, so that scratch space stays small
+            part = slice(first, ends.searchsorted(ends[first] + VALUES_AT_ONCE, "right"))
+            done = ends[first] - count[first]
+            columns = rows[part], first_event[part], last_event[part], first_query[part]
+            whole = np.array((*columns, ends[part] - count[part] - done, count[part]), np.int64).T.copy()
             self._read_part(whole, out[done : ends[part][-1]])
+            first = part.stop
         return out
 
+    def _drop_revivals(self, first: Ints, last: Ints) -> tuple[Ints, Ints]:
+        """Leave only these histories' uses, so that revivals without coupling change not even the rounding."""
+        places = runs(first, last - first)
+        is_use = self._columns[1][places]
+        self._columns = (*(column[places[is_use]] for column in self._columns[:3]), *self._columns[3:])
+        ends = np.append(0, is_use.cumsum())[np.append(0, (last - first).cumsum())]
+        return ends[:-1], ends[1:]
+
     def _read_part(self, whole: Ints, out: Floats) -> None:
-        v, alpha, beta, _ = self._prior
-        jobs = np.empty((len(out), BAND + 1), np.int64)
-        jobs = jobs[
-            : batch.split_jobs(whole, self._is_use, self._known, self._b, self._at, beta, self._horizon, jobs)
-        ]
-        out[:] = np.nan
-        by_band = jobs[np.argsort(jobs[:, BAND], kind="stable")]
-        scratch = np.empty((2, len(out)))
-        for group in np.split(by_band, np.flatnonzero(np.diff(by_band[:, BAND])) + 1):
-            if len(group) and (code := int(group[0, BAND])):
-                band = Band(
-                    *(code // BAND_BASE**power % BAND_BASE - BAND_BASE // 2 for power in (3, 2, 1, 0))
-                )
-                self._read_fixed(group, rule_for(v, alpha * beta, band), scratch, out)
-        unread = np.flatnonzero(np.isnan(out))
-        owner = np.searchsorted(whole[:, FIRST_OUT], unread, "right") - 1
-        for row, first, count in zip(*np.unique(owner, return_index=True, return_counts=True), strict=True):
-            out[unread[first : first + count]] = self._read_adaptive(
-                whole[row], unread[first : first + count]
-            )
-
-    def _read_fixed(self, jobs: Ints, rule: Rule, scratch: Floats, out: Floats) -> None:
-        before = None
-        for order in rule.orders:
-            counts = jobs[:, COUNT]
-            firsts = np.cumsum(counts) - counts
-            places = runs(jobs[:, FIRST_OUT], counts)
-            now = self._filter(jobs, rule, order, scratch, places)
-            if len(rule.orders) == 1:
-                out[places] = self._result(now)
-            elif before is not None:
-                gap = np.abs(now - before)
-                waiting = np.isnan(out[places])
-                agree = waiting & (gap[0] < AGREEMENT * np.abs(now[0])) & (gap[1] < 2 * AGREEMENT)
-                out[places[agree]] = self._result(now[:, agree])
-                again = np.logical_or.reduceat(waiting & ~agree, firsts)
-                jobs, now = jobs[again], now[:, again.repeat(counts)]
-                if not len(jobs):
-                    return
-            before = now
-
-    def _result(self, values: Floats) -> Floats:
-        return values[1 if self._quantity is Quantity.LOG_LIKELIHOOD else 0]
-
-    def _filter(self, jobs: Ints, rule: Rule, order: int, scratch: Floats, places: Ints) -> Floats:
-        """Return the quantity and the log-likelihood at one order."""
-        rate, beta = rule.filters(order).rate, self._prior.beta
-        if self._quantity is not Quantity.SILENCE:
-            per_node = {Quantity.DESIRABILITY: rule.lam, Quantity.DECAY: rule.delta}.get(self._quantity)
-            self._run(
-                jobs, rule, order, rate if per_node is None else per_node[:, None].repeat(order, 1), scratch
-            )
-            values = scratch.take(places, axis=1)
-            values[0] *= beta
-            return values
-        with np.errstate(all="ignore"):  # a wrong filter gives NaN, and a better one is tried
-            self._run(jobs, rule, order, -np.expm1(-self._horizon * beta * rate), scratch)
-            values = scratch.take(places, axis=1)
-            likely = values[0] > 0.5  # a use; the chance of none then needs digits of its own
-            values[0] = np.log1p(-values[0])
-            if likely.any():
-                again = np.logical_or.reduceat(likely, np.cumsum(jobs[:, COUNT]) - jobs[:, COUNT])
-                self._run(jobs[again], rule, order, np.exp(-self._horizon * beta * rate), scratch)
-                values[0, likely] = np.log(scratch[0, places[likely]])
-        return values
-
-    def _run(self, jobs: Ints, rule: Rule, order: int, gain: Floats, out: Floats) -> None:
-        modes, (v, _, beta, coupling) = rule.filters(order), self._prior
-        lasting = np.flatnonzero(
-            (jobs[:, LAST_EVENT] - jobs[:, FIRST_EVENT] > SHORT) & (self._kept is not None)
+        jobs = split_jobs(
+            whole, *self._columns[1:], self._prior.beta, self._horizon, self._precision.most_uses
         )
-        slots = np.zeros(len(jobs), np.int64)
-        slots[lasting] = 1 + np.arange(len(lasting))
-        states, places = aligned(1 + len(lasting), *gain.shape[:2]), np.full((1 + len(lasting), 4), -1.0)
-        homes = [self._home(int(job[HISTORY]), int(job[BAND])) for job in jobs[lasting]]
-        for slot, home in enumerate(homes, 1):
-            if order in home:
-                states[slot], places[slot] = home[order]
-        history = self._time, self._is_use, self._known, self._b, self._at
-        tables = (rule.lam, rule.log_weight, rule.lowest, rule.tail), tuple(modes), gain
-        done = 0
-        while done < len(jobs):
-            done = batch.read_jobs(
-                jobs, done, *history, v, beta, coupling, *tables, slots, states, places, out
-            )
-        for slot, home in enumerate(homes, 1):
-            home[order] = states[slot].copy(), places[slot].copy()
+        jobs = jobs.take(jobs[:, BAND].argsort(kind="stable"), axis=0)
+        before, kept = np.zeros((len(out), 2)), self._kept.fixed if self._kept else None
+        codes = np.concatenate(([0], jobs[:, BAND], [0]))
+        for first, last in pairwise((codes[1:] != codes[:-1]).nonzero()[0].tolist()):
+            plan = plan_for(self._prior, int(jobs[first, BAND]), self._precision)
+            plan.read(jobs[first:last], self._columns, self._prior, self._gains, before, out, kept)
+        unread = np.isnan(out).nonzero()[0]
+        if self._quantity is Quantity.LOG_LIKELIHOOD:
+            out[:] = before[:, 1]
+        if len(unread):
+            owner = whole[:, FIRST_OUT].searchsorted(unread, "right") - 1
+            rows, starts = np.unique(owner, return_index=True)
+            for row, places in zip(rows, np.split(unread, starts[1:]), strict=True):
+                out[places] = self._read_adaptive(whole[row], places)
 
-    def _home(self, history: int, band: int) -> dict[int, tuple[Floats, Floats]]:
-        assert self._kept is not None
-        if self._kept.fixed.get(history, (None,))[0] != band:
-            self._kept.fixed[history] = band, {}
-        return self._kept.fixed[history][1]
+    def _gains(self, rule: Rule, modes: Modes) -> tuple[Floats, Floats]:
+        if self._quantity is Quantity.SILENCE:
+            # Only a failed filter has a negative rate, and it is caught by disagreeing with the next.
+            exponent = -self._horizon * self._prior.beta * np.maximum(modes.rate, 0)
+            return -np.expm1(exponent), np.exp(np.maximum(exponent, -600))
+        if self._quantity in (Quantity.DESIRABILITY, Quantity.DECAY):
+            per_node = rule.lam if self._quantity is Quantity.DESIRABILITY else rule.delta
+            return per_node[:, None].repeat(modes.rate.shape[1], axis=1), NO_GAIN
+        return need_gains(rule, modes)
 
     def _read_adaptive(self, job: Ints, places: Ints) -> Floats:
-        v, alpha, beta, coupling = self._prior
-        own = slice(job[FIRST_EVENT], job[LAST_EVENT])
-        counted = self._is_use[own] | (coupling > 0)
-        time, at = (
-            np.append(0, self._time[own][counted]),
-            self._at[places - job[FIRST_OUT] + job[FIRST_QUERY]],
-        )
-        seen = np.searchsorted(self._known[own][counted], at, "right")
-        adaptive = Adaptive(v, self._b[job[HISTORY]] * beta, alpha * beta, self._horizon * beta)
-        if self._kept is not None:
-            adaptive = self._kept.adaptive.setdefault(int(job[HISTORY]), adaptive)
-        events = Events.of(time[1:], self._is_use[own][counted], beta, coupling)
-        need, likelihood, lam, delta = adaptive.read(events, seen, (at - time[seen]) * beta)
+        (v, alpha, beta, coupling), history = self._prior, int(job[HISTORY])
+        time, is_use, known = (column[job[FIRST_EVENT] : job[LAST_EVENT]] for column in self._columns[:3])
+        b, at = self._columns[3][history], self._columns[4][places - job[FIRST_OUT] + job[FIRST_QUERY]]
+        adaptive = Adaptive(v, b * beta, alpha * beta, self._horizon * beta, self._precision)
+        if self._kept:
+            adaptive = self._kept.adaptive.setdefault(history, adaptive)
+        seen = known.searchsorted(at, "right")
+        elapsed = (at - np.append(0, time)[seen]) * beta
+        need, likelihood, lam, delta = adaptive.read(Events.of(time, is_use, beta, coupling), seen, elapsed)
         if self._quantity is Quantity.SILENCE:
             return likelihood[:, -1] - likelihood[:, 0]
         if self._quantity is Quantity.LOG_LIKELIHOOD:
             return likelihood[:, 0]
         return beta * {Quantity.DESIRABILITY: lam, Quantity.DECAY: delta}.get(self._quantity, need)[:, 0]
-
-
-def _parts(count: Ints) -> Iterator[slice]:
-    """Cut the histories into runs with few enough values that scratch space stays small."""
-    ends, first = np.cumsum(count + 1), 0
-    while first < len(count):
-        last = int(np.searchsorted(ends, ends[first] + VALUES_AT_ONCE, "right"))
-        yield slice(first, last)
-        first = last

@@ -9,26 +9,39 @@ from fmie.burrell.histories import Events, Queries
 from fmie.burrell.limits import LONGEST_TIME_BETA
 from fmie.burrell.nodes import Nodes
 from fmie.burrell.pending_modes import NOTHING
+from fmie.burrell.precision import Precision
 from fmie.burrell.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
 from fmie.burrell.settling import ABSENT, BELOW, UNKNOWN, Chains, Layout, weigh
 from fmie.burrell.vector_math import exp, kernel, log
 
 COARSEST = 2**12  # the widest step, in units of the lattice
 ROW = 2**22  # a node's key is ROW·(place of δ) + (place of λ)
-DEPTH = 13.0  # a grid surrounds every node within this many nats of the heaviest
-WATCHED = 40.0  # it keeps lighter ones down to here, to notice if a distant peak rises
-STEP_TOLERANCE = 2e-5  # for the estimated error of the step in δ
+WATCHED = 40.0  # nats below the heaviest node, down to which distant peaks are kept in view
 
 
 class Search:
     """The result also suits later moments, with up to `most_uses`, for as long as the posterior stays put."""
 
-    def __init__(self, v: float, b: float, alpha: float, events: Events, at: Queries, chains: Chains) -> None:
+    def __init__(
+        self,
+        v: float,
+        b: float,
+        alpha: float,
+        events: Events,
+        at: Queries,
+        chains: Chains,
+        precision: Precision,
+    ) -> None:
         self.v, self.b, self.chains = v, b, chains
+        self._deviations, self._nats = precision.deviations, precision.nats
+        # A grid surrounds every node within this many nats of the heaviest.
+        self._reach = precision.nats + 3.3
         self._alpha, self._events, self.at = alpha, events, at
         self._shape, self.most_uses = v + int(at.uses[0]) + 1, 2 * int(at.uses[0]) + 2
-        widest = widest_step(v + self.most_uses + 1) / UNIT
-        self._finest = max(step << k for step in (2, 3) for k in range(12) if step << k <= widest)
+        widest = widest_step(v + self.most_uses + 1, self._deviations)
+        self._finest = max(
+            step << k for step in (2, 3) for k in range(12) if step << k <= min(widest, COARSEST)
+        )
         across = COARSEST * 3 // 4 if self._finest % 3 == 0 else COARSEST
         self._steps = across, COARSEST // 2
         # The likelihood is flat or negligible below this λ, so the lowest column stands for the whole tail.
@@ -45,7 +58,7 @@ class Search:
     @property
     def step_tolerance(self) -> float:
         """The error of the δ step need not be estimated once that step suits any posterior."""
-        return STEP_TOLERANCE if self._steps[1] > max(1, self._finest // 16) else math.inf
+        return math.exp(-self._nats - 1) if self._steps[1] > max(1, self._finest // 16) else math.inf
 
     def run(self) -> Layout:
         self._add(self._coarse_keys())
@@ -58,8 +71,8 @@ class Search:
             depth = self._depth(layout.log_weight)
             hidden = self._shape * (UNIT * max(self._steps)) ** 2 / 2  # the most that can lie between nodes
             lowest_around = np.where(layout.around < 0, np.inf, depth[layout.around]).min(1)
-            peak = (depth <= lowest_around) & (depth < DEPTH + hidden)
-            grow = peak | (depth < DEPTH)
+            peak = (depth <= lowest_around) & (depth < self._reach + hidden)
+            grow = peak | (depth < self._reach)
             new = self._neighbours(self._keys[grow])[layout.around[grow] == ABSENT]
             if len(new):
                 self._add(np.unique(new))
@@ -70,7 +83,9 @@ class Search:
                     5
                 ].max() > self.step_tolerance / 4
                 if fine and not rough:
-                    return self._layout(self._keys[_worth_keeping(layout, depth, WATCHED + hidden)])
+                    return self._layout(
+                        self._keys[_worth_keeping(layout, depth, depth < self._reach, WATCHED + hidden)]
+                    )
                 self._steps = across if fine else across // 2, up // 2 if rough else up
 
     def _resolve(self, layout: Layout, nodes: Flags) -> bool:
@@ -106,9 +121,9 @@ class Search:
         return (both.max(1, keepdims=True) - both).min(0)
 
     def _coarse_keys(self) -> Ints:
-        (across, up), high = self._steps, high_end(self._shape)
+        (across, up), high = self._steps, high_end(self._shape, self._deviations)
         rows = np.arange(self._knee - 3 * COARSEST, math.ceil(math.log(high / self._alpha) / UNIT), up)
-        low = math.log(low_end(self._shape) / (self.b + self.at.age[-1])) / UNIT
+        low = math.log(low_end(self._shape, self._deviations) / (self.b + self.at.age[-1])) / UNIT
         columns = across * np.arange(int(low // across), int(math.log(high / self.b) / UNIT // across) + 1)
         exposure = self.b - np.expm1(-self._decay(rows) * self.at.age[0]) / self._decay(rows)
         return np.add.outer(ROW * rows, columns)[np.outer(exposure, value(columns)) <= high]
@@ -128,11 +143,11 @@ def _places(keys: Ints) -> tuple[Ints, Ints]:
     return keys - ROW * row, row
 
 
-def _worth_keeping(layout: Layout, depth: Floats, watched: float) -> Flags:
+def _worth_keeping(layout: Layout, depth: Floats, heavy: Flags, watched: float) -> Flags:
     """The heavy nodes and their neighbours, and the best of each other row, to notice if a distant peak rises."""
     starts = np.flatnonzero(np.diff(layout.row, prepend=layout.row[0] - 1))
     best = np.minimum.reduceat(depth, starts).repeat(np.diff(starts, append=len(depth)))
-    return (depth < DEPTH) | _next_to(layout, depth < DEPTH) | (depth == best) & (depth < watched)
+    return heavy | _next_to(layout, heavy) | (depth == best) & (depth < watched)
 
 
 def _next_to(layout: Layout, nodes: Flags) -> Flags:

@@ -14,7 +14,6 @@ from fmie.burrell.pending import Chain, most_pending
 from fmie.burrell.pending_modes import NOTHING
 from fmie.burrell.vector_math import exp, kernel
 
-TOLERANCE = 2e-4  # for the lower order of collocation; the higher is used, and is as a rule ten times closer
 UNKNOWN = 0.2  # nats of doubt beyond which an estimate counts for nothing
 ABSENT, BELOW = -1, -2  # a neighbour that is not in the grid, and one below where any grid ends
 SLACK = 1.25  # a chain that is outgrown is replaced by one this much larger than needed
@@ -35,7 +34,8 @@ class Layout(NamedTuple):
 class Chains:
     """The exact filters of one history, made as they are called for."""
 
-    def __init__(self) -> None:
+    def __init__(self, tolerance: float) -> None:
+        self._tolerance = tolerance
         self._chains: dict[tuple[float, float], Chain] = {}
         self._older: dict[tuple[float, float], Chain] = {}
 
@@ -47,7 +47,7 @@ class Chains:
         """Make estimates exact, in place, until the doubt about each query's sums is within tolerance."""
         wanted, unsettled = np.zeros(values.shape[1:], bool), np.ones(len(queries.seen), bool)
         exact, known = np.empty_like(values[:2]), np.zeros(len(layout.lam), bool)
-        while _mark_doubtful(values, layout.log_weight, layout.around, unsettled, wanted):
+        while _mark_doubtful(values, layout.log_weight, layout.around, self._tolerance, unsettled, wanted):
             for node in np.flatnonzero(wanted.any(0) & ~known):
                 # Later rounds may want other queries, and the chain cannot go back for them.
                 asked = np.flatnonzero(values[0, :, node] > NOTHING)
@@ -70,7 +70,9 @@ class Chains:
 
 
 @kernel
-def _mark_doubtful(values: Floats, log_weight: Floats, around: Ints, unsettled: Flags, wanted: Flags) -> bool:
+def _mark_doubtful(
+    values: Floats, log_weight: Floats, around: Ints, tolerance: float, unsettled: Flags, wanted: Flags
+) -> bool:
     """Mark the nodes that put each query's total weight, or total flow of uses, in doubt.
 
     A failed collocation can be too high by thousands of nats, so such a node is judged by its neighbours.
@@ -92,11 +94,11 @@ def _mark_doubtful(values: Floats, log_weight: Floats, around: Ints, unsettled: 
                 error[node] = min(error[node], exp(min(own, 0.0)) * (1 / mass + need[node] / flow))
             spread, worst = spread + error[node], max(worst, error[node])
         for node in range(count):
-            wanted[query, node] = spread > TOLERANCE and error[node] >= max(
-                worst / 1e3, min(worst, TOLERANCE / 30)
+            wanted[query, node] = spread > tolerance and error[node] >= max(
+                worst / 1e3, min(worst, tolerance / 30)
             )
-        unsettled[query] = spread > TOLERANCE
-        found |= spread > TOLERANCE
+        unsettled[query] = spread > tolerance
+        found |= spread > tolerance
     return found
 
 

@@ -1,0 +1,143 @@
+"""Read the jobs of one band on its fixed rule, at an order of collocation that is shown to be enough."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from fmie.arrays import Floats, Ints
+from fmie.burrell.batch import read_jobs
+from fmie.burrell.cache import Cache
+from fmie.burrell.collocation import Modes, collocate
+from fmie.burrell.histories import Prior
+from fmie.burrell.jobs import BAND, FIRST_EVENT, HISTORY, LAST_EVENT, band_of
+from fmie.burrell.precision import Precision
+from fmie.burrell.rules import MOST_USES, Rule, make_rule
+from fmie.burrell.vector_math import WIDTH, aligned
+
+LADDER = 6, 8, 12, 17, 24
+PROBED_USES = 5  # bands with no more uses look for a single order that suits all their histories
+SHORT = 24  # a history with no more events is filtered again sooner than its state is kept
+NO_GAIN = np.empty((0, 0, WIDTH))
+
+type Columns = tuple[np.ndarray, ...]  # time, is_use, known, b and at
+type Gains = Callable[[Rule, Modes], tuple[Floats, Floats]]  # as `read_jobs` takes them
+type States = dict[int, tuple[int, dict[int, tuple[Floats, Floats]]]]  # by history: band, and state by order
+
+_plans: Cache[tuple, "Plan"] = Cache(30e6)
+_modes: Cache[tuple, Modes] = Cache(120e6)
+
+
+def plan_for(prior: Prior, code: int, precision: Precision) -> "Plan":
+    key = prior.v, prior.alpha * prior.beta, code, precision
+    if (plan := _plans.get(key)) is None:
+        plan = Plan(*key)
+        _plans.put({key: plan}, sum(table.nbytes for table in plan.rule))
+    return plan
+
+
+def need_gains(_: Rule, modes: Modes) -> tuple[Floats, Floats]:
+    return modes.rate, NO_GAIN
+
+
+class Plan:
+    """A band's rule and orders."""
+
+    def __init__(self, v: float, alpha: float, code: int, precision: Precision) -> None:
+        self._band, self._agreement = band_of(code), precision.agreement
+        self.rule = make_rule(v, alpha, self._band, precision.deviations)
+        self._nodes = self.rule.lam.tobytes(), self.rule.delta.tobytes()  # nearby priors often share them
+        uses = MOST_USES[self._band.uses]
+        self._orders: tuple[int, ...] = LADDER[uses > 28 :]
+        if uses <= PROBED_USES:
+            self._orders = self._probe(Prior(v, alpha, 1.0), uses) or self._orders
+
+    def read(
+        self,
+        jobs: Ints,
+        columns: Columns,
+        prior: Prior,
+        gains: Gains,
+        before: Floats,
+        out: Floats,
+        kept: States | None,
+    ) -> None:
+        """Fill `out` where an order is enough, as `read_jobs` does. Long histories resume from `kept`."""
+        for rung, order in enumerate(self._orders):
+            agreement = self._agreement if rung else math.inf if len(self._orders) == 1 else 0.0
+            jobs = jobs[self._filter(order, jobs, columns, prior, gains, agreement, before, out, kept)]
+            if not len(jobs):
+                return
+
+    def _filter(
+        self,
+        order: int,
+        jobs: Ints,
+        columns: Columns,
+        prior: Prior,
+        gains: Gains,
+        agreement: float,
+        before: Floats,
+        out: Floats,
+        kept: States | None,
+    ) -> np.ndarray:
+        if (modes := _modes.get((order, self._nodes))) is None:
+            modes = collocate(self.rule.lam.ravel(), self.rule.delta.ravel(), order)
+            _modes.put({(order, self._nodes): modes}, sum(table.nbytes for table in modes))
+        slots, homes = (np.empty(0, np.int64), []) if kept is None else _homes(jobs, kept)
+        states, places = aligned(1 + len(homes), len(modes.rate), order), np.zeros((1 + len(homes), 4))
+        for slot, home in enumerate(homes, 1):
+            if order in home:
+                states[slot], places[slot] = home[order]
+        tables = (
+            tuple(prior),
+            tuple(self.rule),
+            tuple(modes),
+            *gains(self.rule, modes),
+            (slots, states, places),
+        )
+        done, again = 0, np.empty(len(jobs), bool)
+        while done < len(jobs):
+            done = read_jobs(jobs, done, columns, *tables, agreement, before, out, again)
+        for slot, home in enumerate(homes, 1):
+            home[order] = states[slot].copy(), places[slot].copy()
+        return again
+
+    def _probe(self, prior: Prior, uses: int) -> tuple[int, ...]:
+        """Return the lowest order that suits the band's hardest histories, if there is one.
+
+        Those have the least b and the most uses, in a burst of any length, and then a silence of any length.
+        """
+        band = self._band
+        ages = np.array([max(band.youngest, band.oldest / 4) * 1.001, band.oldest / 2, band.oldest])
+        parts = np.array([0, 0.004, 0.016, 0.06, 0.2, 0.5, 1] if uses else [0.0])
+        age, silence, burst = (
+            grid.ravel() for grid in np.meshgrid(ages, parts, parts[[0, 2, 3, 4, 6]] if uses else 0)
+        )
+        time = ((age * (1 - silence))[:, None] * (1 - np.outer(burst, np.linspace(1, 0, uses)))).ravel()
+        row = np.arange(len(age))
+        jobs = np.stack((0 * row, uses * row, uses * row + uses, row, row, 0 * row + 1, 0 * row), axis=1)
+        columns = time, np.ones(len(time), bool), time, np.array([band.least_b]), age
+
+        def need(order: int) -> Floats:
+            out = np.full(len(row), np.nan)
+            self._filter(
+                order, jobs, columns, prior, need_gains, math.inf, np.zeros((len(row), 2)), out, None
+            )
+            return out
+
+        best = need(LADDER[2] if uses > 2 else LADDER[1])
+        for order in range(3 + (uses + 1) // 2, 10 if uses > 2 else 7):
+            if np.all(np.abs(need(order) - best) < self._agreement * best):
+                return (order,)
+        return ()
+
+
+def _homes(jobs: Ints, kept: States) -> tuple[Ints, list[dict[int, tuple[Floats, Floats]]]]:
+    """Return each job's slot, and where the state of each slot after the first is kept."""
+    lasting = jobs[:, LAST_EVENT] - jobs[:, FIRST_EVENT] > SHORT
+    code, histories = int(jobs[0, BAND]), jobs[lasting, HISTORY].tolist()
+    for history in histories:
+        if history not in kept or kept[history][0] != code:
+            kept[history] = code, {}
+    return lasting.cumsum() * lasting, [kept[history][1] for history in histories]

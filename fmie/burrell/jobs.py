@@ -1,0 +1,59 @@
+"""Cut the queries of many histories into jobs: runs of one history's queries that fall in one band."""
+
+import math
+
+import numpy as np
+
+from fmie.arrays import Flags, Floats, Ints
+from fmie.burrell.rules import AGE_UNIT, B_UNIT, MOST_USES, Band
+from fmie.burrell.vector_math import kernel
+
+HISTORY, FIRST_EVENT, LAST_EVENT, FIRST_QUERY, FIRST_OUT, COUNT, BAND = range(7)  # the columns of a job
+BASE = 1024  # a band's code has four digits in this base, each with half of it added; 0 is for no band
+
+
+def band_of(code: int) -> Band:
+    return Band(*(code // BASE**power % BASE - BASE // 2 for power in (3, 2, 1, 0)))
+
+
+@kernel
+def split_jobs(
+    whole: Ints,
+    is_use: Flags,
+    known: Floats,
+    b: Floats,
+    at: Floats,
+    beta: float,
+    horizon: float,
+    most_uses: int,
+) -> Ints:
+    """Cut jobs that each hold all the queries of a history."""
+    room = 0
+    for job in whole:
+        room += job[COUNT]
+    jobs, count = np.empty((room, BAND + 1), np.int64), 0
+    for job in whole:
+        e, uses, band_uses, code = job[FIRST_EVENT], 0, 0, -1
+        band_b = math.floor(math.log2(b[job[HISTORY]] * beta / B_UNIT))
+        start = end = min(band_b // 2 - 1, 0)
+        start_limit = end_limit = AGE_UNIT * 4.0**start / beta
+        for i in range(job[COUNT]):
+            t = at[job[FIRST_QUERY] + i]
+            while e < job[LAST_EVENT] and known[e] <= t and uses <= most_uses:
+                uses, e = uses + is_use[e], e + 1
+                band_uses += uses > MOST_USES[band_uses]
+            while t > start_limit:
+                start, start_limit = start + 1, start_limit * 4
+            while t + horizon > end_limit:
+                end, end_limit = end + 1, end_limit * 4
+            here = 0
+            for digit in band_b, band_uses, start, end:
+                here = here * BASE + digit + BASE // 2
+            here = here if uses <= most_uses else 0
+            if here != code:
+                for column in range(COUNT):
+                    jobs[count, column] = job[column] + (i if column >= FIRST_QUERY else 0)
+                jobs[count, COUNT], jobs[count, BAND] = 0, here
+                code, count = here, count + 1
+            jobs[count - 1, COUNT] += 1
+    return jobs[:count]
