@@ -4,7 +4,7 @@ import numpy as np
 import psutil
 
 from fmie.errors import InputError
-from fmie.process.rates import MOST_MEETINGS, weight_unit
+from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
 
 MOST_STEPS = 1e13
@@ -23,14 +23,11 @@ def value_type(setup: Setup) -> type:
 
 def expected_meetings(setup: Setup) -> float:
     """In one replicate, on the starting graph."""
-    meetings, connectivity = setup.scenario.meetings, setup.topology.connectivity
-    exposure, rate, since = 0.0, meetings.rate, 0.0
+    exposure, rate, since = 0.0, setup.scenario.meetings.rate, 0.0
     for change in sorted(setup.scenario.interventions, key=lambda change: change.time):
         if change.rate is not None and change.time < setup.duration:
             exposure, rate, since = exposure + rate * (change.time - since), change.rate, change.time
-    exposure += rate * (setup.duration - since)
-    calls = float((connectivity @ setup.desirability).sum())
-    return exposure * calls / weight_unit(connectivity, meetings.normalize)
+    return (exposure + rate * (setup.duration - since)) * setup.calls
 
 
 def expected_uses(setup: Setup) -> float:

@@ -7,9 +7,9 @@ import numpy as np
 from fmie.arrays import Floats
 from fmie.burrell import Histories, read_need
 from fmie.experiment.threads import ordered_map, slices
-from fmie.process.histories import adoptions_matter, histories_of
+from fmie.process.histories import adoptions_matter, group_events
 from fmie.process.setup import Setup
-from fmie.process.simulation import Simulation
+from fmie.process.state import Records
 
 type Reader = Callable[[slice], list[Floats]]
 """For the network, and perhaps the baseline, need on [memory, replicate, time]."""
@@ -18,14 +18,16 @@ TILE_VALUES = 100_000
 """How many values are read at once, so that they stay in the cache."""
 
 
-def history_reader(simulation: Simulation, conditions: int) -> Reader:
-    setup, size = simulation.setup, len(simulation.state.cursors)
-    histories = [histories_of(simulation, network) for network in (True, False)[:conditions]]
-    at = setup.times + setup.age
+def history_reader(setup: Setup, memories: slice, events: Records, size: int, conditions: int) -> Reader:
+    """For the events of `size` replicates of these memories, numbered from the first of them."""
+    b, at = np.repeat(setup.b[memories], size), setup.times + setup.age
+    histories = [group_events(setup, events, b, network) for network in (True, False)[:conditions]]
 
     def read(tile: slice) -> list[Floats]:
-        rows = (read_need(each, at, setup.prior, tile.start * size, tile.stop * size) for each in histories)
-        return [values.reshape(-1, size, len(at)) for values in rows]
+        start, stop = (tile.start - memories.start) * size, (tile.stop - memories.start) * size
+        return [
+            read_need(each, at, setup.prior, start, stop).reshape(-1, size, len(at)) for each in histories
+        ]
 
     return read
 

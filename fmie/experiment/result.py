@@ -4,7 +4,9 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from numba import njit
 
+from fmie.arrays import Floats, Ints
 from fmie.experiment.replicates import NETWORK, Totals
 from fmie.process.setup import Setup
 from fmie.process.state import USE
@@ -64,15 +66,27 @@ def _means(totals: Totals) -> dict[str, Any]:
 
 def _graph(setup: Setup) -> dict[str, Any]:
     topology, links = setup.topology, setup.topology.connectivity
-    rows = np.repeat(np.arange(links.shape[0], dtype=np.int32), np.diff(links.indptr))
-    upper = np.flatnonzero(rows < links.indices)
+    pairs = np.empty((2, topology.link_count), np.int32)
+    weights = np.empty(topology.link_count)
+    _list_links(links.indptr, links.indices, links.data, pairs, weights)
     return {
         "pagerank": ("memory", topology.pagerank.copy()),
         "component": ("memory", topology.component.copy()),
-        "link_source": ("link", rows[upper]),
-        "link_target": ("link", links.indices[upper]),
-        "link_weight": ("link", links.data[upper]),
+        "link_source": ("link", pairs[0]),
+        "link_target": ("link", pairs[1]),
+        "link_weight": ("link", weights),
     }
+
+
+@njit(cache=True, nogil=True, boundscheck=True)
+def _list_links(offsets: Ints, neighbours: Ints, data: Floats, pairs: Ints, weights: Floats) -> None:
+    """The upper triangle. scipy's `triu` takes longer than a use takes to cross the graph."""
+    link = 0
+    for memory in range(len(offsets) - 1):
+        for position in range(offsets[memory], offsets[memory + 1]):
+            if neighbours[position] > memory:
+                pairs[0, link], pairs[1, link], weights[link] = memory, neighbours[position], data[position]
+                link += 1
 
 
 def _first_replicate(setup: Setup, totals: Totals) -> dict[str, Any]:

@@ -62,7 +62,7 @@ class Turns:
             raise CancelledError
 
 
-def slices(length: int, step: int) -> Iterator[slice]:
+def slices(stop: int, step: int, first: int = 0) -> Iterator[slice]:
     """Cut a range into tasks of `step` items, or of one if `step` is 0."""
     step = max(step, 1)
-    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+    return (slice(start, min(start + step, stop)) for start in range(first, stop, step))

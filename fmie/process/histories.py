@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.arrays import Flags
+from fmie.arrays import Flags, Floats
 from fmie.burrell.histories import Histories
 from fmie.process.jit import kernel
 from fmie.process.setup import Setup
@@ -30,9 +30,14 @@ def counts_as_use(setup: Setup, events: Records) -> Flags:
 
 def histories_of(simulation: Simulation, network: bool) -> Histories:
     """The histories of one condition. Memory m of replicate r is number m · replicates + r."""
-    setup = simulation.setup
-    events = simulation.events if network and adoptions_matter(setup) else simulation.uses
-    b = np.repeat(setup.b, len(simulation.state.cursors))
+    b = np.repeat(simulation.setup.b, len(simulation.state.cursors))
+    return group_events(simulation.setup, simulation.events, b, network)
+
+
+def group_events(setup: Setup, events: Records, b: Floats, network: bool) -> Histories:
+    """One history for each `b`, from events that are in order of time within each."""
+    if not (network and adoptions_matter(setup)):
+        events = events[events["source"] == USE]
     size = len(events)
     histories = Histories(
         np.zeros(len(b) + 1, np.int64), np.empty(size), np.empty(size, bool), np.empty(size), b

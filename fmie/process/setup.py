@@ -1,6 +1,7 @@
 """A scenario with its files read and its names looked up: all that a simulation needs."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ from fmie.burrell.histories import Prior
 from fmie.burrell.limits import check_range
 from fmie.errors import InputError
 from fmie.process.interventions import rewire
+from fmie.process.rates import weight_unit
 from fmie.scenario import Scenario
 from fmie.tables import UseLog, read_use_log
 from fmie.topology import Topology, load_topology
@@ -63,6 +65,15 @@ class Setup:
         if isinstance(choice, dict):
             values[_positions(self.topology, list(choice), "meetings.desirability")] = list(choice.values())
         return values
+
+    @cached_property
+    def weight_unit(self) -> float:
+        return weight_unit(self.topology.connectivity, self.scenario.meetings.normalize)
+
+    @cached_property
+    def calls(self) -> float:
+        """Mean meetings per time unit on the starting graph, at a `rate` of 1."""
+        return float((self.topology.connectivity @ self.desirability).sum()) / self.weight_unit
 
     @property
     def use_rate(self) -> float:

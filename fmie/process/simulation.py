@@ -13,7 +13,7 @@ from fmie.process import consensus, loop, rules
 from fmie.process.draws import Stream, stream_keys
 from fmie.process.environments import Environment
 from fmie.process.interventions import rewire
-from fmie.process.rates import MOST_MEETINGS, weight_unit
+from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
 from fmie.process.state import CURSOR, EVENT, USE, Agenda, Log, Records, State
 from fmie.process.stream import empty_block
@@ -23,6 +23,7 @@ from fmie.scenario import Intervention
 
 # Python gets control, to show progress or to take Ctrl-C, after about this many meetings.
 _BUDGET = 2_000_000
+LONG_LOG = 500_000
 _NO_FRAMES = np.empty(0), np.empty((0, 0, 0, 0)), np.empty((0, 0))
 
 
@@ -51,6 +52,9 @@ class Simulation:
         self.on_pause: Callable[[], None] = lambda: None
         """Called when an external rule has stopped the loop, just after its meeting."""
         self.on_progress: Callable[[int, float], None] = lambda replicate, time: None
+        self.on_long_log: Callable[[Records], None] | None = None
+        """If set, it is handed the log's events whenever they grow many, and the log starts afresh."""
+        self.handed_over = 0
 
         shape = (len(replicates), len(setup.b))
         self.state = State(np.zeros(len(replicates), CURSOR), *np.full((3, *shape), -setup.age))
@@ -66,17 +70,12 @@ class Simulation:
 
         self.desirability = meeting_desirability(setup, replicates)
         self.rate = scenario.meetings.rate
-        self._unit = weight_unit(topology.connectivity, scenario.meetings.normalize)
         self._block = empty_block()
         self.connect(links or Links(topology.connectivity, topology.component))
 
     @property
     def events(self) -> Records:
         return self.log.events[: self.log.size[0]]
-
-    @property
-    def uses(self) -> Records:
-        return self.events[self.events["source"] == USE] if self.log.adoptions else self.events
 
     def advance(self, until: float) -> None:
         """Run up to and including the time `until`."""
@@ -137,7 +136,7 @@ class Simulation:
         """Hold further meetings on `links`, at the present `rate`."""
         self.links = links
         self.wiring, calls = links.wiring(self.desirability)
-        self.state.cursors["rate"] = calls * (self.rate / self._unit)
+        self.state.cursors["rate"] = calls * (self.rate / self.setup.weight_unit)
 
     def _advance(self, until: float, frames: Floats, ages: Floats, agreement: Floats) -> None:
         while True:
@@ -182,7 +181,7 @@ class Simulation:
         replicate = 0
         while replicate < len(cursors):
             if self.log.size[0] + loop.LOG_ROOM > len(self.log.events):
-                self._grow_log()
+                self._make_room()
             replicate, reached = loop.advance(
                 self.state, self.wiring, self.rule, agenda, self.log, self._block, until, replicate, _BUDGET
             )
@@ -196,14 +195,19 @@ class Simulation:
                 self.on_pause()
             self.on_progress(replicate, reached)
 
-    def _grow_log(self) -> None:
+    def _make_room(self) -> None:
         size, most = int(self.log.size[0]), most_events()
-        if size + loop.LOG_ROOM > most:
+        if self.handed_over // 4 + size + loop.LOG_ROOM > most:  # those handed over are packed
             raise InputError(
-                f"The histories have reached {size:,} events, which is all that this machine's memory holds. "
+                f"The histories have reached {self.handed_over + size:,} events, and fill the memory. "
                 "Lower duration or meetings.rate, or leave 'need' out of record."
             )
-        self.reserve(min(4 * len(self.log.events), most))
+        if self.on_long_log and size >= LONG_LOG:
+            self.on_long_log(self.events)
+            self.handed_over += size
+            self.log.size[0] = 0
+        else:
+            self.reserve(min(4 * len(self.log.events), most))
 
     def reserve(self, events: int) -> None:
         """Give the log room for this many events."""

@@ -7,6 +7,7 @@ from scipy import stats
 
 import fmie
 from fmie.experiment import batches, limits, replicates
+from fmie.process import simulation
 
 BUSY = {"uses__environment": "burrell", "memory__b": 10, "memory__age": 20, "duration": 20, "frames": 11}
 KINDS = {
@@ -59,6 +60,20 @@ def test_means_and_errors_are_those_of_the_replicates_run_one_by_one(kind):
     np.testing.assert_array_equal(final.consensus_time, [model.consensus_time for model in models])
     np.testing.assert_array_equal(final.meetings, [model.meetings for model in models])
     assert len(set(final.meetings.values)) > 3
+
+
+@pytest.mark.parametrize("adoption", ["revival", "use"])
+def test_packing_a_long_log_changes_nothing(adoption, monkeypatch):
+    options = {"uses__environment": "steady", "memory__age": 10, "duration": 20, "frames": 3, "replicates": 5}
+    scenario = twin.scenario(graph="ring:600", meetings__rate=30, meetings__adoption=adoption, **options)
+    whole, taken = fmie.run(scenario), []
+    monkeypatch.setattr(simulation, "LONG_LOG", 1)
+    monkeypatch.setattr(replicates, "PART", 100)
+    monkeypatch.setattr(replicates, "TILE_VALUES", 10_000)
+    take = replicates.Backlog.take
+    monkeypatch.setattr(replicates.Backlog, "take", lambda *given: taken.append(take(*given)))
+    twin.assert_same_numbers(fmie.run(scenario), whole)
+    assert len(taken) > 3
 
 
 def test_frames_and_duration_do_not_change_what_happens():

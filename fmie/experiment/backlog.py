@@ -1,0 +1,48 @@
+"""A long event log, packed to half its size until need is read from it, a part of the memories at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fmie.arrays import Floats
+from fmie.experiment.threads import slices
+from fmie.process.state import ASSIGNED, EVENT, USE, Records
+
+
+class Backlog:
+    """It forgets where an adoption came from, and its time but for the first frame that shows it."""
+
+    def __init__(self, frames: Floats, memories: int, replicates: int, part: int) -> None:
+        self.uses: list[Records] = []
+        self._frames, self._span = frames, part * replicates
+        self._memories = list(slices(memories, part))
+        fields = {"memory": self._span - 1, "mark": 2 * len(frames) - 1}
+        self._packed = np.dtype(
+            [("stamp", "f8"), *((name, np.min_scalar_type(top)) for name, top in fields.items())]
+        )
+        self._parts = [bytearray() for _ in self._memories]
+
+    def take(self, events: Records) -> None:
+        is_use = events["source"] == USE
+        self.uses.append(events[is_use])
+        packed = np.empty(len(events), self._packed)
+        part, packed["memory"] = np.divmod(events["memory"], self._span)
+        packed["stamp"], packed["mark"] = (
+            events["stamp"],
+            2 * np.searchsorted(self._frames, events["time"]) + is_use,
+        )
+        order = np.argsort(part.astype(np.min_scalar_type(len(self._parts))), kind="stable")
+        ends = np.cumsum(np.bincount(part, minlength=len(self._parts)))
+        for store, piece in zip(self._parts, np.split(packed.take(order), ends[:-1]), strict=True):
+            store.extend(piece.view(np.uint8).data)
+
+    def parts(self) -> Iterator[tuple[slice, Records]]:
+        """Each part's memories and events, numbered from its first memory. It is freed as it is given."""
+        for memories in self._memories:
+            yield memories, self._unpack(np.frombuffer(self._parts.pop(0), self._packed))
+
+    def _unpack(self, packed: Records) -> Records:
+        events = np.empty(len(packed), EVENT)
+        events["time"], events["stamp"] = self._frames[packed["mark"] >> 1], packed["stamp"]
+        events["memory"], events["source"] = packed["memory"], np.where(packed["mark"] & 1, USE, ASSIGNED)
+        return events
