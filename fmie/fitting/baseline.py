@@ -25,7 +25,9 @@ def need_predictor(histories: Histories, prior: Prior, windows: Windows) -> Pred
             offsets=histories.offsets[cells.first : cells.stop + 1], b=histories.b[rows]
         )
         return from_silence(
-            read_silence_at(part, cells.offsets, windows.opening(cells.window), windows.width, prior)
+            read_silence_at(
+                part, cells.offsets, windows.opening(cells.window), windows.width, prior, rough=True
+            )
         )
 
     return predict

@@ -23,18 +23,18 @@ class Search(NamedTuple):
 
 def minimize_positive(loss: Callable[..., float], searches: Mapping[str, Search]) -> dict[str, float]:
     """Minimize over the logs of positive keywords, without derivatives: a link's knots move in jumps."""
-    start, low, high = np.log(list(searches.values())).T
+    start, lower, upper = np.log(list(searches.values())).T
 
     def named(x: Floats) -> dict[str, float]:
         return dict(zip(searches, np.exp(x).tolist(), strict=True))
 
-    options = {"initial_tr_radius": 0.7, "final_tr_radius": 0.03, "maxfev": 40}
-    bounds = optimize.Bounds(low, high)
-    return named(
-        optimize.minimize(
-            lambda x: loss(**named(x)), start, method="COBYQA", bounds=bounds, options=options
-        ).x
+    simplex = np.vstack([start, start + np.diag(upper - lower) / 8])
+    options = {"initial_simplex": simplex, "xatol": 0.05, "fatol": 1.0, "maxfev": 80}
+    bounds = optimize.Bounds(lower, upper)
+    best = optimize.minimize(
+        lambda x: loss(**named(x)), start, method="Nelder-Mead", bounds=bounds, options=options
     )
+    return named(best.x)
 
 
 class Rivals:
@@ -55,10 +55,10 @@ class Rivals:
         return self.recency, {}
 
     def fit_activation(self) -> tuple[Predictor, dict[str, float]]:
-        """ACT-R. `lag` is how far into the window its ages are taken, which a coarse log leaves open."""
+        """ACT-R. Its ages are taken `lag` after the window opens, since an age of 0 has no activation."""
         width = self._study.windows.width
         return self._fit(
-            self.activation, decay=Search(0.6, 0.02, 3), lag=Search(width / 2, width / 100, 10 * width)
+            self.activation, decay=Search(0.6, 0.05, 3), lag=Search(width / 2, width / 100, 100 * width)
         )
 
     def frequency(self, cells: Cells, v: float, b: float) -> Floats:

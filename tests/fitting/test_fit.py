@@ -1,0 +1,100 @@
+"""Whole fits, on logs whose making is known."""
+
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+from typer.testing import CliRunner
+
+import fmie
+from fmie.cli.app import app
+from fmie.errors import InputError
+from fmie.plots import plot_comparison
+from fmie.prediction import models
+
+TRUTH = {"v": 1.5, "b": 8, "alpha": 4, "beta": 0.1}
+BURRELL = {
+    "duration": 80,
+    "topology": {"source": "ring:150"},
+    "memory": TRUTH | {"age": 0, "prior": "uniform"},
+    "uses": {"environment": "burrell"},
+}
+
+
+@pytest.fixture(scope="module")
+def burrell():
+    return fmie.fit(BURRELL, jobs=1)
+
+
+@pytest.fixture(scope="module")
+def topics(tmp_path_factory):
+    """The command's output for a daily log in which each clique is a topic that comes and goes."""
+    folder, rng = tmp_path_factory.mktemp("topics"), np.random.default_rng(0)
+    nx.write_edgelist(nx.caveman_graph(10, 8), folder / "graph.txt", data=False)
+    active = np.lib.stride_tricks.sliding_window_view(rng.random((10, 124)) < 0.04, 5, axis=1).any(axis=2)
+    memory, day = np.nonzero(rng.random((80, 120)) < 0.002 + 0.25 * active.repeat(8, axis=0))
+    log = pd.DataFrame({"date": pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D"), "word": memory})
+    log.to_csv(folder / "log.csv", index=False)
+    (folder / "topics.toml").write_text('topology.source = "graph.txt"\nuses.log = "log.csv"\n')
+    options = ["--out", str(folder / "fit"), "--train", "0.6", "--set", "scoring.top=4"]
+    outcome = CliRunner().invoke(app, ["fit", str(folder / "topics.toml"), *options])
+    assert outcome.exit_code == 0, outcome.output
+    return folder / "fit", outcome.stdout, np.bincount(day)
+
+
+def test_the_parameters_of_a_burrell_environment_are_recovered(burrell):
+    for name, truth in TRUTH.items():
+        row = burrell.parameters.loc[f"memory.{name}"]
+        assert 0 < row["low"] < truth < row["high"] < np.inf
+        assert getattr(burrell.scenario.memory, name) == row["value"]
+
+
+def test_nothing_beats_the_baseline_on_its_own_environment(burrell):
+    table = burrell.table
+    assert list(table.index) == list(models.IN_ORDER)
+    assert (table["log_loss_gain_low"] <= 0).all()
+    assert table.loc[models.FREQUENCY, "log_loss_gain_high"] < 0
+    assert "no evidence that the network helps" in str(burrell)
+    assert burrell.parameters.loc["meetings.rate", "remark"] == "poorly determined"
+
+
+def test_any_two_models_can_be_compared(burrell):
+    row = burrell.table.loc[models.NETWORK]
+    expected = [row[f"log_loss_gain_act_r{end}"] for end in ("", "_low", "_high")]
+    assert burrell.gain(models.NETWORK, over="ACT-R") == pytest.approx(expected)
+    with pytest.raises(InputError, match="Did you mean 'ACT-R'"):
+        burrell.gain(models.NETWORK, over="actr")
+
+
+def test_the_comparison_plot_shows_each_gain(burrell):
+    ax = plot_comparison(burrell.scores).axes[0]
+    assert [label.get_text() for label in ax.get_yticklabels()] == list(models.IN_ORDER)
+    assert ax.collections[-1].get_offsets()[:, 0].tolist() == burrell.table["log_loss_gain"].tolist()
+
+
+def test_a_gain_from_the_graph_is_found_and_the_shuffle_loses_it(topics):
+    folder, printed, _ = topics
+    table = pd.read_csv(folder / "scores.csv", index_col="model")
+    for real, shuffled in (
+        (models.NETWORK, models.SHUFFLED_NETWORK),
+        (models.CONTEXT, models.SHUFFLED_CONTEXT),
+    ):
+        assert table.loc[real, "log_loss_gain_low"] > max(0, table.loc[shuffled, "log_loss_gain_high"])
+        assert table.loc[shuffled, "log_loss_gain"] < table.loc[real, "log_loss_gain"] / 10
+    assert "The network helps, and which memories are linked matters." in printed
+
+
+def test_the_options_of_the_command_have_their_effect(topics):
+    _, printed, daily = topics
+    later = daily[np.searchsorted(daily.cumsum(), 0.6 * daily.sum()) + 1 :].sum()
+    assert f"scored on {later} in" in printed
+    assert "top 4" in printed
+
+
+def test_the_written_scenario_runs_as_it_is(topics):
+    folder = topics[0]
+    fitted = pd.read_csv(folder / "parameters.csv", index_col="parameter")["value"]
+    scenario = fmie.load_scenario(folder / "scenario.toml")
+    assert scenario.meetings.rate == fitted["meetings.rate"]
+    assert scenario.memory.alpha == pytest.approx(fitted["memory.alpha"])
+    assert np.isfinite(fmie.run(folder)["need"]).all()
