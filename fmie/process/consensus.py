@@ -63,15 +63,21 @@ def note_rewiring(state: State, wiring: Wiring, tolerance: float, now: float) ->
             cursor["consensus"] = now
 
 
+@inner
+def freshest_in(component: int, stamps: Floats, wiring: Wiring) -> float:
+    freshest = -np.inf
+    for position in range(wiring.member_offsets[component], wiring.member_offsets[component + 1]):
+        freshest = max(freshest, stamps[wiring.members[np.uint64(position)]])
+    return freshest
+
+
 @kernel
 def agreement(stamps: Floats, wiring: Wiring, tolerance: float) -> float:
     """The share of memories that hold the freshest value in their component."""
     members, offsets = wiring.members, wiring.member_offsets
     holders = 0
     for component in range(len(offsets) - 1):
-        freshest = -np.inf
-        for position in range(offsets[component], offsets[component + 1]):
-            freshest = max(freshest, stamps[members[np.uint64(position)]])
+        freshest = freshest_in(component, stamps, wiring)
         for position in range(offsets[component], offsets[component + 1]):
             holders += freshest - stamps[members[np.uint64(position)]] <= tolerance
     return holders / len(members)

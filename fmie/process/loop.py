@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fmie.process import consensus, rules, stream
+from fmie.process import consensus, rules, sieve, stream
 from fmie.process.jit import inner, int64, kernel
 from fmie.process.rules import Rule
 from fmie.process.state import USE, Agenda, Log, Record, State, Wiring
@@ -33,6 +33,8 @@ def advance(
     for replicate in range(first, len(state.cursors)):
         cursor = state.cursors[replicate]
         stream.forget(block)
+        if block.sieve.status[0]["replicate"] != replicate:
+            sieve.reset(block.sieve, replicate)
         while True:
             queued = drawn = frame = np.inf
             if cursor["queued"] < len(agenda.queued):
@@ -60,6 +62,9 @@ def advance(
                 cursor["drawn"] += queued != stop
                 _apply(state, wiring, rule, log, replicate, event)
                 budget -= _USE_COST
+                if block.sieve.status[0]["ready"]:
+                    block.header[0]["pairs"] = stream.UNPAIRED
+                sieve.reset(block.sieve, replicate)
             elif frame == stop:
                 _sample(state, wiring, rule, agenda, replicate)
                 budget -= len(wiring.members)
@@ -82,9 +87,8 @@ def _meet_until(
         work = BLOCK
 
     first, last = cursor["meetings"] % BLOCK, int64(BLOCK)
-    if header["end"] > stop or log.adoptions or rule.code >= rules.COMPILED:
-        stream.draw_times(block, cursor)
     if header["end"] > stop:
+        stream.draw_times(block, cursor)
         last = first
         while block.times[np.uint64(last)] <= stop:
             last += 1
@@ -92,7 +96,11 @@ def _meet_until(
     done = last
     if first < last and not resting:
         stream.draw_pairs(block, cursor, wiring, replicate, stamps)
+        if header["pairs"] and (log.adoptions or rule.code >= rules.COMPILED):
+            stream.draw_times(block, cursor)
         done = _meet(state, rule, log, block, replicate, first, last)
+        if rules.keeps_the_freshest(rule.code):
+            sieve.count_meetings(block.sieve, stamps, wiring, done - first)
         tolerance = rule.tolerance
         if waiting and consensus.witnesses_agree(cursor, stamps, tolerance):  # noqa: SIM102
             if not consensus.find_dissent(cursor, stamps, wiring, tolerance):
@@ -108,21 +116,21 @@ def _meet(state: State, rule: Rule, log: Log, block: Block, replicate: int, firs
     cursor, stamps = state.cursors[replicate], state.stamps[replicate]
     witness, dissenter = np.uint64(cursor["witness"]), np.uint64(cursor["dissenter"])
     tolerance = rule.tolerance if np.isnan(cursor["consensus"]) else -1.0
-    for k in range(np.uint64(first), np.uint64(last)):
-        caller, callee = block.callers[k], block.callees[k]
+    for k in range(np.uint64(stream.pairs_before(block, first)), np.uint64(stream.pairs_before(block, last))):
+        caller, callee, slot = block.callers[k], block.callees[k], block.slots[k]
         before = stamps[caller], stamps[callee]
         if rule.code >= rules.COMPILED:
-            after = rules.external_outcome(rule, stamps, caller, callee, block.times[k])
+            after = rules.external_outcome(rule, stamps, caller, callee, block.times[slot])
         else:
             after = rules.outcome(rule.code, before[0], before[1])
         stamps[caller], stamps[callee] = after
         if log.adoptions and before != after:
-            _adopt(state, log, replicate, int64(caller), int64(callee), block.times[k])
-            _adopt(state, log, replicate, int64(callee), int64(caller), block.times[k])
+            _adopt(state, log, replicate, int64(caller), int64(callee), block.times[slot])
+            _adopt(state, log, replicate, int64(callee), int64(caller), block.times[slot])
         if abs(stamps[witness] - stamps[dissenter]) <= tolerance:
-            return int64(k) + 1
+            return int64(slot) + 1
         if rule.code >= rules.COMPILED and rule.exchange[rules.STATUS] != rules.GO_ON:
-            return int64(k) + 1
+            return int64(slot) + 1
     return last
 
 

@@ -74,6 +74,12 @@ def rests_at_consensus(code: int) -> bool:
 
 
 @inner
+def keeps_the_freshest(code: int) -> bool:
+    """Whether a memory that holds the freshest value never gives it up."""
+    return code <= PULL
+
+
+@inner
 def external_outcome(rule: Rule, stamps: Floats, caller: int, callee: int, now: float) -> tuple[float, float]:
     """The timestamps after a meeting under a user's rule, which speaks of ages."""
     exchange, first, second = rule.exchange, stamps[caller], stamps[callee]

@@ -70,7 +70,6 @@ class Simulation:
 
         self.desirability = meeting_desirability(setup, replicates)
         self.rate = scenario.meetings.rate
-        self._block = empty_block()
         self.connect(links or Links(topology.connectivity, topology.component))
 
     @property
@@ -134,7 +133,7 @@ class Simulation:
 
     def connect(self, links: Links) -> None:
         """Hold further meetings on `links`, at the present `rate`."""
-        self.links = links
+        self.links, self._block = links, empty_block(len(self.setup.b))
         self.wiring, calls = links.wiring(self.desirability)
         self.state.cursors["rate"] = calls * (self.rate / self.setup.weight_unit)
 

@@ -13,6 +13,7 @@ from fmie.arrays import Floats, Ints
 from fmie.process.alias import choose
 from fmie.process.draws import bits, exponential, gamma, uniform
 from fmie.process.jit import inner, int64, prefetch
+from fmie.process.sieve import Sieve, empty_sieve, sift
 from fmie.process.state import Record, Records, Wiring
 
 BLOCK = 1024
@@ -20,8 +21,9 @@ _LEVELS = 52
 _CACHED_LINKS = 200_000
 _EDGES, _GAPS, _CALLEES, _CALLERS = range(4)
 _HEADER = np.dtype(
-    [("index", "i8"), ("start", "f8"), ("end", "f8"), ("timed", "?"), ("paired", "?")], align=True
+    [("index", "i8"), ("start", "f8"), ("end", "f8"), ("pairs", "i8"), ("timed", "?")], align=True
 )
+UNPAIRED = -1
 
 
 class Block(NamedTuple):
@@ -32,16 +34,20 @@ class Block(NamedTuple):
     draws: Floats
     callers: Ints
     callees: Ints
+    slots: Ints
+    """The place in the block of each of the header's `pairs`, which are the meetings that the sieve left."""
     known_edges: Ints
     """The block edge last found at each level of doubling and of bisection..."""
     edge_times: Floats
     """...and its operational time. The next block shares nearly all of them."""
+    sieve: Sieve
 
 
-def empty_block() -> Block:
-    pairs = np.empty((2, BLOCK), np.uint32)
+def empty_block(memories: int) -> Block:
+    pairs = np.empty((3, BLOCK), np.uint32)
     edges = np.empty(2 * _LEVELS, np.int64), np.empty(2 * _LEVELS)
-    return Block(np.zeros(1, _HEADER), np.empty(BLOCK), np.empty(BLOCK), pairs[0], pairs[1], *edges)
+    header, times, draws = np.zeros(1, _HEADER), np.empty(BLOCK), np.empty(BLOCK)
+    return Block(header, times, draws, pairs[0], pairs[1], pairs[2], *edges, empty_sieve(memories))
 
 
 @inner
@@ -84,7 +90,7 @@ def seek(block: Block, cursor: Record, skip_to: float) -> None:
         level += 1
     header = block.header[0]
     header["index"], header["start"], header["end"] = low, _clock(cursor, start), _clock(cursor, end)
-    header["timed"] = header["paired"] = False
+    header["timed"], header["pairs"] = False, UNPAIRED
     cursor["meetings"] = max(cursor["meetings"], low * BLOCK)
 
 
@@ -114,49 +120,61 @@ def draw_pairs(block: Block, cursor: Record, wiring: Wiring, replicate: int, sta
     so that the cache misses of many meetings overlap.
     """
     header, callers, callees, draws = block.header[0], block.callers, block.callees, block.draws
-    if header["paired"]:
+    if header["pairs"] != UNPAIRED:
         return
-    header["paired"] = True
     first, offsets, neighbours = header["index"] * BLOCK, wiring.offsets, wiring.neighbours
     table = wiring.callee_tables[replicate % len(wiring.callee_tables)]
     large, weighted = len(neighbours) > _CACHED_LINKS, len(wiring.caller_table) > 0
 
-    _draw_uniforms(draws, bits(cursor["key"], int64(_CALLEES)), first)
+    key = bits(cursor["key"], int64(_CALLEES))
+    for k in range(BLOCK):
+        draws[k], block.slots[k] = uniform(key, first + k), k
     if large:
         for k in range(BLOCK):
             prefetch(table, int64(draws[k] * len(table)))
     for k in range(BLOCK):
         callees[k] = choose(table, int64(0), len(table), draws[k])
+    pairs = header["pairs"] = (
+        sift(block.sieve, callees, block.slots) if block.sieve.status[0]["ready"] else BLOCK
+    )
     if large:
-        _prefetch_all(offsets, callees)
+        _prefetch_all(offsets, callees, pairs)
 
-    _draw_uniforms(draws, bits(cursor["key"], int64(_CALLERS)), first)
-    for k in range(BLOCK):
+    key = bits(cursor["key"], int64(_CALLERS))
+    for k in range(pairs):
+        draws[k] = uniform(key, first + block.slots[k])
+    for k in range(pairs):
         start = int64(offsets[callees[k]])
         callers[k] = start + int64(draws[k] * (offsets[np.uint32(callees[k] + 1)] - start))
     if weighted:
         if large:
-            _prefetch_all(wiring.caller_table, callers)
-        for k in range(BLOCK):
+            _prefetch_all(wiring.caller_table, callers, pairs)
+        for k in range(pairs):
             start = int64(offsets[callees[k]])
             degree = offsets[np.uint32(callees[k] + 1)] - start
             callers[k] = start + choose(wiring.caller_table, start, degree, draws[k])
     if large:
-        _prefetch_all(neighbours, callers)
-    for k in range(BLOCK):
+        _prefetch_all(neighbours, callers, pairs)
+    for k in range(pairs):
         callers[k] = neighbours[callers[k]]
     if large:
-        _prefetch_all(stamps, callers)
-        _prefetch_all(stamps, callees)
+        _prefetch_all(stamps, callers, pairs)
+        _prefetch_all(stamps, callees, pairs)
 
 
 @inner
-def _draw_uniforms(draws: Floats, key: np.uint64, first: int) -> None:
-    for k in range(BLOCK):
-        draws[k] = uniform(key, first + k)
+def pairs_before(block: Block, slot: int) -> int:
+    """How many of the block's pairs come before a place in it."""
+    pairs = block.header[0]["pairs"]
+    if pairs == BLOCK or slot == BLOCK:
+        return min(pairs, slot)
+    count = 0
+    while count < pairs and block.slots[count] < slot:
+        count += 1
+    return count
 
 
 @inner
-def _prefetch_all(array: Floats | Ints, positions: Ints) -> None:
-    for k in range(BLOCK):
+def _prefetch_all(array: Floats | Ints, positions: Ints, count: int) -> None:
+    for k in range(count):
         prefetch(array, positions[k])

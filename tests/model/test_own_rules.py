@@ -13,6 +13,10 @@ def smaller(caller, callee):
     return min(caller, callee), min(caller, callee)
 
 
+def pulling(caller, callee):
+    return min(caller, callee), callee
+
+
 class Smaller(fmie.Memory):
     def meet(self, other):
         self.age = other.age = min(self.age, other.age)
@@ -38,6 +42,17 @@ def test_min_as_a_function_gives_identical_numbers(options):
         fmie.run(twin.scenario(**options, replicates=5, meetings__rule=r)) for r in ("min", smaller)
     )
     twin.assert_same_numbers(built_in, own)
+
+
+@pytest.mark.parametrize(("name", "rule"), [("min", smaller), ("pull", pulling)])
+def test_passing_over_idle_meetings_changes_nothing(name, rule):
+    """A function sees every meeting, while min and pull skip those that only stragglers could make matter."""
+    links = fmie.load_topology("scale-free:3000").connectivity.tocoo()
+    links.data = 1.0 + (links.row + links.col) % 3
+    change = {"time": 250, "cut": [["0", str(links.col[0])]], "link": [["2990", "2991"]], "silence": ["7"]}
+    options = {"duration": 600, "frames": 13, "replicates": 4, "record": ["age", "events"]}
+    scenario = twin.scenario([(0, "5"), (90, "2999"), (200, "7")], links, interventions=[change], **options)
+    twin.assert_same_numbers(*(fmie.run(scenario.changed({"meetings.rule": each})) for each in (name, rule)))
 
 
 def test_a_function_is_given_the_caller_first():
