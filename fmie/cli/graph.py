@@ -8,6 +8,16 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fmie.cli.console import progress_display, say, say_sentences, warn
+from fmie.errors import InputError
+
+# Remedies name a scenario's keys; here they are flags.
+_FLAGS = {
+    "set weighted = false": "pass --unweighted",
+    "set header to true or false": "pass --header or --no-header",
+    "set encoding": "pass --encoding",
+    "min_weight = ": "--min-weight ",
+    "the option ": "--",
+}
 
 
 def graph(
@@ -94,7 +104,10 @@ def graph(
     with progress_display(compiles=False) as progress:
         progress("Reading the graph", 0)
         given = {key: value for key, value in options.items() if value is not None}
-        topology = load_topology(source[0] if len(source) == 1 else source, **given)
+        try:
+            topology = load_topology(source[0] if len(source) == 1 else source, **given)
+        except InputError as error:
+            raise InputError(_with_flags(str(error))) from None
         if export:
             progress("Exporting", 0.5)
             topology.save(export, overwrite=overwrite)
@@ -107,6 +120,12 @@ def graph(
             say(line)
     if export:
         (warn if as_json else say)(f"Wrote {export}.")
+
+
+def _with_flags(message: str) -> str:
+    for key, flag in _FLAGS.items():
+        message = message.replace(key, flag)
+    return message
 
 
 def _split(values: list[str] | None) -> list[str] | None:

@@ -31,7 +31,8 @@ _COUNTS = {
     "unix_ns": ("Unix times in nanoseconds", 0.001, 0),
     "excel": ("spreadsheet day numbers", DAY, 25_569),
 }
-_COMPACT_DATE = r"([12]\d{3})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])"
+_COMPACT_MONTH = r"([12]\d{3})(0[1-9]|1[0-2])"
+_COMPACT_DATE = _COMPACT_MONTH + r"(0[1-9]|[12]\d|3[01])"
 _COMPACT_CLOCK = r"([01]\d|2[0-3])([0-5]\d)([0-5]\d)"
 
 
@@ -65,6 +66,8 @@ def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogO
         and matches(cells, f"{_COMPACT_DATE}({_COMPACT_CLOCK})?").all()
     ):
         cells = pc.replace_substring_regex(cells, f"^{_COMPACT_DATE}{_COMPACT_CLOCK}$", r"\1-\2-\3 \4:\5:\6")
+    elif form is None and heading_key(heading) in ("date", "month") and matches(cells, _COMPACT_MONTH).all():
+        cells = pc.replace_substring_regex(cells, _COMPACT_MONTH, r"\1-\2")
     elif form in ("number", *_COUNTS) or (form is None and _mostly_numbers(cells)):
         numbers = table.numbers(cells)
         if (bad := ~np.isfinite(numbers)).any():
@@ -91,11 +94,13 @@ def _mostly_numbers(cells: pa.ChunkedArray) -> bool:
 
 
 def _kind_of_number(numbers: Floats, heading: str) -> str:
-    """Counts that fall between 1973 and 2286 are Unix times, as are any under a heading that says so."""
+    """Numbers of 1e8 or more are Unix times, in the unit that puts them within 3,000 years of 1970."""
     typical = float(np.median(numbers))
     for form, (_, step, zero) in _COUNTS.items():
-        if 1e8 <= (typical - zero) * step / SECOND < 1e10 and (form != "excel" or "date" in heading):
+        if not zero and 1e8 <= abs(typical) * step / SECOND < 1e11:
             return form
+    if "date" in heading and 10_000 < typical < 100_000:
+        return "excel"
     return "unix" if re.search("unix|epochs[a-z]|epochtime|posix", heading) else "number"
 
 

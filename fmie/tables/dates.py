@@ -56,6 +56,10 @@ def parse_dates(cells: pa.ChunkedArray, day_first: bool | None, pattern: str | N
             pass
     days = pc.replace_substring_regex(cells, _CLOCK, " ", max_replacements=1)
     clocks = pc.struct_field(pc.extract_regex(cells, _CLOCK), "clock").fill_null("")
+    if (undated := pc.index(days, " ").as_py()) >= 0:
+        raise fault(
+            undated, f'{quoted(cells[undated])} has no date. Add one, or set time_format, such as "%H:%M:%S".'
+        )
     if day_first is None:
         day_first = _settle_order(days, fault)
     midnights = _each_distinct(days, lambda text: _midnight(text, bool(day_first)), fault)

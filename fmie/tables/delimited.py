@@ -20,10 +20,12 @@ from fmie.tables.text import counted, problem, quoted, read_text
 # In order of preference: a file with semicolons may hold decimal commas, and any file may hold spaces.
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}
 SAMPLE_LINES = 100
+MAX_COLUMNS = 10**5
 MAX_CELLS = 2 * 10**8
 
 # Comments, the HTML round the USF norms, code fences, and Excel's hint of the delimiter.
 _NOT_DATA = re.compile(r"\n(?:[#%]+(?:[ \t][^\n]*)?|</?[A-Za-z]+>|```\w*|sep=.)(?=\n|\Z)")
+_CUT_SHORT = "the file ends in the middle of a row. Copy or export it again."
 _NETWORKX_DATA = re.compile(r" \{(?:.*?'weight': (?:np\.\w+\()?([^,})]*))?.*\}$", re.MULTILINE)
 
 
@@ -46,14 +48,19 @@ def read_delimited(path: Path, encoding: str, recognize: Recognizer) -> Table:
     del sample
     if delimiter == " ":
         text = text.replace("\t", " ")
-    if _omits_row_name_heading(rows[start:], width):
+    if _omits_row_name_heading(rows[start:], width, text.startswith('"')):
         text = '""' + delimiter + text
     elif recognize(rows[start]):
         width = len(rows[start])
     else:
         width = max(width, len(rows[start]))
-    if width * text.count("\n") > MAX_CELLS:
-        raise InputError(f"{path} has more than the limit of {MAX_CELLS:,} cells. Save it as an edge list.")
+    if width > MAX_COLUMNS or width * text.count("\n") > MAX_CELLS:
+        raise InputError(
+            f"{path} is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
+            "Save it as an edge list, with one link on each line."
+        )
+    if width == 2 and not ends_whole and text.endswith(delimiter) and f"{delimiter}\n" not in text:
+        raise problem(path, first_line + text.count("\n"), _CUT_SHORT)
 
     quoting = _uses_quotes(text, delimiter, path, first_line)
     cells, lines = _parse_regular(text, delimiter, quoting, width, first_line) or _parse_ragged(
@@ -116,7 +123,7 @@ def _choose_delimiter(lines: list[str], recognize: Recognizer) -> tuple[str, lis
     return best[1:]
 
 
-def _omits_row_name_heading(rows: list[list[str]], width: int) -> bool:
+def _omits_row_name_heading(rows: list[list[str]], width: int, is_quoted: bool) -> bool:
     """Whether this is R's write.table, whose header is one short: above row numbers, or a square matrix."""
     header, body = rows[0], rows[1:]
     if len(header) != width - 1 or not body or not any(row[-1] for row in body):
@@ -125,7 +132,8 @@ def _omits_row_name_heading(rows: list[list[str]], width: int) -> bool:
     if len(set(names)) < len(names):
         return False
     numbered = all(map(str.isdecimal, names)) and not any(map(str.isdecimal, header))
-    return numbered or width > 4 or names == header
+    # Unquoted numbers below a short header are more likely links with an unnamed weight.
+    return (numbered and (is_quoted or not all(map(looks_numeric, body[0])))) or width > 4 or names == header
 
 
 def _uses_quotes(text: str, delimiter: str, path: Path, first_line: int) -> bool:
@@ -210,7 +218,7 @@ def _parse_ragged(
     except csv.Error as error:
         raise problem(path, first_line + reader.line_num - 1, f"{error}. Shorten the cell.") from None
     if short == lines[-1:] and not ends_whole:
-        raise problem(path, lines[-1], "the file ends in the middle of a row. Copy or export it again.")
+        raise problem(path, lines[-1], _CUT_SHORT)
     columns = [
         pa.chunked_array([block.take(np.arange(index, len(block), width)) for block in blocks])
         for index in range(width)

@@ -19,6 +19,8 @@ from fmie.tables.text import problem, quoted
 type Recognizer = Callable[[Sequence[str]], bool]
 
 NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
+# What programs write for a missing number, as `heading_key` leaves it: NA, ?, #N/A, #DIV/0!
+NO_NUMBER = {"", "na", "nan", "inf", "null", "none", "div0", "value"}
 _ANY_NUMBER = re.compile(r"[+-]?[.,]?[0-9][0-9.,\u00a0\u202f]*([eE][+-]?[0-9]+)?")
 _FORMULA_GUARD = r"^'('*[=+\-@])"
 _MOST_TITLE_ROWS = 4
@@ -73,7 +75,10 @@ def find_start(rows: Sequence[Sequence[str]], width: int, recognize: Recognizer)
     filled = [i for i, row in enumerate(rows) if sum(map(bool, row)) >= 2]
     for i in filled[: _MOST_TITLE_ROWS + 1]:
         if recognize(rows[i]):
-            return i
+            # A list of words without a header may well have "from,to" among its first rows.
+            above, below = rows[filled[0]], {cell for row in rows[i + 1 :] for cell in row if cell}
+            is_data = len(above) == width and not above[0].endswith(":") and below.intersection(above[:2])
+            return filled[0] if is_data else i
     # R leaves out the heading of its row names.
     return next((i for i in filled if len(rows[i]) >= width - 1), 0)
 
@@ -108,7 +113,7 @@ class Table:
 
     def is_numeric(self, index: int) -> bool:
         """Whether most cells are numbers. One bad cell must be reported, not make the column text."""
-        cells = self.sample(index)
+        cells = [cell.rstrip("% ") for cell in self.sample(index) if heading_key(cell) not in NO_NUMBER]
         return bool(cells) and 2 * sum(map(looks_numeric, cells)) >= len(cells)
 
     def blank(self, index: int) -> Flags:

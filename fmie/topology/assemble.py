@@ -9,6 +9,7 @@ from fmie.topology.cuts import cut
 from fmie.topology.links import Links, needs_weights
 from fmie.topology.options import TopologyOptions
 from fmie.topology.pagerank import pagerank
+from fmie.topology.reading import IGNORED_WEIGHTS
 from fmie.topology.topology import Topology, compact
 
 
@@ -24,7 +25,7 @@ def assemble(listed: Links, options: TopologyOptions) -> Topology:
         _drop_light(links, listed, options.min_weight, directed)
     if not options.weighted:
         links.data[:] = 1
-        reading.weights = "ignored, as asked"
+        reading.weights = IGNORED_WEIGHTS
     names, links, concepts = cut(listed.names, links, listed.concepts, options, reading.notes)
     links = compact(links)
     connectivity = _symmetric(links, listed) if directed else links
@@ -40,7 +41,7 @@ def _settle_direction(listed: Links, asked: bool | None) -> bool:
     else:
         directed = bool(listed.directed)
         if listed.directed is None:
-            reason = "since the file does not say (the option directed does)"
+            reason = "since the file does not say (set directed to change that)"
         elif asked and not directed:
             listed.reading.notes.append("The option directed does not apply: each link runs both ways.")
     listed.reading.direction = ("directed" if directed else "undirected") + (reason and f", {reason}")

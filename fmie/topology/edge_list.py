@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from fmie.arrays import Flags, Ints
 from fmie.errors import InputError
-from fmie.tables.table import Table, encode_names, heading_key, looks_numeric
+from fmie.tables.table import NO_NUMBER, Table, encode_names, heading_key, looks_numeric
 from fmie.tables.text import counted, file_suffix, quoted
 from fmie.topology.links import TOTALS, WEIGHT_HEADINGS, Links, check_weights, choose_weight, needs_weights
 from fmie.topology.options import TopologyOptions
@@ -36,7 +36,6 @@ _END_HEADINGS = (
         for stem in ("word", "node", "item", "memory", "concept")
     ),
 )
-_NO_NUMBER = {"", "na", "nan", "inf", "null", "none", "div0", "value"}
 
 
 def end_columns(header: Sequence[str]) -> tuple[int, int] | None:
@@ -62,7 +61,7 @@ def starts_with_header(table: Table) -> bool:
         return True
     for cell, is_numeric in zip(first, numeric, strict=True):
         key = heading_key(cell)
-        if is_numeric and not looks_numeric(cell) and (key in WEIGHT_HEADINGS or key not in _NO_NUMBER):
+        if is_numeric and not looks_numeric(cell) and (key in WEIGHT_HEADINGS or key not in NO_NUMBER):
             return True
     if any(numeric) or any(
         pc.any(pc.is_in(body.columns[end], pa.array(first[:2]))).as_py() for end in (0, 1)

@@ -22,7 +22,7 @@ def check_destination(path: Path, overwrite: bool) -> None:
     if file_suffix(path) not in (".csv", ".graphml"):
         raise InputError(f"{path}: a graph is exported as .csv or .graphml. End the name in one of them.")
     if path.exists() and not (overwrite and path.is_file()):
-        raise InputError(f"{path} already exists. Choose another name, or ask to overwrite it.")
+        raise InputError(f"{path} already exists. Choose another name, or pass --overwrite (overwrite=True).")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent}. Create it, or export elsewhere.")
 

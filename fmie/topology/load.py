@@ -57,7 +57,9 @@ def _listed_links(source: Any, options: TopologyOptions) -> Links:
         return generate(source, options.seed)
     if isinstance(source, str) and (path := bundled_file(source)):
         links = _read_file(path, TopologyOptions.checked({}))
-        return replace(links, reading=Reading(source, "a bundled graph", notes=[_credit(path)]))
+        return replace(
+            links, directed=False, reading=Reading(source, "a bundled graph", notes=[_credit(path)])
+        )
     if isinstance(source, str | os.PathLike | list | tuple):
         if not (paths := source_files(source)):
             raise InputError("The list of graph files is empty. Name at least one.")

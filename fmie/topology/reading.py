@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from fmie.tables.text import counted
 
+NO_WEIGHTS = "none"
+IGNORED_WEIGHTS = "ignored, as asked"
+
 
 @dataclass
 class Reading:
@@ -11,7 +14,7 @@ class Reading:
     format: str
     columns: dict[str, str] = field(default_factory=dict)
     direction: str = ""
-    weights: str = "none"
+    weights: str = NO_WEIGHTS
     self_links: int = 0
     zero_weights: int = 0
     repeated: int = 0
@@ -27,9 +30,11 @@ class Reading:
             lines.append(f"Dropped {counted(self.self_links, 'self-link')}.")
         if self.zero_weights:
             lines.append(f"Dropped {counted(self.zero_weights, 'link')} of weight 0.")
+        weighted = self.weights not in (NO_WEIGHTS, IGNORED_WEIGHTS)
         if self.repeated:
-            lines.append(f"Merged {counted(self.repeated, 'repeat')} of an ordered pair; weights add up.")
+            how = ", adding up their weights" * weighted
+            lines.append(f"Merged {counted(self.repeated, 'repeat')} of an ordered pair{how}.")
         if self.opposite:
-            pairs = counted(self.opposite, "pair")
-            lines.append(f"Merged {pairs} listed in both directions; the larger weight stands.")
+            how = ", keeping the larger weight" * weighted
+            lines.append(f"Merged {counted(self.opposite, 'pair')} listed in both directions{how}.")
         return lines + self.notes

@@ -113,7 +113,9 @@ def test_options_settle_what_a_log_leaves_open(read):
     large = "time,word\n1600000000,dog\n1600086400,cat\n"
     assert (read(large).span, read(large, time_format="number").span) == (1, 86_400)
     assert read(large, start=1_599_913_600).time.tolist() == [1, 2]
-    assert read("time,word\n-9780998400,dog\n0,cat\n", time_format="unix").origin == "1660-01-20"
+    assert read("time,word\n-9780998400,dog\n0,cat\n").origin == "1660-01-20"
+    assert read("time,word\n0,dog\n43200,cat\n", time_format="unix").span == 0.5
+    assert read("month,word\n202012,dog\n202101,cat\n").span == 31
     assert uses(read("a,b,c\n1,5,dog\n2,9,cat\n", columns=["b", 3])) == [(0, "dog"), (4, "cat")]
     assert len(read("1,dog\n2,cat\n", header=True).time) == 1
 
@@ -150,6 +152,7 @@ def test_a_workbook_of_dates(tmp_path):
         (CLEAN + "2021-02-29,dog\n", {}, "line 6: '2021-02-29' cannot be read"),
         (CLEAN + "2021-02-01 25:00,dog\n", {}, "line 6: '25:00' cannot be read"),
         (CLEAN + "2021-02-01T10:00Z,dog\n", {}, "line 6: only some times have a time zone"),
+        ("time,word\n10:30,dog\n", {}, "line 2: '10:30' has no date"),
         (CLEAN + ",dog\n", {}, "line 6: the time is missing"),
         (CLEAN + "2021-02-01,\n", {}, "line 6: the name is missing"),
         ("time,word\n1,dog\n2,dog\nnan,dog\n", {}, "line 4: the time 'nan'"),

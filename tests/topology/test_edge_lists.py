@@ -59,6 +59,10 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, weights, form):
         ("title\n" + CLEAN + "a,b,many\n", "line 6: the weight 'many' is not a finite"),
         (CLEAN + '"a\nb",c,1\na,b,inf\n', "line 7: the weight 'inf'"),
         ("a,b,n/a\nb,c,1\nc,d,2\n", "line 1: the weight 'n/a'"),
+        ("source,target,w\na,b,NA\nb,c,NA\nc,d,2\n", "line 2: the weight 'NA'"),
+        ("source,target,w\na,b,50%\n", "line 2: the weight '50%'"),
+        ("source,target\n1,2,0.5\n2,3,0.7\n", "line 2: there are 3 cells"),
+        ("source,target\na,b\nb,", "line 3: the file ends in the middle"),
         (CLEAN + "a,b,\n", "line 5: the weight is missing"),
         (CLEAN + "a,,3\n", "line 5: the name in target is missing"),
         (CLEAN + "a,b,0,5\n", "line 5: there are 4 cells"),
@@ -70,6 +74,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, weights, form):
         (CLEAN.encode() + b"caf\xe9,b,1\n", "line 5: this is not utf-8"),
         (CLEAN.encode("utf-16-le"), "line 1: a NUL"),
         ("", "line 1: the file is empty"),
+        pytest.param("a," * 200_000, "past the limit", id="one endless line"),
         ("\n \n", "line 1: the file holds no rows"),
         ("source,target\n", "line 1: there are no rows"),
         ("dog\ncat\n", "line 1: there is only one column"),
@@ -143,6 +148,10 @@ def test_published_layouts_need_no_options(read, weights, content, link, directe
 def test_stray_quotes_in_tab_separated_norms_are_part_of_the_names(read):
     graph = read('cue\tresponse\tR1.Strength\nsay\t"hello\t0.1\nsay\tword\t0.2\ninch\t5"\t0.3\n')
     assert graph.names == ["say", '"hello', "word", "inch", '5"']
+
+
+def test_a_list_without_a_header_may_link_words_that_head_lists(read):
+    assert read("go,from\nfrom,to\nto,go\n").link_count == 3
 
 
 def test_lists_of_numbers_may_mix_tabs_and_spaces(read):

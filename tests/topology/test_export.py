@@ -106,6 +106,15 @@ def test_the_command_cuts_exports_and_prints_json(tmp_path):
     assert len(load_topology(path)) == 3
 
 
+def test_the_command_gives_remedies_as_its_own_flags(tmp_path):
+    (tmp_path / "g.csv").write_text("source,target,weight\na,b,-1\n")
+    result = fmie_graph(tmp_path / "g.csv")
+    assert result.exit_code == 2
+    assert "g.csv, line 2" in result.stderr
+    assert "--unweighted" in result.stderr
+    assert fmie_graph(tmp_path / "g.csv", "--unweighted").exit_code == 0
+
+
 def test_the_command_has_every_option():
     from fmie.topology import TopologyOptions
 
