@@ -11,7 +11,7 @@ from numba import njit
 
 from fmie.arrays import Floats
 from fmie.burrell.histories import Histories
-from fmie.fitting.cells import Cells
+from fmie.prediction.predictor import Cells
 
 _STEP = 0.6
 """Gives a relative error under 1e-4 for decays up to 3."""

@@ -1,36 +1,18 @@
-"""Need as a predictor, and the fit of its four parameters."""
+"""Fit the baseline's four parameters."""
 
 import numpy as np
 
 from fmie.arrays import Floats
-from fmie.burrell import Histories, Prior, read_silence_at
-from fmie.fitting.cells import Cells, Predictor
+from fmie.burrell import Histories, Prior
 from fmie.fitting.estimation import Estimate, estimate
 from fmie.fitting.study import Study
-from fmie.prediction.scores import from_silence
+from fmie.prediction.predictor import Predictor, need_predictor
 from fmie.prediction.watching import Done
 from fmie.prediction.windows import Windows
 
 SEARCH_USES = 40_000
 """The search for parameters sees memories that hold about this many uses."""
 _CAP_SHARPNESS = 16
-
-
-def need_predictor(histories: Histories, prior: Prior, windows: Windows) -> Predictor:
-    """Predict from the filter's own chance of no use in the window."""
-
-    def predict(cells: Cells) -> Floats:
-        rows = slice(cells.first, cells.stop)
-        part = histories._replace(
-            offsets=histories.offsets[cells.first : cells.stop + 1], b=histories.b[rows]
-        )
-        return from_silence(
-            read_silence_at(
-                part, cells.offsets, windows.opening(cells.window), windows.width, prior, rough=True
-            )
-        )
-
-    return predict
 
 
 def baseline_predictor(

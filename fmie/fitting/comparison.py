@@ -7,13 +7,13 @@ import numpy as np
 
 from fmie.burrell import Histories
 from fmie.fitting.baseline import baseline_predictor, fit_baseline
-from fmie.fitting.cells import Predictor
 from fmie.fitting.cueing import read_context, with_context
 from fmie.fitting.estimation import Estimate
 from fmie.fitting.network import fit_network, network_predictor
 from fmie.fitting.rivals import Rivals
 from fmie.fitting.study import Judged, Readings, Study
 from fmie.prediction import models
+from fmie.prediction.predictor import Predictor
 from fmie.process.setup import Setup, prepare
 from fmie.progress import Progress
 from fmie.scenario import Scenario
@@ -44,6 +44,7 @@ class Comparison:
             (models.FREQUENCY, rivals.fit_frequency),
             (models.RECENCY, rivals.fit_recency),
             (models.ACT_R, rivals.fit_activation),
+            (models.LAGGED_ACT_R, rivals.fit_lagged_activation),
         ):
             self._progress(f"Fitting {name}", 0)
             readings = self._add(name, *fit())

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import optimize, sparse
 
 from fmie.arrays import Floats
-from fmie.fitting.cells import Sample
 from fmie.fitting.link import slope, total_loss
+from fmie.fitting.sample import Sample
 from fmie.prediction.intervals import block_of, half_width
 from fmie.prediction.scores import HIGHEST, LOWEST
 from fmie.prediction.watching import Done

@@ -9,7 +9,7 @@ import numpy as np
 from scipy import optimize, sparse
 
 from fmie.arrays import Flags, Floats
-from fmie.fitting.cells import Sample
+from fmie.fitting.sample import Sample
 from fmie.prediction.scores import HIGHEST, LOWEST, surprise
 
 # Knots follow the scores of the cells that were used, since that is where the evidence lies.

@@ -14,11 +14,10 @@ from scipy import optimize
 
 from fmie.arrays import Flags, Floats
 from fmie.burrell import Histories
-from fmie.fitting.baseline import need_predictor
-from fmie.fitting.cells import Predictor
 from fmie.fitting.estimation import Estimate, cautious_half_width
 from fmie.fitting.link import fit_link
 from fmie.fitting.study import Study
+from fmie.prediction.predictor import Predictor, need_predictor
 from fmie.prediction.scores import surprise
 from fmie.prediction.watching import Done, watched
 from fmie.process.histories import replicate_histories

@@ -10,15 +10,18 @@ from scipy import optimize
 from fmie.arrays import Floats
 from fmie.burrell.histories import Histories
 from fmie.fitting.activation import base_level
-from fmie.fitting.cells import Cells, Predictor
 from fmie.fitting.link import linked_loss
 from fmie.fitting.study import Study
+from fmie.prediction.predictor import Cells, Predictor
 
 
 class Search(NamedTuple):
     start: float
     low: float
     high: float
+
+
+_DECAY = Search(0.6, 0.05, 3)
 
 
 def minimize_positive(loss: Callable[..., float], searches: Mapping[str, Search]) -> dict[str, float]:
@@ -55,11 +58,13 @@ class Rivals:
         return self.recency, {}
 
     def fit_activation(self) -> tuple[Predictor, dict[str, float]]:
-        """ACT-R. Its ages are taken `lag` after the window opens, since an age of 0 has no activation."""
+        """ACT-R's base level at the middle of the window."""
+        return self._fit(partial(self.activation, lag=self._study.windows.width / 2), decay=_DECAY)
+
+    def fit_lagged_activation(self) -> tuple[Predictor, dict[str, float]]:
+        """A stronger rival than ACT-R itself: a fitted lag is added to every age, which tempers recency."""
         width = self._study.windows.width
-        return self._fit(
-            self.activation, decay=Search(0.6, 0.05, 3), lag=Search(width / 2, width / 100, 100 * width)
-        )
+        return self._fit(self.activation, decay=_DECAY, lag=Search(width / 2, width / 100, 100 * width))
 
     def frequency(self, cells: Cells, v: float, b: float) -> Floats:
         at = self._at(cells)

@@ -8,8 +8,9 @@ from scipy import sparse
 
 from fmie.arrays import Floats, Ints
 from fmie.experiment.threads import ordered_map
-from fmie.fitting.cells import Predictor, Sample, draw_sample
 from fmie.fitting.link import fit_link, total_loss
+from fmie.fitting.sample import Sample, draw_sample
+from fmie.prediction.predictor import Predictor
 from fmie.prediction.scores import Scores, Tally
 from fmie.prediction.watching import Done, watched
 from fmie.prediction.windows import Windows, chunks

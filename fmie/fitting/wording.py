@@ -47,6 +47,7 @@ def findings(fit: "Fit") -> list[str]:
             ("The fitted network", "the fitted baseline", models.NETWORK, baseline),
             ("It", "the network on a shuffled graph", models.NETWORK, models.SHUFFLED_NETWORK),
             (f"The need model that fitted best ({fit.best})", "ACT-R", fit.best, models.ACT_R),
+            ("It", "ACT-R with a fitted lag", fit.best, models.LAGGED_ACT_R),
         )
     ]
     helps = fit.gain(models.NETWORK, baseline).low > 0
@@ -63,7 +64,7 @@ def findings(fit: "Fit") -> list[str]:
 def _cautions(fit: "Fit") -> list[str]:
     sentences, scores = [], fit.scores
     for remark, meaning in (
-        ("at a bound", "At a bound of the search, so that the best value may lie beyond it or be the limit"),
+        ("at a bound", "At an end of the range searched"),
         ("poorly determined", "Poorly determined, so that very different values fit about as well"),
     ):
         if keys := list(fit.parameters.index[fit.parameters["remark"] == remark]):

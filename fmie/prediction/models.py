@@ -3,7 +3,8 @@
 FREQUENCY = "frequency"
 RECENCY = "recency"
 ACT_R = "ACT-R"
-ACT_R_CONTEXT = "ACT-R, context"
+LAGGED_ACT_R = "ACT-R, lag"
+ACT_R_CONTEXT = "ACT-R, lag, context"
 CONTEXT = "baseline, context"
 SHUFFLED_CONTEXT = "baseline, shuffled context"
 FULL_NETWORK = "network, full coupling"
@@ -25,6 +26,7 @@ IN_ORDER = (
     FREQUENCY,
     RECENCY,
     ACT_R,
+    LAGGED_ACT_R,
     ACT_R_CONTEXT,
     *map(paper, _PRIORS),
     *map(fitted, _PRIORS),

@@ -2,13 +2,13 @@
 
 from functools import partial
 
-import numpy as np
 import xarray as xr
 from scipy import sparse
 
-from fmie.burrell import Histories, read_silence
+from fmie.burrell import Histories
 from fmie.experiment.threads import ordered_map
-from fmie.prediction.scores import Scores, Tally, from_silence, score_dataset
+from fmie.prediction.predictor import Cells, need_predictor
+from fmie.prediction.scores import Scores, Tally, score_dataset
 from fmie.prediction.watching import part_of, watched
 from fmie.prediction.windows import Windows, check_cells, chunks
 from fmie.process.histories import adoptions_matter, histories_of
@@ -70,8 +70,7 @@ def _tally(
 ) -> Tally:
     """Score some memories. The replicates of a batch lie side by side, as if they were further windows."""
     replicates = len(histories.b) // len(setup.b)
-    start, stop = memories.start * replicates, memories.stop * replicates
-    at = windows.opening(np.arange(1, windows.count))
-    log_hazard = from_silence(read_silence(histories, at, windows.width, setup.prior, start, stop))
-    outcome, shape = used[start:stop, 1:].toarray(), (len(memories), -1)
+    rows = range(memories.start * replicates, memories.stop * replicates)
+    log_hazard = need_predictor(histories, setup.prior, windows)(Cells.grid(rows, range(1, windows.count)))
+    outcome, shape = used[rows.start : rows.stop, 1:].toarray(), (len(memories), -1)
     return Tally.of(log_hazard.reshape(shape), outcome.reshape(shape), memories, setup.scenario.scoring.top)

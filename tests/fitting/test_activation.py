@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fmie.burrell.histories import Histories
 from fmie.fitting.activation import base_level
-from fmie.fitting.cells import Cells
+from fmie.prediction.predictor import Cells
 
 
 def activation(uses, at, lag, decay):

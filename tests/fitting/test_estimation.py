@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy import optimize, sparse
 
-from fmie.fitting.cells import draw_sample
 from fmie.fitting.estimation import Estimate, estimate
 from fmie.fitting.link import total_loss
+from fmie.fitting.sample import draw_sample
 
 TRUTH = {"v": 0.8, "b": 80.0}
 WIDE = {"v": (0.01, 100), "b": (0.1, 1e5)}

@@ -55,7 +55,7 @@ def test_nothing_beats_the_baseline_on_its_own_environment(burrell):
     assert (table["log_loss_gain_low"] <= 0).all()
     assert table.loc[models.FREQUENCY, "log_loss_gain_high"] < 0
     assert "no evidence that the network helps" in str(burrell)
-    assert burrell.parameters.loc["meetings.rate", "remark"] == "poorly determined"
+    assert burrell.parameters.loc["meetings.rate", ["low", "high"]].tolist() == [0, np.inf]
 
 
 def test_any_two_models_can_be_compared(burrell):

@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from fmie.fitting.cells import Cells, draw_sample
 from fmie.fitting.link import fit_link, linked_loss, total_loss
+from fmie.fitting.sample import draw_sample
+from fmie.prediction.predictor import Cells
 from fmie.prediction.scores import chance
 
 

@@ -34,7 +34,7 @@ def readings(seed, age, whole_days):
     predictors = {
         "frequency": rivals.fit_frequency()[0],
         "recency": rivals.recency,
-        "ACT-R": rivals.fit_activation()[0],
+        "ACT-R": rivals.fit_lagged_activation()[0],
         "baseline": baseline_predictor(uses, np.ones(22), windows, 2, 100, 2.5, 0.04),
         "network": network_predictor(study, setup, 5.0, 0.5),
     }

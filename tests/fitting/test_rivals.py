@@ -3,10 +3,10 @@ import pytest
 
 import fmie
 from fmie.burrell.histories import Histories
-from fmie.fitting.cells import Cells
 from fmie.fitting.cueing import read_context, with_context
 from fmie.fitting.rivals import Rivals
 from fmie.fitting.study import Readings, Study
+from fmie.prediction.predictor import Cells
 from fmie.prediction.windows import Windows
 from fmie.retrieval import CueStrengths
 

@@ -1,51 +1,14 @@
-"""Sets of (memory, window) pairs to predict, and weighted samples that stand for all of them."""
+"""Weighted samples of cells that stand for all of them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from fmie.arrays import Flags, Floats, Ints
+from fmie.prediction.predictor import Cells
 from fmie.prediction.windows import chunks
-
-
-@dataclass(frozen=True)
-class Cells:
-    """The windows of memory `first + i` are `window[offsets[i]:offsets[i + 1]]`, in ascending order."""
-
-    first: int
-    offsets: Ints
-    window: Ints
-
-    @classmethod
-    def grid(cls, memories: range, windows: range) -> "Cells":
-        """Every one of these windows for every one of these memories."""
-        offsets = np.arange(len(memories) + 1) * len(windows)
-        return cls(memories.start, offsets, np.tile(np.arange(windows.start, windows.stop), len(memories)))
-
-    @property
-    def stop(self) -> int:
-        return self.first + len(self.offsets) - 1
-
-    @property
-    def memory(self) -> Ints:
-        return np.repeat(np.arange(self.first, self.stop), np.diff(self.offsets))
-
-    def part(self, memories: range) -> "Cells":
-        """The cells of some consecutive memories."""
-        offsets = self.offsets[memories.start - self.first : memories.stop - self.first + 1]
-        return Cells(memories.start, offsets - offsets[0], self.window[offsets[0] : offsets[-1]])
-
-    def followed_by(self, windows: range) -> "Cells":
-        """These cells and, for every memory, some later windows."""
-        later = Cells.grid(range(self.first, self.stop), windows)
-        window = np.insert(later.window, later.offsets[self.memory - self.first], self.window)
-        return Cells(self.first, self.offsets + later.offsets, window)
-
-
-type Predictor = Callable[[Cells], Floats]
-"""Gives each cell a score that rises with the chance of use, from what came before its window."""
 
 
 @dataclass(frozen=True)
