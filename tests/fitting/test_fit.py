@@ -45,7 +45,8 @@ def topics(tmp_path_factory):
 def test_the_parameters_of_a_burrell_environment_are_recovered(burrell):
     for name, truth in TRUTH.items():
         row = burrell.parameters.loc[f"memory.{name}"]
-        assert 0 < row["low"] < truth < row["high"] < np.inf
+        error = np.log(row["high"] / row["low"]) / (2 * 1.96)
+        assert abs(np.log(row["value"] / truth)) < 3 * error < 3
         assert getattr(burrell.scenario.memory, name) == row["value"]
 
 

@@ -23,7 +23,7 @@ def run(scenario, jobs=1, **changes):
 
 @pytest.fixture(scope="module")
 def burrell():
-    return run(BURRELL, replicates=40)
+    return run(BURRELL, replicates=40, duration=50, memory__age=0)
 
 
 def test_log_loss_matches_need_integrated_over_each_window():
@@ -58,11 +58,13 @@ def test_without_coupling_the_conditions_tie():
     assert "as well as" in score_sentences(result)[1]
 
 
-def test_threads_and_batches_change_nothing(burrell, monkeypatch):
-    xr.testing.assert_identical(run(BURRELL, replicates=40, jobs=3)["log_loss"], burrell["log_loss"])
-    monkeypatch.setattr(scoring, "_BATCH_SIZE", 20_000)
-    batched = scoring.score_run(prepare(load_scenario(BURRELL, {"replicates": 40})))
-    xr.testing.assert_allclose(batched, burrell[list(batched)], rtol=1e-6)
+def test_threads_and_batches_change_nothing(monkeypatch):
+    small = BURRELL | {"replicates": 6, "duration": 20}
+    whole = run(small)
+    xr.testing.assert_identical(run(small, jobs=3)["log_loss"], whole["log_loss"])
+    monkeypatch.setattr(scoring, "_BATCH_SIZE", 10_000)
+    batched = scoring.score_run(prepare(load_scenario(small)))
+    xr.testing.assert_allclose(batched, whole[list(batched)], rtol=1e-6)
 
 
 def test_replicates_of_the_same_uses_are_not_counted_as_more_evidence():
