@@ -2,6 +2,7 @@
 
 import csv
 import re
+from array import array
 from collections import Counter
 from collections.abc import Iterator
 from itertools import batched, islice
@@ -192,8 +193,7 @@ def _parse_ragged(
         skipinitialspace=True,
         quoting=csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE,
     )
-    lines: list[int] = []
-    short: list[int] = []
+    lines, short = array("i"), array("i")
 
     def cells() -> Iterator[str]:
         line = first_line

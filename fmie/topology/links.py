@@ -19,7 +19,10 @@ WEIGHT_HEADINGS = (
 )
 TOTALS = {"total", "totals", "sum", "grandtotal"}
 # Numbers that describe a link but say nothing of its strength.
-_NOT_WEIGHTS = {"", "id", "edgeid", "key", "index", "unnamed0", "row", "year", "date", "time", "timestamp"}
+_NOT_WEIGHTS = {
+    *("", "id", "edgeid", "suid", "key", "networkxkey", "index", "unnamed0", "row"),
+    *("year", "date", "time", "timestamp"),
+}
 _DISTANCES = {"distance", "dist", "length", "cost", "dissimilarity", "rank"}
 
 

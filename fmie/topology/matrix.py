@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fmie.arrays import Ints
-from fmie.tables.table import Table, encode_names, heading_key, looks_numeric
+from fmie.tables.table import NO_NUMBER, Table, encode_names, heading_key, looks_numeric
 from fmie.tables.text import problem, quoted
 from fmie.topology.links import TOTALS, WEIGHT_HEADINGS, Links, check_weights
 from fmie.topology.objects import square_links
@@ -65,7 +65,7 @@ def _is_hollow(rows: list[list[str]]) -> bool:
 
 
 def _without_outer_labels(table: Table) -> Table:
-    """Drop group names above the header, and the row numbers that R and pandas write before the names."""
+    """Put the names first: drop group names above the header, and the row numbers of R and pandas."""
     if (
         len(table) > 2
         and "" in table.row(0)[1:]
@@ -76,6 +76,12 @@ def _without_outer_labels(table: Table) -> Table:
         name = table.row(1)[1]
         if name not in ("", "NA", "-") and not _is_value(name):
             table = replace(table, columns=table.columns[1:])
+    if len(table) > 1 and table.width > 2:
+        header, (*values, last) = table.row(0), table.row(1)
+        headed = header[0] and not _is_value(header[0]) and (table.width > 4 or not header[-1])
+        is_name = heading_key(last) not in NO_NUMBER and not _is_value(last)
+        if headed and is_name and all(map(_is_value, values)):
+            table = replace(table, columns=table.columns[-1:] + table.columns[:-1])
     return table
 
 

@@ -54,6 +54,11 @@ def test_files_written_by_networkx(tmp_path, suffix, directed):
     assert np.array_equal(topology.links.toarray(), nx.to_numpy_array(graph))
 
 
+def test_the_keys_of_a_multigraph_are_not_weights(tmp_path, weights):
+    nx.write_gexf(nx.MultiGraph([("a", "b"), ("a", "b"), ("b", "c")]), tmp_path / "g.gexf")
+    assert weights(load_topology(tmp_path / "g.gexf")) == {("a", "b"): 1, ("b", "c"): 1}
+
+
 def test_graphml_defaults_names_and_mixed_directions(read):
     graph = read(GRAPHML, "g.graphml")
     assert graph.names == ["a", "b", "n2"]

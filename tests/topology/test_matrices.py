@@ -20,6 +20,7 @@ FEATURES = "exemplar,barks,has fur,meows\ndog,4,3,0\ncat,,2,4\n"
         SQUARE.replace(",dog,007,ice cream", "word,DOG,007,Ice Cream"),
         SQUARE.replace(",1", ",NA"),
         SQUARE[1:],
+        "ice cream,007,dog,\n0,0.5,1,dog\n2,1,0.5,007\n1,2,0,ice cream\n",
         SQUARE + "Total,1.5,3.5,3\n",
         ",ice cream,dog,007\ndog,0,1,0.5\n007,2,0.5,1\nice cream,1,0,2\n",
         ",dog,007,ice cream\ndog,1,,\n007,0.5,1,\nice cream,0,2,1\n",
@@ -56,6 +57,7 @@ def test_a_matrix_of_words_may_hold_words_that_head_edge_lists(read, weights):
         "feature,dog,cat\nbarks,4,0\nhas fur,3,2\nmeows,0,4\n",
         "exemplar,barks,has fur,meows,Total\ndog,4,3,0,7\ncat,0,2,4,6\n",
         "exemplar,barks,has fur,meows,kind\ndog,4,3,0,pet\ncat,0,2,4,pet\n",
+        "meows,has fur,barks,flies,exemplar\n0,3,4,0,dog\n4,2,0,0,cat\n",
         ",sound,looks,\n" + FEATURES,
     ],
 )
