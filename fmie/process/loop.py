@@ -98,7 +98,11 @@ def _meet_until(
         stream.draw_pairs(block, cursor, wiring, replicate, stamps)
         if header["pairs"] and (log.adoptions or rule.code >= rules.COMPILED):
             stream.draw_times(block, cursor)
-        done = _meet(state, rule, log, block, replicate, first, last)
+        # With constants for its last arguments, numba compiles a copy without the other cases.
+        if rule.code == rules.MIN and not log.adoptions:
+            done = _meet(state, rule, log, block, replicate, first, last, rules.MIN, False)
+        else:
+            done = _meet(state, rule, log, block, replicate, first, last, rule.code, log.adoptions)
         if rules.keeps_the_freshest(rule.code):
             sieve.count_meetings(block.sieve, stamps, wiring, done - first)
         tolerance = rule.tolerance
@@ -111,7 +115,17 @@ def _meet_until(
 
 
 @inner
-def _meet(state: State, rule: Rule, log: Log, block: Block, replicate: int, first: int, last: int) -> int:
+def _meet(
+    state: State,
+    rule: Rule,
+    log: Log,
+    block: Block,
+    replicate: int,
+    first: int,
+    last: int,
+    code: int,
+    adoptions: bool,
+) -> int:
     """Hold the meetings `first:last`, or fewer if consensus may have come. Returns the next one."""
     cursor, stamps = state.cursors[replicate], state.stamps[replicate]
     witness, dissenter = np.uint64(cursor["witness"]), np.uint64(cursor["dissenter"])
@@ -119,17 +133,17 @@ def _meet(state: State, rule: Rule, log: Log, block: Block, replicate: int, firs
     for k in range(np.uint64(stream.pairs_before(block, first)), np.uint64(stream.pairs_before(block, last))):
         caller, callee, slot = block.callers[k], block.callees[k], block.slots[k]
         before = stamps[caller], stamps[callee]
-        if rule.code >= rules.COMPILED:
+        if code >= rules.COMPILED:
             after = rules.external_outcome(rule, stamps, caller, callee, block.times[slot])
         else:
-            after = rules.outcome(rule.code, before[0], before[1])
+            after = rules.outcome(code, before[0], before[1])
         stamps[caller], stamps[callee] = after
-        if log.adoptions and before != after:
+        if adoptions and before != after:
             _adopt(state, log, replicate, int64(caller), int64(callee), block.times[slot])
             _adopt(state, log, replicate, int64(callee), int64(caller), block.times[slot])
         if abs(stamps[witness] - stamps[dissenter]) <= tolerance:
             return int64(slot) + 1
-        if rule.code >= rules.COMPILED and rule.exchange[rules.STATUS] != rules.GO_ON:
+        if code >= rules.COMPILED and rule.exchange[rules.STATUS] != rules.GO_ON:
             return int64(slot) + 1
     return last
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 import peers
-from measure import scale_free, size_label
+from measure import Row, scale_free, size_label
 
 import fmie
 from fmie import theory
@@ -74,7 +74,6 @@ def _spread(settings, n):
             "topology": {"source": scale_free(n)},
             "uses": {"script": [{"memory": scale_free(n).names[0], "time": 0}]},
             "duration": 1000,
-            "stop_at_consensus": True,
             "frames": 2,
             "record": [],
             "replicates": replicates,
@@ -87,6 +86,9 @@ def _spread(settings, n):
     yield settings.beside(
         size_label(n), ours, "s", "scipy dijkstra", lambda: peers.dijkstra(settings, rates, 0, replicates), 1
     )
+    stopping = scenario.changed({"stop_at_consensus": True})
+    seconds, _ = settings.best(lambda: fmie.run(stopping, jobs=1))
+    yield Row("  with stop_at_consensus (two passes)", seconds / replicates, "s")
     if n <= 100_000:
         runs = settings.scaled(1e5 / n)
         yield settings.beside(
