@@ -10,14 +10,14 @@ from .burrell.estimate import need_many as need_many
 from .burrell.estimate import posterior as posterior
 from .burrell.sampler import sample_need as sample_need
 from .errors import InputError as InputError
-from .experiment.folder import open_result as open_result
-from .experiment.folder import save_result as save_result
 from .experiment.run import run as run
 from .experiment.sweeps.dataset import sweep_table as sweep_table
 from .experiment.sweeps.folder import open_sweep as open_sweep
 from .experiment.sweeps.run import sweep as sweep
 from .fitting.run import fit as fit
 from .model import MemoryNetwork as MemoryNetwork
+from .result_folder import open_result as open_result
+from .result_folder import save_result as save_result
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
 from .topology.load import load_topology as load_topology

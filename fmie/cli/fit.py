@@ -30,8 +30,8 @@ def fit(
     ] = False,
 ) -> None:
     """Fit the model to a use log, and test whether the network helps to predict it."""
-    from fmie.experiment.folder import output_folder, unused_folder
     from fmie.scenario import load_scenario, parse_assignment
+    from fmie.storage.publish import output_folder, unused_folder
 
     checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
     folder = unused_folder(f"{checked.name}-fit") if out is None else out.expanduser()

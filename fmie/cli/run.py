@@ -20,16 +20,11 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Run a scenario, print a summary and save the result."""
-    from fmie.experiment.folder import (
-        output_folder,
-        saved_summary,
-        unused_folder,
-        where_to_look,
-        write_result,
-    )
-    from fmie.experiment.provenance import changed_versions
+    from fmie.result_folder import saved_summary, where_to_look, write_result
     from fmie.scenario import load_scenario, parse_assignment
     from fmie.scenario.paths import user_path
+    from fmie.storage.provenance import changed_versions
+    from fmie.storage.publish import output_folder, unused_folder
 
     checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
     if changes := changed_versions(scenario):

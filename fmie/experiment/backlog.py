@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from fmie.arrays import Floats
-from fmie.experiment.threads import slices
 from fmie.process.state import ASSIGNED, EVENT, USE, Records
+from fmie.threads import slices
 
 
 class Backlog:

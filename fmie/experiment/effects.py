@@ -7,8 +7,8 @@ import pandas as pd
 import xarray as xr
 
 from fmie.arrays import Floats, Ints
-from fmie.experiment.provenance import check_memory_order
 from fmie.retrieval import latency, recall_probability
+from fmie.storage.provenance import check_memory_order
 
 _CELLS_AT_ONCE = 2**20
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from fmie.experiment.limits import check_limits, value_type
-from fmie.experiment.publish import check_space
 from fmie.process.setup import Setup, prepare
 from fmie.scenario import Scenario
+from fmie.storage.publish import check_space
 from fmie.topology.sources import is_named
 
 MOST_SCORED_UNASKED = 20_000

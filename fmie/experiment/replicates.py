@@ -9,12 +9,12 @@ from fmie.experiment.batches import BATCH_VALUES, Batches
 from fmie.experiment.limits import value_type
 from fmie.experiment.moments import Arrivals, Moments
 from fmie.experiment.needs import TILE_VALUES, Reader, TwoCurves, history_reader
-from fmie.experiment.threads import ordered_map, slices
 from fmie.process.histories import adoptions_matter
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
 from fmie.process.state import EVENT, USE, Records
 from fmie.progress import Progress
+from fmie.threads import ordered_map, slices
 
 NETWORK, BASELINE = range(2)
 _EVENT_COST = 10  # of filtering one event, in values read

@@ -1,22 +1,20 @@
 """Run a scenario, network and baseline, into a Dataset."""
 
 from dataclasses import replace
-from numbers import Integral
 
 import numpy as np
-import psutil
 import xarray as xr
 
-from fmie.errors import InputError
 from fmie.experiment.batches import consensus_times
 from fmie.experiment.limits import check_limits
-from fmie.experiment.provenance import provenance
 from fmie.experiment.replicates import Totals
 from fmie.experiment.result import build_result
 from fmie.process.setup import Setup, prepare
 from fmie.progress import Progress, no_progress
 from fmie.scenario import load_scenario
 from fmie.scenario.load import ScenarioSource
+from fmie.storage.provenance import provenance
+from fmie.threads import thread_count
 
 
 def run(scenario: ScenarioSource, *, jobs: int | None = None, progress: Progress | None = None) -> xr.Dataset:
@@ -42,12 +40,3 @@ def run_setup(setup: Setup, *, jobs: int | None = None, progress: Progress | Non
 
         result.update(score_run(setup, threads, progress))
     return result
-
-
-def thread_count(jobs: int | None) -> int:
-    if jobs is None:
-        process = psutil.Process()
-        return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
-    if not isinstance(jobs, Integral) or jobs < 1:
-        raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}.")
-    return int(jobs)

@@ -7,12 +7,12 @@ import numpy as np
 import xarray as xr
 
 from fmie.experiment.effects import distance_from_use, mean_ratio, most_affected, most_primed_overall
-from fmie.experiment.provenance import check_memory_order, scenario_of
-from fmie.experiment.wording import counted, estimate, named, number, share
 from fmie.prediction import score_sentences
 from fmie.scenario import Scenario
 from fmie.scenario.values import AbsentRule
+from fmie.storage.provenance import check_memory_order, scenario_of
 from fmie.theory import theory_sentences
+from fmie.wording import counted, estimate, named, number, share
 
 __all__ = ["distance_from_use", "most_affected", "summarize"]
 

@@ -9,8 +9,6 @@ import pandas as pd
 import xarray as xr
 
 from fmie.errors import InputError, suggestion
-from fmie.experiment.provenance import manifest_of, provenance
-from fmie.experiment.publish import output_folder
 from fmie.fitting.wording import findings, opening, tables
 from fmie.prediction import models
 from fmie.prediction.intervals import Interval, ratio_interval
@@ -19,6 +17,8 @@ from fmie.prediction.wording import calibration_table, score_table
 from fmie.process.setup import Setup
 from fmie.scenario import Scenario
 from fmie.scenario.load import SCENARIO_FILE
+from fmie.storage.provenance import manifest_of, provenance
+from fmie.storage.publish import output_folder
 
 if TYPE_CHECKING:
     from fmie.fitting.comparison import Comparison

@@ -8,7 +8,6 @@ import numpy as np
 from fmie.burrell import Histories
 from fmie.errors import InputError
 from fmie.experiment.limits import check_limits
-from fmie.experiment.run import thread_count
 from fmie.fitting.comparison import Comparison
 from fmie.fitting.fitted import Fit
 from fmie.fitting.split import check_recorded, first_later_window
@@ -19,6 +18,7 @@ from fmie.process.setup import Setup, Uses, prepare
 from fmie.progress import Progress, no_progress
 from fmie.scenario import Scenario, load_scenario
 from fmie.scenario.load import ScenarioSource
+from fmie.threads import thread_count
 
 MOST_CELLS = 200_000_000
 

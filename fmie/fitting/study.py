@@ -7,13 +7,13 @@ import numpy as np
 from scipy import sparse
 
 from fmie.arrays import Floats, Ints
-from fmie.experiment.threads import ordered_map
 from fmie.fitting.link import fit_link, total_loss
 from fmie.fitting.sample import Sample, draw_sample
 from fmie.prediction.predictor import Predictor
 from fmie.prediction.scores import Scores, Tally
 from fmie.prediction.watching import Done, watched
 from fmie.prediction.windows import Windows, chunks
+from fmie.threads import ordered_map
 
 LINK_CELLS, SEARCH_CELLS = 400_000, 60_000
 """The silent cells in a sample."""

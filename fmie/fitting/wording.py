@@ -2,9 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from fmie.experiment.wording import counted, number
 from fmie.prediction import models
 from fmie.prediction.wording import verdict
+from fmie.wording import counted, number
 
 if TYPE_CHECKING:
     from fmie.fitting.fitted import Fit

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 
 from fmie.arrays import Floats, Ints
 from fmie.errors import InputError
-from fmie.experiment.provenance import scenario_of
 from fmie.plots.colour_bar import colour_scale, draw_colour_bar
 from fmie.plots.graph import panel_title
 from fmie.plots.labels import shortened
@@ -18,6 +17,7 @@ from fmie.plots.quantities import Quantity, condition_index, measure, quantity_o
 from fmie.plots.style import INK, MUTED, axes_or_new, figure_of, literal, styled
 from fmie.plots.view import Names, Result, View, view_of
 from fmie.process.rates import meeting_rates, weight_unit
+from fmie.storage.provenance import scenario_of
 
 _MOST_NAMED = 60
 _MEETING_RATE = Quantity("rate", "Rate of calls", "per {time}", "log")

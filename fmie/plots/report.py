@@ -16,6 +16,8 @@ from fmie.plots.style import styled
 from fmie.plots.view import Result, View, view_of
 
 _PAGE = Path(__file__).with_name("page")
+_SCRIPTS = ("data", "charts", "graph", "memory", "main")
+_LONGEST_SCENARIO = 100_000
 
 
 def write_report(result: Result, path: str | Path) -> Path:
@@ -31,7 +33,7 @@ def write_report(result: Result, path: str | Path) -> Path:
     page = pages.get_template("report.html").render(
         name=view.result.attrs["name"],
         sentences=summarize(view.result),
-        scenario=view.result.attrs["scenario"],
+        scenario=_scenario(view),
         versions=json.loads(view.result.attrs["versions"]),
         notes=data.notes(),
         data=data.as_json(),
@@ -45,7 +47,15 @@ def write_report(result: Result, path: str | Path) -> Path:
     return path
 
 
-_SCRIPTS = ("data", "charts", "graph", "memory", "main")
+def _scenario(view: View) -> str:
+    """A script of uses, or a table of desirabilities, can make the text as long as the graph is large."""
+    text = view.result.attrs["scenario"]
+    if len(text) <= _LONGEST_SCENARIO:
+        return text
+    end = _LONGEST_SCENARIO // 2
+    return (
+        f"{text[:end]}\n\n# ... cut short: scenario.toml in the result folder has it all ...\n\n{text[-end:]}"
+    )
 
 
 def _read(path: Path) -> str:

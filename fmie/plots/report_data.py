@@ -20,7 +20,7 @@ from fmie.plots.style import BASELINE, FAINT, INK, MUTED, NETWORK, THEORY
 from fmie.plots.view import View
 
 # A memory takes about 180 bytes a frame and plotly.js 5 MB, so this keeps the file under 15 MB.
-_MOST_CELLS = 46_000
+_MOST_CELLS = 42_000
 _MOST_FRAMES = 601
 
 
@@ -35,7 +35,9 @@ class ReportData:
         if self.quantities:
             self.frames = np.union1d(self.frames, view.peak_frame)
         listed = max(len(drawn), _MOST_CELLS // len(self.frames))
-        self.memories = pd.unique(np.concatenate([drawn, view.prominent]))[:listed]
+        associates = np.flatnonzero(view.distance == 1)[: listed // 2 if len(view.few_used) else 0]
+        claims = [drawn, view.prominent[: listed // 4], associates, view.prominent]
+        self.memories = pd.unique(np.concatenate(claims))[:listed]
 
     def notes(self) -> dict[str, str]:
         """What the graph and the search leave out; nothing if neither need nor age was recorded."""
@@ -49,7 +51,8 @@ class ReportData:
         if len(self.memories) < view.count:
             search = (
                 f"The report holds curves for {len(self.memories):,} of the {view.count:,} memories: "
-                "those drawn and the most affected. For any other, use fmie.plots.plot_curves."
+                f"those drawn, {'neighbours of the used, ' * bool(len(view.few_used))}and the most affected. "
+                "For any other, use fmie.plots.plot_curves."
             )
         bands = "Bands are 95% confidence intervals of the mean." * (view.result.sizes["replicate"] > 1)
         bands += " A dash-dotted line marks an intervention." * bool(view.interventions)

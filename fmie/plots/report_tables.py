@@ -8,9 +8,9 @@ import numpy as np
 import xarray as xr
 
 from fmie.arrays import Ints
-from fmie.experiment.wording import estimate, number, share
 from fmie.plots.quantities import CONDITIONS, time_unit
 from fmie.plots.view import View
+from fmie.wording import estimate, number, share
 
 _MOST_ROWS = 100
 
@@ -38,7 +38,8 @@ def _with_error(means: Iterable[float], errors: Iterable[float]) -> Column:
 
 def affected_table(view: View, listed: Ints) -> Table | None:
     """The most affected of the memories whose curves the report holds."""
-    result, top = view.result, view.affected[view.affected.index.isin(listed)].head(_MOST_ROWS)
+    result, top = view.result, view.affected.head(_MOST_ROWS)
+    top = top[np.logical_and.accumulate(top.index.isin(listed))]
     chosen, unit = top.index.to_numpy(), f"({time_unit(result)}s)"
     columns: dict[str, Column] = {"Memory": [(name, name) for name in view.names(chosen)]}
     if len(np.unique(view.distance)) > 1:

@@ -11,17 +11,17 @@ from scipy.sparse import csr_array
 from fmie.arrays import Floats, Ints
 from fmie.errors import InputError, suggestion
 from fmie.experiment.effects import distance_from_use, most_affected
-from fmie.experiment.provenance import scenario_of
 from fmie.plots.quantities import QUANTITIES, measure
 from fmie.plots.rewiring import Rewiring, rewirings
 from fmie.plots.scene import Scene, build_scene
 from fmie.plots.selection import round_affected, round_uses
 from fmie.scenario import Intervention
+from fmie.storage.provenance import check_memory_order, scenario_of
 
 DRAWN_WHOLE = 450
 MOST_RANKED = 1000
 _FEW_USED = 5
-_USE_SLOTS = 400
+_USE_SLOTS = 250
 
 type Names = str | Iterable[str] | None
 
@@ -35,11 +35,12 @@ class View:
     def __init__(self, result: xr.Dataset, memories: Names = None, seed: int = 0) -> None:
         if not isinstance(result, xr.Dataset) or "link_source" not in result:
             raise InputError("Plots need a result: what fmie.run returns, or fmie.open_result(folder).")
-        if not _is_whole(result):
+        grids = [result[name] for name in ("need", "age") if name in result]
+        if any(grid.dims != ("condition", "time", "memory") or len(grid) != 2 for grid in grids):
             raise InputError(
-                "Plots need the whole result, or a span of its time. To draw some of the memories, pass "
-                "fmie.plots.View(result, memories)."
+                "Plots need the whole result, or a span of its time. Their arguments choose the rest."
             )
+        check_memory_order(result)
         self.result = result
         self.seed = seed
         self.count: int = result.sizes["memory"]
@@ -93,10 +94,11 @@ class View:
     @cached_property
     def prominent(self) -> Ints:
         """Some memories by their claim to be shown: the used if they are few, then the most affected."""
-        return pd.unique(np.concatenate([self._few_used, self.affected.index]))
+        return pd.unique(np.concatenate([self.few_used, self.affected.index]))
 
     @cached_property
-    def _few_used(self) -> Ints:
+    def few_used(self) -> Ints:
+        """The used memories, if they are few enough to be the centre of the action; otherwise none."""
         used = pd.unique(self.result["use_memory"].values[::-1]).astype(np.int64)
         return used if len(used) <= _FEW_USED and self.uses_are_shared else used[:0]
 
@@ -123,8 +125,8 @@ class View:
         if self.count <= DRAWN_WHOLE:
             return self.prominent, ""
         ranked = self.affected.index.to_numpy()
-        if len(self._few_used):
-            drawn, which = round_uses(self.upper_links, self._few_used, ranked, self.distance, self.seed)
+        if len(self.few_used):
+            drawn, which = round_uses(self.upper_links, self.few_used, ranked, self.distance, self.seed)
         else:
             drawn, which = round_affected(self.upper_links, ranked)
         return drawn, f"{len(drawn)} of {self.count:,} memories are drawn: {which}."
@@ -157,7 +159,8 @@ class View:
         if len(self._effect):
             return int(self._effect.idxmax())
         agreement = self.result["agreement"].values
-        return int(np.argmax(agreement >= agreement[0] + 0.7 * (agreement.max() - agreement[0]) - 1e-12))
+        rise = agreement - agreement[0]
+        return int(np.argmax(rise >= 0.7 * rise.max())) if rise.max() > 0 else len(rise) // 2
 
     @property
     def key_frames(self) -> Ints:
@@ -205,14 +208,6 @@ class View:
     def averaging(self) -> str:
         replicates = self.result.sizes["replicate"]
         return f"Means of {replicates:,} replicates." if replicates > 1 else "One replicate."
-
-
-def _is_whole(result: xr.Dataset) -> bool:
-    """Links and uses refer to memories by position, so a result that was cut or sorted would mislead."""
-    grids = [result[name] for name in ("need", "age") if name in result]
-    if any(grid.dims != ("condition", "time", "memory") or len(grid) != 2 for grid in grids):
-        return False
-    return result["link_target"].values.max(initial=0) < result.sizes.get("memory", 0)
 
 
 type Result = xr.Dataset | View

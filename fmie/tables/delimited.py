@@ -16,7 +16,8 @@ import pyarrow.csv
 from fmie.arrays import Ints
 from fmie.errors import InputError
 from fmie.tables.table import Recognizer, Table, find_start, looks_numeric
-from fmie.tables.text import counted, problem, quoted, read_text
+from fmie.tables.text import problem, quoted, read_text
+from fmie.wording import counted
 
 # In order of preference: a file with semicolons may hold decimal commas, and any file may hold spaces.
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}

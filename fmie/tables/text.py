@@ -19,10 +19,6 @@ def quoted(text: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def counted(count: int, thing: str, things: str = "") -> str:
-    return f"{count:,} {thing if count == 1 else things or thing + 's'}"
-
-
 def file_suffix(path: Path) -> str:
     """The suffix that tells the format: ".csv" for "Norms.CSV.gz"."""
     return Path(path.name.lower().removesuffix(".gz")).suffix

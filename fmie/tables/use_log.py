@@ -16,7 +16,8 @@ from fmie.tables.clock import read_clock
 from fmie.tables.options import LogOptions
 from fmie.tables.read import has_columns, read_table
 from fmie.tables.table import Table, composed, encode_names, heading_key, looks_numeric
-from fmie.tables.text import counted, quoted
+from fmie.tables.text import quoted
+from fmie.wording import counted
 
 MAX_USES = 10**8
 

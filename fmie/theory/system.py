@@ -10,10 +10,10 @@ from scipy.sparse import csgraph
 
 from fmie.arrays import Floats, Ints
 from fmie.errors import InputError, suggestion
-from fmie.experiment.provenance import scenario_of
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, Uses, prepare
 from fmie.scenario import Scenario, load_scenario
+from fmie.storage.provenance import scenario_of
 from fmie.theory.limits import ASKED, Limits
 
 SPREADING = ("min", "pull")

@@ -12,10 +12,11 @@ import numpy as np
 from fmie.arrays import Floats
 from fmie.errors import InputError, suggestion
 from fmie.tables.table import composed
-from fmie.tables.text import counted, problem, quoted
+from fmie.tables.text import problem, quoted
 from fmie.topology.links import Links, check_weights, choose_weight, needs_weights
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
+from fmie.wording import counted
 
 
 def _number(value: Any) -> float:

@@ -8,9 +8,9 @@ from scipy.sparse import csgraph
 
 from fmie.arrays import Flags, Ints
 from fmie.errors import InputError
-from fmie.tables.text import counted
 from fmie.topology.options import TopologyOptions
 from fmie.topology.topology import components, position
+from fmie.wording import counted
 
 
 def cut(

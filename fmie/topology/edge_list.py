@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from fmie.arrays import Flags, Ints
 from fmie.errors import InputError
 from fmie.tables.table import NO_NUMBER, Table, encode_names, heading_key, looks_numeric
-from fmie.tables.text import counted, file_suffix, quoted
+from fmie.tables.text import file_suffix, quoted
 from fmie.topology.links import TOTALS, WEIGHT_HEADINGS, Links, check_weights, choose_weight, needs_weights
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
+from fmie.wording import counted
 
 _CUES = ("cue", "cues", "cueword", "stimulus")
 _RESPONSES = ("target", "response", "targets", "responses", "targetword", "associate", "association")

@@ -22,7 +22,7 @@ def program():
 
 @pytest.fixture(scope="session")
 def primed():
-    changes = {"replicates": 30, "frames": 21, "duration": 10, "record": ["need", "age", "events"]}
+    changes = {"replicates": 30, "frames": 61, "duration": 30, "record": ["need", "age", "events"]}
     return fmie.run(fmie.load_scenario("priming", changes))
 
 

@@ -86,10 +86,13 @@ def test_a_reader_explores_priming(open_report, primed):
 
     page.click("#play")
     expect(page.locator("#clock")).not_to_have_text("time 3")
-    page.fill("#slider", "19")
+    page.fill("#slider", "0")
     expect(page.locator("#play")).to_have_text("Play")
+    pressed_twice = "() => [0, 1].map(() => (byId('play').click(), byId('play').textContent))"
+    assert page.evaluate(pressed_twice) == ["Pause", "Play"]
+    page.fill("#slider", "59")
     page.click("#play")
-    expect(page.locator("#clock")).to_have_text("time 10")
+    expect(page.locator("#clock")).to_have_text("time 30")
     expect(page.locator("#play")).to_have_text("Play")
 
     page.click("#affected th >> text=Memory")

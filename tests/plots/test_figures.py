@@ -197,6 +197,17 @@ def test_each_format_is_written_the_same_every_time(primed, tmp_path, kind, star
     assert first.startswith(start) and first == second
 
 
+def test_a_span_of_time_can_be_drawn_alone():
+    result = fmie.run({"topology": {"source": "path:3"}, "meetings": {"rule": "voter"}, "uses": ONE_USE})
+    whole, span = (
+        plots.plot_curves(part, "1", "age").axes[0].lines for part in (result, result.sel(time=slice(20, 30)))
+    )
+    for simulated_or_exact in (0, 2):
+        np.testing.assert_allclose(
+            span[simulated_or_exact].get_xydata(), whole[simulated_or_exact].get_xydata()[20:31]
+        )
+
+
 def test_a_figure_shows_in_a_notebook(primed):
     assert Image.open(io.BytesIO(plots.plot_agreement(primed)._repr_png_())).size == (640, 400)
 
@@ -208,13 +219,13 @@ def test_a_figure_shows_in_a_notebook(primed):
         (lambda r: plots.plot_curves(r, []), "Name from 1 to"),
         (lambda r: plots.plot_curves(r, r["memory"].values), "Use plot_curve_grid"),
         (lambda r: plots.plot_graph(r, quantity="ration"), "Did you mean 'ratio'"),
-        (lambda r: plots.plot_graph(r, 11), "from 0 to 10"),
-        (lambda r: plots.plot_graph(r, float("nan")), "from 0 to 10"),
+        (lambda r: plots.plot_graph(r, 31), "from 0 to 30"),
+        (lambda r: plots.plot_graph(r, float("nan")), "from 0 to 30"),
         (lambda r: plots.plot_graph(r, condition="both"), '"network" or "baseline"'),
         (lambda r: plots.plot_graph(r.drop_vars("need"), quantity="ratio"), '"need" in `record`'),
         (lambda r: plots.plot_graph(r["need"]), "need a result"),
-        (lambda r: plots.plot_graph(r.sel(memory=["dog", "cat"])), "whole result"),
-        (lambda r: plots.plot_graph(r.sortby("memory")), "whole result"),
+        (lambda r: plots.plot_graph(r.sel(memory=["dog", "cat"])), "selected or reordered"),
+        (lambda r: plots.plot_graph(r.sortby("memory")), "selected or reordered"),
         (lambda r: plots.plot_graph(r.sel(condition="network")), "whole result"),
         (lambda r: plots.plot_snapshots(r, []), "1 to 12 times"),
         (lambda r: plots.plot_tree(r.drop_dims("event")), '"events" in `record`'),

@@ -18,14 +18,11 @@ def test_a_notebook_runs_without_errors_or_warnings_and_draws(path, tmp_path, mo
     monkeypatch.setenv("IPYTHONDIR", str(tmp_path))
     monkeypatch.delenv("MPLBACKEND", raising=False)
     notebook = nbformat.read(path, as_version=4)
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
+    client = NotebookClient(notebook, timeout=240, resources={"metadata": {"path": tmp_path}})
+    # Left to mimic output widgets, nbclient hides their errors and can deadlock.
+    client.widget_registry.clear()
+    client.execute()
 
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    # A widget keeps its outputs to itself, errors included.
-    for widgets in notebook.metadata.get("widgets", {}).values():
-        for widget in widgets["state"].values():
-            if widget["model_name"] == "OutputModel":
-                assert any("image/png" in output.get("data", {}) for output in widget["state"]["outputs"])
-                outputs += widget["state"]["outputs"]
     assert not [out for out in outputs if out["output_type"] == "error" or "Warning:" in out.get("text", "")]
     assert any("image/png" in output.get("data", {}) for output in outputs)

@@ -95,11 +95,11 @@ def test_a_gif_shows_each_frame_in_its_colours(primed, tmp_path):
     assert pictures[0][0, 0].tolist() == [255, 255, 255]
 
     def pixels(picture, age):
-        colour = 255 * np.array(mpl.colormaps["viridis_r"](age / 110)[:3])
+        colour = 255 * np.array(mpl.colormaps["viridis_r"](age / 130)[:3])
         return np.abs(picture - colour).max(axis=2) < 8
 
-    # By time 10 nearly all the network holds the use, and in the baseline only dog does.
-    network, baseline = np.array_split(pixels(pictures[-1], 10).sum(axis=0)[:810], 2)
+    # By the end all the network holds the use, and in the baseline only dog does.
+    network, baseline = np.array_split(pixels(pictures[-1], 30).sum(axis=0)[:810], 2)
     assert network.sum() > 10 * baseline.sum() > 0
 
 

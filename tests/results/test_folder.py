@@ -13,9 +13,9 @@ import xarray as xr
 
 import fmie
 from fmie.experiment import tidy
-from fmie.experiment.netcdf import write_netcdf
-from fmie.experiment.provenance import scenario_of
 from fmie.experiment.summary import summarize
+from fmie.storage.netcdf import write_netcdf
+from fmie.storage.provenance import scenario_of
 
 FORMAT_1 = Path(__file__).parent / "format-1"
 EDGES = "source,target\n=1+1,NA\nNA,café\ncafé,007\n"
@@ -54,7 +54,7 @@ def study(tmp_path):
 )
 @pytest.mark.parametrize("large", [0, 2**20])
 def test_a_saved_result_opens_identical(tmp_path, monkeypatch, changes, large):
-    monkeypatch.setattr("fmie.experiment.netcdf._LARGE", large)
+    monkeypatch.setattr("fmie.storage.netcdf._LARGE", large)
     result = fmie.run(fmie.load_scenario("priming", {"frames": 4, "replicates": 3} | changes))
     folder = fmie.save_result(result, tmp_path / "out", report=False)
     xr.testing.assert_identical(fmie.open_result(folder), result)

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from fmie.errors import InputError
-from fmie.experiment.publish import check_space, output_folder, unused_folder
+from fmie.storage.publish import check_space, output_folder, unused_folder
 
 
 def publish(path, text="new", overwrite=False):

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import fmie
 from fmie.experiment import effects
 from fmie.experiment.summary import distance_from_use, most_affected, summarize
-from fmie.experiment.wording import estimate, named, number, share
 from fmie.scenario import bundled_scenarios
+from fmie.wording import estimate, named, number, share
 
 
 def run(changes, name="priming"):

@@ -8,12 +8,12 @@ import pandas as pd
 import xarray as xr
 
 from fmie.errors import InputError
-from fmie.experiment.provenance import versions
 from fmie.experiment.sweeps.kept import DIMENSIONS, Frame, unpack
 from fmie.experiment.sweeps.plan import Plan
 from fmie.experiment.sweeps.store import Store
 from fmie.experiment.sweeps.summaries import DESCRIPTIONS
 from fmie.scenario.manifest import FORMAT_VERSION
+from fmie.storage.provenance import versions
 
 
 def assemble(plan: Plan, store: Store) -> xr.Dataset:

@@ -7,12 +7,12 @@ from pathlib import Path
 import xarray as xr
 
 from fmie.errors import InputError
-from fmie.experiment.netcdf import read_netcdf, write_netcdf
-from fmie.experiment.publish import DEFAULT_PARENT
 from fmie.experiment.sweeps.dataset import sweep_table
 from fmie.experiment.sweeps.fingerprints import digest
 from fmie.experiment.sweeps.plan import Plan
 from fmie.experiment.sweeps.store import STORE_FILE
+from fmie.storage.netcdf import read_netcdf, write_netcdf
+from fmie.storage.publish import DEFAULT_PARENT
 from fmie.tables import write_csv
 
 DATASET_FILE = "sweep.nc"

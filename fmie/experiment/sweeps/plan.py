@@ -12,7 +12,6 @@ import numpy as np
 
 from fmie.errors import InputError
 from fmie.experiment.limits import check_limits, expected_uses
-from fmie.experiment.provenance import versions
 from fmie.experiment.sweeps.fingerprints import digest, inputs_digest
 from fmie.experiment.sweeps.grid import Grid, Point, Variations
 from fmie.experiment.sweeps.kept import Frame, checked_names
@@ -23,6 +22,7 @@ from fmie.scenario.load import ScenarioSource
 from fmie.scenario.manifest import checksum
 from fmie.scenario.overrides import flattened
 from fmie.scenario.paths import PATH_KEYS
+from fmie.storage.provenance import versions
 
 _BYTES_PER_VALUE = 100
 _ARRIVALS = ("arrival_time", "arrival_sem", "reached")

@@ -64,7 +64,7 @@ def run_plan(
     progress: Progress,
 ) -> tuple[xr.Dataset, int]:
     """The outcome of a checked plan, and how many of its points were already finished."""
-    from fmie.experiment.run import thread_count
+    from fmie.threads import thread_count
 
     if jobs is not None and scheduler is not None:
         raise InputError("jobs counts local cores, which a sweep on a scheduler does not use. Leave one out.")

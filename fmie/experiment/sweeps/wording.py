@@ -4,7 +4,7 @@ import pandas as pd
 import xarray as xr
 
 from fmie.experiment.sweeps.dataset import sweep_table, varied_keys
-from fmie.experiment.wording import estimate, number, share
+from fmie.wording import estimate, number, share
 
 ROWS_SHOWN = 24
 

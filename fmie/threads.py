@@ -5,6 +5,11 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from numbers import Integral
+
+import psutil
+
+from fmie.errors import InputError
 
 
 def ordered_map[Item, Value](
@@ -66,3 +71,12 @@ def slices(stop: int, step: int, first: int = 0) -> Iterator[slice]:
     """Cut a range into tasks of `step` items, or of one if `step` is 0."""
     step = max(step, 1)
     return (slice(start, min(start + step, stop)) for start in range(first, stop, step))
+
+
+def thread_count(jobs: int | None) -> int:
+    if jobs is None:
+        process = psutil.Process()
+        return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
+    if not isinstance(jobs, Integral) or jobs < 1:
+        raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}.")
+    return int(jobs)

@@ -10,24 +10,14 @@ from typing import TYPE_CHECKING
 from warnings import warn
 
 from fmie.errors import InputError
-from fmie.experiment.provenance import check_memory_order, manifest_of
-from fmie.experiment.publish import output_folder, unused_folder
 from fmie.progress import Progress, no_progress
 from fmie.scenario.load import SCENARIO_FILE
 from fmie.scenario.paths import user_path
+from fmie.storage.provenance import check_memory_order, manifest_of
+from fmie.storage.publish import output_folder
 
 if TYPE_CHECKING:
     import xarray as xr
-
-__all__ = [
-    "open_result",
-    "output_folder",
-    "save_result",
-    "saved_summary",
-    "unused_folder",
-    "where_to_look",
-    "write_result",
-]
 
 RESULT_FILE = "result.nc"
 SUMMARY_FILE = "summary.txt"
@@ -54,7 +44,7 @@ def save_result(
 
 def open_result(folder: str | PathLike[str]) -> "xr.Dataset":
     """Read a result folder, or a result.nc on its own, into memory. Input files are not needed."""
-    from fmie.experiment.netcdf import read_netcdf
+    from fmie.storage.netcdf import read_netcdf
 
     path = user_path(folder)
     if not path.exists():
@@ -71,7 +61,7 @@ def write_result(
 
     The numbers go first. All else can be made again from them, so no failure there may cost the run.
     """
-    from fmie.experiment.netcdf import write_netcdf
+    from fmie.storage.netcdf import write_netcdf
 
     manifest = manifest_of(result)
     check_memory_order(result)

@@ -10,9 +10,9 @@ from itertools import count
 from pathlib import Path
 
 from fmie.errors import InputError
-from fmie.experiment.wording import named
 from fmie.scenario.manifest import MANIFEST, Manifest
 from fmie.scenario.paths import user_path
+from fmie.wording import named
 
 DEFAULT_PARENT = Path("results")
 

@@ -1,0 +1,1 @@
+"""How any result is recorded on disk: its provenance, its NetCDF file, and a folder that appears whole."""
