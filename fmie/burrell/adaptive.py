@@ -28,7 +28,7 @@ class Adaptive:
 
     def __init__(self, v: float, b: float, alpha: float, horizon: float, precision: Precision) -> None:
         self._prior, self._horizon, self._precision = (v, b, alpha), horizon, precision
-        self._chains = Chains(precision.agreement)
+        self._chains = Chains(precision)
         self._grids: dict[Anchor, Grid] = {}
 
     def read(self, events: Events, seen: Ints, elapsed: Floats) -> Floats:
@@ -77,7 +77,7 @@ class Grid:
     """The nodes that a search found, which can tell when they no longer serve."""
 
     def __init__(self, search: Search, precision: Precision) -> None:
-        self._layout, self._at = search.run(), search.at
+        (self._layout, self._found), self._at = search.run(), search.at
         self._nodes = Nodes(self._layout.lam, self._layout.delta, search.v, search.b)
         self._chains, self._most_uses = search.chains, search.most_uses
         self._step_tolerance = search.step_tolerance
@@ -93,8 +93,9 @@ class Grid:
             some = Queries(*(column[part] for column in queries))
             values = self._nodes.estimate(events, some)
             self._chains.settle(values, self._layout, events, some)
-            sums[:, part] = add_up(values, *self._layout)
+            sums[:, part] = add_up(values, *self._layout[:5])
         sums = sums.reshape(6, len(seen), -1)
         passed = ((sums[4] < self._edge_tolerance) & (sums[5] < self._step_tolerance)).all(1, keepdims=True)
-        passed[(seen == self._at.seen[0]) & (elapsed == self._at.elapsed[0])] = True  # the search saw to that
+        own = (seen == self._at.seen[0]) & (elapsed == self._at.elapsed[0])
+        passed[own], sums[:, own] = True, self._found[:, None]
         return np.where(passed, sums[:4], np.nan)

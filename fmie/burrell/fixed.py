@@ -45,7 +45,7 @@ class Plan:
 
     def __init__(self, v: float, alpha: float, code: int, precision: Precision) -> None:
         self._band, self._agreement = band_of(code), precision.agreement
-        self.rule = make_rule(v, alpha, self._band, precision.deviations)
+        self.rule = make_rule(v, alpha, self._band, precision)
         self._nodes = self.rule.lam.tobytes(), self.rule.delta.tobytes()  # nearby priors often share them
         uses = MOST_USES[self._band.uses]
         self._orders: tuple[int, ...] = LADDER[uses > 28 :]

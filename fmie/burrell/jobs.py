@@ -41,7 +41,7 @@ def split_jobs(
             t = at[job[FIRST_QUERY] + i]
             while e < job[LAST_EVENT] and known[e] <= t and uses <= most_uses:
                 uses, e = uses + is_use[e], e + 1
-                band_uses += uses > MOST_USES[band_uses]
+                band_uses += MOST_USES[band_uses] < uses <= most_uses
             while t > start_limit:
                 start, start_limit = start + 1, start_limit * 4
             while t + horizon > end_limit:

@@ -31,7 +31,6 @@ from fmie.burrell.vector_math import (
 from fmie.errors import InputError
 
 MOST_STATES = 30_000
-TAIL = 7.0  # standard deviations of the Poisson law that are kept
 LONGEST_SERIES = 200.0  # in rate × time; its terms grow to e to this power
 WIDE = 200.0  # when m can exceed e to this power, each state carries a log scale of its own
 
@@ -42,13 +41,14 @@ M, SCALE, FIRST_LOG_Q, LOG_Q, FALL, WEIGHT, SOURCE, TERM, NEXT = range(9)
 class Chain:
     """Follows one history, up to the time `horizon`, while a revival has about `most` pending uses at most."""
 
-    def __init__(self, lam: float, delta: float, horizon: float, most: float) -> None:
+    def __init__(self, lam: float, delta: float, horizon: float, most: float, nats: float) -> None:
+        self._nats, tail = nats, math.sqrt(2 * nats)
         self.lam, self.delta, self.horizon, self.most = lam, delta, horizon, most
         least = lam / delta * math.exp(-delta * horizon)
-        least = max(0.0, least - TAIL * math.sqrt(least))
+        least = max(0.0, least - tail * math.sqrt(least))
         self.stride = max(1, int(0.8 * math.sqrt(least)))
         self.lowest = float(math.floor(least))
-        size = int((most + TAIL * math.sqrt(lam / delta) + 8 - self.lowest) / self.stride) + 2
+        size = int((most + tail * math.sqrt(lam / delta) + nats / 3 - self.lowest) / self.stride) + 2
         if size > MOST_STATES:
             raise InputError(
                 f"A history has too many uses close together: about {most:.0f} would follow one revival, and "
@@ -64,27 +64,27 @@ class Chain:
     def read(self, events: Events, seen: Ints, elapsed: Floats) -> Floats:
         """Return log-likelihood and need, `elapsed` after the first `seen` events; `seen` never goes back."""
         out, done = np.empty((2, len(seen))), 0
-        node = self.lam, self.delta, self.lowest, self.stride
+        node = self.lam, self.delta, self.lowest, self.stride, math.exp(-self._nats - 5)
         while done < len(seen):
             done = _read(*node, self._state, self._place, *events[:3], seen, elapsed, done, out)
         return out
 
 
 @kernel
-def most_pending(time: Floats, mu: float, delta: float) -> float:
+def most_pending(time: Floats, mu: float, delta: float, nats: float) -> float:
     """Bound the mean number of pending uses at a revival, given the times of the uses.
 
     If many more uses than expected came after the first y/δ of a stretch, a second revival there would explain
-    them e^22 times better. So the bound is the most uses in any such time, plus a term that falls with y.
+    them e^nats times better. So the bound is the most uses in any such time, plus a term that falls with y.
     """
     most = mu + len(time)
     for halving in range(5):
-        y, first, crowd = 2 * math.sqrt(44 / (mu + 5)) / 2**halving, 0, 0
+        y, first, crowd = 2 * math.sqrt(2 * nats / (mu + 5)) / 2**halving, 0, 0
         for last in range(len(time)):
             while (time[last] - time[first]) * delta > y:
                 first += 1
             crowd = max(crowd, last - first + 1)
-        most = min(most, crowd + (22 - mu * math.expm1(-y)) / y)
+        most = min(most, crowd + (nats - mu * math.expm1(-y)) / y)
     return max(most, mu)
 
 
@@ -94,6 +94,7 @@ def _read(
     delta: float,
     lowest: float,
     stride: int,
+    tolerance: float,
     state: Floats,
     place: Floats,
     gap: Floats,
@@ -139,7 +140,7 @@ def _read(
             expand(flat[NEXT], flat[LOG_Q], spacing, modes, amplitude, flat[TERM])
             solved, effort = True, effort + 4.0 * size * size
         longest, top = longest if leap else max(longest, step), flat[FALL, -1] + 1
-        terms = _series(state, longest, 0.0 if leap else step, series)
+        terms = _series(state, longest, 0.0 if leap else step, tolerance, series)
         effort += size * (terms + 10.0) * max(pieces, 1)
         for i in range(query, last):
             if elapsed[i] * spread > LONGEST_SERIES:
@@ -164,7 +165,7 @@ def _read(
             _weigh(state)
         for piece in range(pieces):
             if piece:
-                _series(state, step, step, series)
+                _series(state, step, step, tolerance, series)
             scale += _normalize(state, wide) - top * step
         if is_use[e]:
             scale, phase = scale + math.log(lam), (phase + 1) % stride
@@ -241,7 +242,7 @@ def _normalize(state: Floats, wide: bool) -> float:
 
 
 @kernel
-def _series(state: Floats, span: float, step: float, series: Floats) -> int:
+def _series(state: Floats, span: float, step: float, tolerance: float, series: Floats) -> int:
     """Expand Σp and the flow of uses over `span` by uniformization, whose terms are all positive.
 
     The state after `step` goes in NEXT. All lack the factor exp(−fastest rate × time). Return the terms used.
@@ -259,7 +260,7 @@ def _series(state: Floats, span: float, step: float, series: Floats) -> int:
         inflow = series[0, order] = total(mass)
         series[1, order] = total(flow)
         order += 1
-        if span == 0 or (order > reach and left < 1e-13):
+        if span == 0 or (order > reach and left < tolerance):
             return order
         left, part, mass, flow = left * reach / order, part * step / span, zeros(), zeros()
         for j in range(state.shape[1]):

@@ -9,10 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fmie.arrays import Floats
+from fmie.burrell.precision import Precision
 from fmie.burrell.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
 from fmie.burrell.vector_math import WIDTH, pack
 
-MOST_USES = (0, 2, 5, 12, 28, 60, 124, 252)
+MOST_USES = (0, 2, 5, 12, 28, 60, 124)
 B_UNIT = 0.93  # bands of b start at this times powers of 2, which keeps round numbers off their ends
 AGE_UNIT = 0.59  # bands of age end at this times powers of 4
 
@@ -53,12 +54,12 @@ class Rule(NamedTuple):
     """The λ of that tail, and their log weights."""
 
 
-def make_rule(v: float, alpha: float, band: Band, deviations: float) -> Rule:
-    b, age = band.least_b, band.oldest
+def make_rule(v: float, alpha: float, band: Band, precision: Precision) -> Rule:
+    b, age, deviations = band.least_b, band.oldest, precision.deviations
     uses, fewest = MOST_USES[band.uses], MOST_USES[band.uses - 1] + 1 if band.uses else 0
     shape = v + uses + 1
     load = shape * age / (b + age)  # bounds the uses that a likely λ would give in all that time
-    delta, log_weight = _decays(alpha, 1 + load, alpha + (uses + load + 1) * min(age, 3), deviations)
+    delta, log_weight = _decays(alpha, 1 + load, alpha + (uses + load + 1) * min(age, 3), precision)
 
     step, high = _step(shape, deviations), high_end(shape, deviations)
     first = math.floor(math.log(low_end(v + max(fewest, 2), deviations) / (2 * b + age)) / UNIT / step)
@@ -84,9 +85,10 @@ def _step(shape: float, deviations: float) -> int:
     return widest >> dropped << dropped
 
 
-def _decays(alpha: float, shape: float, sensitivity: float, deviations: float) -> tuple[Floats, Floats]:
+def _decays(alpha: float, shape: float, sensitivity: float, precision: Precision) -> tuple[Floats, Floats]:
     """Return the values of δ and their log weights. The log posterior's slope in δ is at most `sensitivity`."""
-    step = _step(shape, deviations)
+    deviations = precision.deviations
+    step = _step(min(shape, precision.sharpest), deviations)
     first = math.floor(math.log(2 / sensitivity) / UNIT / step)
     delta = value(step * np.arange(first, math.log(high_end(shape, deviations) / alpha) / UNIT / step))
     # The endless tail of lower nodes is replaced by the two-point Gauss rule with the same four moments.

@@ -60,7 +60,8 @@ class Search:
         """The error of the δ step need not be estimated once that step suits any posterior."""
         return math.exp(-self._nats - 1) if self._steps[1] > max(1, self._finest // 16) else math.inf
 
-    def run(self) -> Layout:
+    def run(self) -> tuple[Layout, Floats]:
+        """Return the grid, and what `add_up` gives at the moment searched."""
         self._add(self._coarse_keys())
         while True:
             layout, fine = self._layout(self._keys), self._steps[0] <= self._finest
@@ -71,7 +72,10 @@ class Search:
             depth = self._depth(layout.log_weight)
             hidden = self._shape * (UNIT * max(self._steps)) ** 2 / 2  # the most that can lie between nodes
             lowest_around = np.where(layout.around < 0, np.inf, depth[layout.around]).min(1)
-            peak = (depth <= lowest_around) & (depth < self._reach + hidden)
+            # What lies past a node that borders on the unknown is not bounded by the step at all.
+            bordering = _next_to(layout, (self._values[2] > UNKNOWN).any(0))
+            margin = self._reach + np.where(bordering, max(hidden, self._shape / 4), hidden)
+            peak = (depth <= lowest_around) & (depth < margin)
             grow = peak | (depth < self._reach)
             new = self._neighbours(self._keys[grow])[layout.around[grow] == ABSENT]
             if len(new):
@@ -79,13 +83,12 @@ class Search:
             elif not (careful and self._resolve(layout, _next_to(layout, peak))):
                 across, up = self._steps
                 # While λ is coarse the error of the δ step is overstated, so that step is kept well behind.
-                rough = (fine or up > 3 * across) and add_up(self._values, *layout)[
-                    5
-                ].max() > self.step_tolerance / 4
+                sums = add_up(self._values, *layout[:5])
+                rough = (fine or up > 3 * across) and sums[5].max() > self.step_tolerance / 4
                 if fine and not rough:
-                    return self._layout(
-                        self._keys[_worth_keeping(layout, depth, depth < self._reach, WATCHED + hidden)]
-                    )
+                    keep = _worth_keeping(layout, depth, depth < self._reach, WATCHED + hidden)
+                    peaks = np.flatnonzero((peak & (depth < WATCHED))[keep])
+                    return self._layout(self._keys[keep])._replace(peaks=peaks), sums
                 self._steps = across if fine else across // 2, up // 2 if rough else up
 
     def _resolve(self, layout: Layout, nodes: Flags) -> bool:
@@ -105,7 +108,9 @@ class Search:
         log_weight += np.log(UNIT**2 * across * up * (1 + value(self._knee - row)))
         log_weight[column == self._lowest] -= math.log(-math.expm1(-self.v * UNIT * across))
         around = _locate(keys, self._neighbours(keys), self._lowest)
-        return Layout(lam, np.maximum(delta, self._flat), log_weight, around, row // up)
+        return Layout(
+            lam, np.maximum(delta, self._flat), log_weight, around, row // up, np.empty(0, np.int64)
+        )
 
     def _decay(self, row: Ints) -> Floats:
         return np.exp(UNIT * row - value(self._knee - row))

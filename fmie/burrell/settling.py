@@ -12,6 +12,7 @@ from fmie.arrays import Flags, Floats, Ints
 from fmie.burrell.histories import Events, Queries
 from fmie.burrell.pending import Chain, most_pending
 from fmie.burrell.pending_modes import NOTHING
+from fmie.burrell.precision import Precision
 from fmie.burrell.vector_math import exp, kernel
 
 UNKNOWN = 0.2  # nats of doubt beyond which an estimate counts for nothing
@@ -29,13 +30,15 @@ class Layout(NamedTuple):
     """Each node's neighbours: their positions, or else ABSENT or BELOW."""
     row: Ints
     """Numbers the values of δ, so that neighbours differ by 1."""
+    peaks: Ints
+    """Nodes that are never left unknown, since no known node may lead to them."""
 
 
 class Chains:
     """The exact filters of one history, made as they are called for."""
 
-    def __init__(self, tolerance: float) -> None:
-        self._tolerance = tolerance
+    def __init__(self, precision: Precision) -> None:
+        self._tolerance, self._nats = precision.agreement, precision.chain_nats
         self._chains: dict[tuple[float, float], Chain] = {}
         self._older: dict[tuple[float, float], Chain] = {}
 
@@ -47,7 +50,9 @@ class Chains:
         """Make estimates exact, in place, until the doubt about each query's sums is within tolerance."""
         wanted, unsettled = np.zeros(values.shape[1:], bool), np.ones(len(queries.seen), bool)
         exact, known = np.empty_like(values[:2]), np.zeros(len(layout.lam), bool)
-        while _mark_doubtful(values, layout.log_weight, layout.around, self._tolerance, unsettled, wanted):
+        while _mark_doubtful(
+            values, layout.log_weight, layout.around, layout.peaks, self._tolerance, unsettled, wanted
+        ):
             for node in np.flatnonzero(wanted.any(0) & ~known):
                 # Later rounds may want other queries, and the chain cannot go back for them.
                 asked = np.flatnonzero(values[0, :, node] > NOTHING)
@@ -60,18 +65,24 @@ class Chains:
         """Return one node's log-likelihood and need at each query."""
         lam, delta = key = float(layout.lam[node]), float(layout.delta[node])
         chain, age = self._chains.get(key) or self._older.get(key), float(queries.age.max())
-        most = most_pending(events.use_time[: queries.uses[-1]], lam / delta, delta)
+        most = most_pending(events.use_time[: queries.uses[-1]], lam / delta, delta, self._nats)
         if chain is None or chain.seen > queries.seen[0]:
-            chain = Chain(lam, delta, age, most)
+            chain = Chain(lam, delta, age, most, self._nats)
         elif chain.most < most or (chain.horizon < age and chain.lowest > 0):
-            chain = Chain(lam, delta, SLACK * age, most + (SLACK - 1) * (most - chain.lowest))
+            chain = Chain(lam, delta, SLACK * age, most + (SLACK - 1) * (most - chain.lowest), self._nats)
         self._chains[key] = chain
         return chain.read(events, queries.seen, queries.elapsed)
 
 
 @kernel
 def _mark_doubtful(
-    values: Floats, log_weight: Floats, around: Ints, tolerance: float, unsettled: Flags, wanted: Flags
+    values: Floats,
+    log_weight: Floats,
+    around: Ints,
+    peaks: Ints,
+    tolerance: float,
+    unsettled: Flags,
+    wanted: Flags,
 ) -> bool:
     """Mark the nodes that put each query's total weight, or total flow of uses, in doubt.
 
@@ -81,6 +92,13 @@ def _mark_doubtful(
     share, error = np.empty(count), np.empty(count)
     for query in np.flatnonzero(unsettled):
         need, doubt = values[1, query], values[2, query]
+        wanted[query], lost = False, False
+        for node in peaks:
+            wanted[query, node] = doubt[node] > UNKNOWN
+            lost |= doubt[node] > UNKNOWN
+        if lost:
+            found = True
+            continue
         peak, mass, flow = weigh(values, query, log_weight, share)
         spread = worst = 0.0
         for node in range(count):
