@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from fmie.arrays import Floats
 from fmie.burrell.histories import Histories, Prior
-from fmie.burrell.inputs import as_events, as_numbers, as_times
+from fmie.burrell.inputs import as_events, as_number, as_numbers, as_times
 from fmie.burrell.limits import check_range
 from fmie.burrell.reading import Quantity, read
 from fmie.errors import InputError
@@ -43,7 +43,7 @@ def need(
     Each known revival is real with prior probability `coupling`. Desirability is Gamma(shape `v`, rate `b`),
     decay is exponential with rate `alpha`, and unseen revivals come at rate `beta`.
     """
-    return _read_one(Quantity.NEED, uses, at, revivals, b, Prior(v, alpha, beta, coupling))
+    return _read_one(Quantity.NEED, uses, at, revivals, b, _prior(v, alpha, beta, coupling))
 
 
 def posterior(
@@ -59,10 +59,12 @@ def posterior(
 ) -> Posterior:
     """Return need, log-likelihood, mean desirability and mean decay. The arguments are those of `need`."""
     quantities = Quantity.NEED, Quantity.LOG_LIKELIHOOD, Quantity.DESIRABILITY, Quantity.DECAY
-    prior = Prior(v, alpha, beta, coupling)
+    prior = _prior(v, alpha, beta, coupling)
     rate, likelihood, desirability, decay = (_read_one(q, uses, at, revivals, b, prior) for q in quantities)
     # The core takes the density of each use in units of 1/β.
-    likelihood += np.log(beta) * np.searchsorted(as_events("uses", uses), as_times("at", at), side="right")
+    likelihood += np.log(prior.beta) * np.searchsorted(
+        as_events("uses", uses), as_times("at", at), side="right"
+    )
     return Posterior(rate, likelihood, desirability, decay)
 
 
@@ -92,13 +94,20 @@ def need_many(
         raise InputError(f"b must be one value, or one for each of the {count} histories.")
     flat = Histories(offsets, time, np.ones(len(time), bool), time, np.full(count, rates))
     rows = queries if queries.ndim == 2 else queries.reshape(-1, 1)
-    values = _read_unsorted(Quantity.NEED, flat, rows, Prior(v, alpha, beta))
+    values = _read_unsorted(Quantity.NEED, flat, rows, _prior(v, alpha, beta, 1))
     return values if queries.ndim == 2 else values[:, 0]
 
 
+def _prior(*values: float) -> Prior:
+    prior = Prior(*map(as_number, Prior._fields, values))
+    if not 0 <= prior.coupling <= 1:
+        raise InputError(f"coupling must be from 0 to 1, not {prior.coupling:g}.")
+    return prior
+
+
 def _flatten(histories: Iterable[ArrayLike]) -> tuple[np.ndarray, Floats]:
-    rows: list = list(histories)
     try:
+        rows: list = list(histories)
         counts = np.fromiter(map(len, rows), np.int64, len(rows))
         time = np.concatenate(rows) if rows else np.empty(0)
         if time.ndim != 1:
@@ -117,13 +126,13 @@ def _flatten(histories: Iterable[ArrayLike]) -> tuple[np.ndarray, Floats]:
 def _read_one(
     quantity: Quantity, uses: ArrayLike, at: ArrayLike, revivals: ArrayLike, b: float, prior: Prior
 ) -> Floats:
-    if not 0 <= prior.coupling <= 1:
-        raise InputError(f"coupling must be from 0 to 1, not {prior.coupling:g}.")
     revived, queries = as_events("revivals", revivals), as_times("at", at)
     time = np.concatenate((revived, as_events("uses", uses)))
     order = np.argsort(time, kind="stable")  # at one instant, the revival comes first
     time = time[order]
-    history = Histories(np.array([0, len(time)]), time, order >= len(revived), time, np.array([float(b)]))
+    history = Histories(
+        np.array([0, len(time)]), time, order >= len(revived), time, np.array([as_number("b", b)])
+    )
     values = _read_unsorted(quantity, history, queries.reshape(1, -1), prior)
     return values.reshape(queries.shape)[()]
 

@@ -18,6 +18,13 @@ def as_numbers(name: str, values: ArrayLike) -> Floats:
         raise InputError(f"{name} must be plain numbers, in a list or array ({error}).") from error
 
 
+def as_number(name: str, value: float) -> float:
+    number = as_numbers(name, value)
+    if number.ndim:
+        raise InputError(f"{name} must be one number, not a list.")
+    return float(number)
+
+
 def as_times(name: str, values: ArrayLike) -> Floats:
     """Return `values` as times since creation, in their own shape."""
     times = as_numbers(name, values)

@@ -8,7 +8,7 @@ from fmie.errors import InputError
 V_RANGE = (0.01, 100.0)
 B_BETA_RANGE = (1e-9, 1e9)
 ALPHA_BETA_RANGE = (1e-5, 1e5)
-LONGEST_TIME_BETA = 1e7
+LONGEST_TIME_BETA = 2e9
 
 
 def check_range(v: float, b: ArrayLike, alpha: float, beta: float, longest_time: float) -> None:
