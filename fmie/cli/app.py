@@ -11,6 +11,7 @@ from fmie.cli.console import say, warn
 from fmie.cli.fit import fit
 from fmie.cli.graph import graph
 from fmie.cli.list import list_bundled
+from fmie.cli.need import need
 from fmie.cli.new import new
 from fmie.cli.report import report
 from fmie.cli.reproduce import reproduce
@@ -27,6 +28,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "list": list_bundled,
     "new": new,
     "graph": graph,
+    "need": need,
     "reproduce": reproduce,
 }
 
