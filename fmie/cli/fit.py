@@ -1,40 +1,29 @@
 """`fmie fit`"""
 
 import shlex
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fmie.cli.console import progress_display, say, say_sentences
+from fmie.cli.options import Assignments, Jobs, Out, Overwrite
 
 
 def fit(
-    scenario: Annotated[
-        str, typer.Argument(help="A scenario with a use log: a TOML file, a bundled name or a result folder.")
-    ],
-    assignments: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="Change a key, as in uses.log=my.csv. Repeatable."),
-    ] = None,
+    scenario: Annotated[str, typer.Argument(metavar="SCENARIO", help="A scenario that has a use log.")],
     train: Annotated[float, typer.Option(metavar="SHARE", help="The share of the uses to fit on.")] = 0.7,
-    out: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="The output folder.  [default: a new one under results/]"),
-    ] = None,
-    jobs: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Threads.  [default: all cores]")
-    ] = None,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace an earlier result in --out.")
-    ] = False,
+    assignments: Assignments = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Fit the model to a use log, and test whether the network helps to predict it."""
     from fmie.scenario import load_scenario, parse_assignment
+    from fmie.scenario.paths import user_path
     from fmie.storage.publish import output_folder, unused_folder
 
     checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
-    folder = unused_folder(f"{checked.name}-fit") if out is None else out.expanduser()
+    folder = unused_folder(f"{checked.name}-fit") if out is None else user_path(out)
     with output_folder(folder, overwrite) as staging, progress_display() as progress:
         from fmie.fitting import run, wording
 

@@ -1,5 +1,7 @@
 """Fit the baseline's four parameters."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from fmie.arrays import Floats
@@ -7,11 +9,11 @@ from fmie.burrell import Histories, Prior
 from fmie.fitting.estimation import Estimate, estimate
 from fmie.fitting.study import Study
 from fmie.prediction.predictor import Predictor, need_predictor
-from fmie.prediction.watching import Done
+from fmie.prediction.watching import Done, part_of
 from fmie.prediction.windows import Windows
 
-SEARCH_USES = 40_000
-"""The search for parameters sees memories that hold about this many uses."""
+_FIRST_BUDGET, _SEARCH_BUDGET = 8_000, 90_000
+"""In uses. The long way from a first guess is covered on a small sample."""
 _CAP_SHARPNESS = 16
 
 
@@ -22,33 +24,48 @@ def baseline_predictor(
     return need_predictor(uses._replace(b=b * spread), Prior(v, alpha, beta), windows)
 
 
-def fit_baseline(study: Study, uses: Histories, spread: Floats, done: Done) -> dict[str, Estimate]:
-    """Estimate v, b, α and β on the earlier part.
+def fit_baseline(
+    study: Study, uses: Histories, spread: Floats, done: Done, near: Iterable[float] | None = None
+) -> dict[str, Estimate]:
+    """Estimate v, b, α and β on the earlier part, from values `near` the answer if they are known.
 
     The link is not free here, or it would take over the level of need, and the parameters would not be rates.
     """
-    counts, width, span = study.earlier_counts, study.windows.width, study.split * study.windows.width
-    sample = study.draw_for_search(np.full(study.memories, min(1, SEARCH_USES / counts.sum())))
+    width, span = study.windows.width, study.split * study.windows.width
     bounds = {
         "v": (0.02, 50),
         "b": (0.01 * width, 1e7 * width),
         "alpha": (0.1 * width, min(100 * span, 1e5 * width)),
         "beta": (max(0.1 / span, 1e-4 / width), 1 / width),
     }
-    # Start from the moments of the counts, at whichever of three time scales suits the log best.
-    mean = np.mean(counts * spread)
-    v = float(np.clip(mean**2 / max(np.var(counts * spread) - mean, 1e-9), 0.2, 3))
-    starts = [
-        np.array([v, v * span / mean / 2, scale, 1 / scale]) for scale in np.geomspace(3 * width, span / 2, 3)
-    ]
-
     is_capped = study.windows.used(uses, int)[:, : study.split].max() == 1
 
-    def predict(values: Floats) -> Floats:
-        log_hazard = study.predict(baseline_predictor(uses, spread, study.windows, *values), sample)
-        return _capped(log_hazard) if is_capped else log_hazard
+    def search(budget: float, starts: list[Floats], done: Done) -> dict[str, Estimate]:
+        sample = study.draw_for_search(budget)
 
-    return estimate(predict, sample, starts, bounds, done)
+        def predict(values: Floats) -> Floats:
+            log_hazard = study.predict(baseline_predictor(uses, spread, study.windows, *values), sample)
+            return _capped(log_hazard) if is_capped else log_hazard
+
+        return estimate(predict, sample, starts, bounds, done)
+
+    starts = _first_guesses(study, spread) if near is None else [np.array(list(near))]
+    if near is None and study.earlier_counts.sum() > 2 * _FIRST_BUDGET:
+        first = search(_FIRST_BUDGET, starts, part_of(done, 0, 0.4))
+        starts, done = [np.array([each.value for each in first.values()])], part_of(done, 0.4, 0.6)
+    return search(_SEARCH_BUDGET, starts, done)
+
+
+def _first_guesses(study: Study, spread: Floats) -> list[Floats]:
+    """The moments of the counts, at each of three time scales."""
+    counts, width, span = (
+        study.earlier_counts * spread,
+        study.windows.width,
+        study.split * study.windows.width,
+    )
+    v = float(np.clip(counts.mean() ** 2 / max(counts.var() - counts.mean(), 1e-9), 0.2, 3))
+    b = v * span / counts.mean() / 2
+    return [np.array([v, b, scale, 1 / scale]) for scale in np.geomspace(3 * width, span / 10, 3)]
 
 
 def _capped(log_hazard: Floats) -> Floats:

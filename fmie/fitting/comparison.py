@@ -54,13 +54,16 @@ class Comparison:
         study, pagerank = self._study, self._setup.topology.pagerank
         spreads = {"uniform": np.ones(len(pagerank)), "pagerank": 1 / (len(pagerank) * pagerank)}
         paper = Scenario().memory.model_dump(include={"v", "b", "alpha", "beta"})
+        near = None
         for prior, spread in spreads.items():
             predictor = partial(baseline_predictor, self._uses, spread, study.windows)
             self._add(models.paper(prior), predictor(**paper), paper)
             name = models.fitted(prior)
-            estimates = fit_baseline(study, self._uses, spread, partial(self._progress, f"Fitting {name}"))
+            estimates = fit_baseline(
+                study, self._uses, spread, partial(self._progress, f"Fitting {name}"), near
+            )
             values = {key: estimate.value for key, estimate in estimates.items()}
-            readings = self._add(name, predictor(**values), values)
+            readings, near = self._add(name, predictor(**values), values), values.values()
             if prior == self._setup.scenario.memory.prior:
                 self.estimates |= {f"memory.{key}": estimate for key, estimate in estimates.items()}
                 self._add_cued(models.CONTEXT, readings, self._context)
@@ -80,9 +83,14 @@ class Comparison:
         self._add_network(models.SHUFFLED_NETWORK, setup, control.rate.value, control.coupling.value)
 
     def _add_network(self, name: str, setup: Setup, rate: float, coupling: float) -> None:
-        self._add(
-            name, network_predictor(self._study, setup, rate, coupling), {"rate": rate, "coupling": coupling}
-        )
+        values = {"rate": rate, "coupling": coupling}
+        if coupling == 0:
+            self.judged[name], self.values[name] = (
+                self.judged[models.fitted(setup.scenario.memory.prior)],
+                values,
+            )
+        else:
+            self._add(name, network_predictor(self._study, setup, rate, coupling), values)
 
     def _add(self, name: str, predictor: Predictor, values: dict[str, float]) -> Readings:
         readings = self._study.read(predictor, partial(self._progress, f"Scoring {name}"))

@@ -18,7 +18,7 @@ POOR_RATIO = 10
 """A parameter is poorly determined if the ends of its interval differ by more than this factor."""
 
 _DIFFERENCE_STEP = 0.01
-_ENOUGH_NATS = 0.05
+_ENOUGH_NATS = 0.3
 _MOST_STEPS = 25
 _LEASH = 4.0
 """Moving this far from the start, in logs, costs half a nat. It stops a drift along a flat ridge."""

@@ -30,7 +30,8 @@ MOST_MEETINGS = 15_000_000
 _LADDER = 4.0 ** np.arange(-4, 3)
 """The meetings that the average memory has in a window."""
 _COUPLINGS = 1.0, 0.1, 0.01
-_SEARCH_MEMORY_WINDOWS = 600_000
+_SEARCH_BUDGET, _ADOPTION_COST = 70_000, 0.1
+"""In uses. A history may gain an adoption in every window."""
 _LEAST_MARGIN = 3.0
 """In nats: the 95% limit of a likelihood ratio with two parameters."""
 
@@ -49,9 +50,7 @@ class NetworkFit(NamedTuple):
 
 def network_predictor(study: Study, setup: Setup, rate: float, coupling: float) -> Predictor:
     """Hold the meetings at this rate, and predict from the histories they leave."""
-    return need_predictor(
-        _histories(setup, rate if coupling else 0), setup.prior._replace(coupling=coupling), study.windows
-    )
+    return need_predictor(_histories(setup, rate), setup.prior._replace(coupling=coupling), study.windows)
 
 
 def _histories(setup: Setup, rate: float) -> Histories:
@@ -97,7 +96,7 @@ class _Trials:
 
     def __init__(self, study: Study, setup: Setup) -> None:
         self._study, self._prior = study, setup.prior
-        self._sample = study.draw_for_search(_memory_chances(study))
+        self._sample = study.draw_for_search(_SEARCH_BUDGET, overhead=study.split * _ADOPTION_COST)
         earlier = replace(setup, duration=study.split * study.windows.width)
         self._histories = lru_cache(1)(partial(_histories, earlier))
         self.losses: dict[Trial, Floats] = {}
@@ -131,12 +130,6 @@ def _rates(study: Study, setup: Setup) -> list[float]:
     most = 2 * MOST_MEETINGS / (study.memories * study.windows.count)
     per_window = np.unique(np.minimum(_LADDER, most))
     return [float(f"{rate:.3g}") for rate in per_window * study.memories / (2 * calls * study.windows.width)]
-
-
-def _memory_chances(study: Study) -> Floats:
-    """Histories full of adoptions all cost about the same, so much-used memories are preferred."""
-    worth = np.sqrt(study.earlier_counts + 0.5)
-    return np.minimum(1, worth / worth.sum() * _SEARCH_MEMORY_WINDOWS / study.split)
 
 
 def _bracket(tried: Floats, plausible: Flags, highest: float) -> tuple[float, float]:

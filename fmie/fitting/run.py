@@ -54,7 +54,7 @@ def fit(
     used = windows.used(uses)
     split = first_later_window(used.sum(axis=0), train, windows)
     study = Study(windows, used, split, checked.scoring.top, checked.seed, threads)
-    comparison = Comparison(study, _with_fixed_uses(quiet, uses), uses, progress)
+    comparison = Comparison(study, _with_fixed_uses(setup, uses), uses, progress)
 
     changes = {key: estimate.value for key, estimate in comparison.estimates.items()}
     fitted = replace(setup, scenario=setup.scenario.changed(changes))

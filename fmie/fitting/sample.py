@@ -10,6 +10,10 @@ from fmie.arrays import Flags, Floats, Ints
 from fmie.prediction.predictor import Cells
 from fmie.prediction.windows import chunks
 
+_LONG_HISTORY, _LONG_HISTORY_COST = 250, 8
+"""Beyond this many uses, the need core takes about this many times as long over each."""
+_FEWEST_MEMORIES = 60
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -18,6 +22,21 @@ class Sample:
     cells: Cells
     used: Flags
     weight: Floats
+
+
+def memory_chances(counts: Ints, overhead: float, budget: float) -> Floats:
+    """The chance with which to draw each memory, so that reading the sample costs about `budget`.
+
+    Cost is counted in uses, plus `overhead` for each memory. Chances follow the usual rule for the least
+    variance: a memory's likely share of the evidence, over the root of its cost.
+    """
+    cost = overhead + counts * np.where(counts > _LONG_HISTORY, _LONG_HISTORY_COST, 1)
+    worth = np.sqrt((np.minimum(counts, _LONG_HISTORY) + 0.5) / cost)
+    for scale in np.geomspace(1e-6, 1 / worth.min(), 200):
+        chance = np.minimum(1, scale * worth)
+        if chance @ cost >= budget and chance[counts > 0].sum() >= _FEWEST_MEMORIES:
+            return chance
+    return np.ones(len(counts))
 
 
 def draw_sample(used: sparse.csr_array, memory_chance: Floats, size: int, rng: np.random.Generator) -> Sample:

@@ -8,7 +8,7 @@ from scipy import sparse
 
 from fmie.arrays import Floats, Ints
 from fmie.fitting.link import fit_link, total_loss
-from fmie.fitting.sample import Sample, draw_sample
+from fmie.fitting.sample import Sample, draw_sample, memory_chances
 from fmie.prediction.predictor import Predictor
 from fmie.prediction.scores import Scores, Tally
 from fmie.prediction.watching import Done, watched
@@ -52,9 +52,10 @@ class Study:
         self.earlier_counts: Ints = self.earlier_used.sum(axis=1)
         self.sample = self._draw(np.ones(self.memories), LINK_CELLS)
 
-    def draw_for_search(self, memory_chance: Floats) -> Sample:
-        """A smaller sample of the earlier part, for a search that reads it many times."""
-        return self._draw(memory_chance, min(SEARCH_CELLS, _SILENT_PER_USE * int(self.earlier_counts.sum())))
+    def draw_for_search(self, budget: float, overhead: float = 1) -> Sample:
+        """A smaller sample, for a search that reads it many times. `memory_chances` explains the costs."""
+        chance = memory_chances(self.earlier_counts, overhead, budget)
+        return self._draw(chance, min(SEARCH_CELLS, _SILENT_PER_USE * int(chance @ self.earlier_counts)))
 
     def _draw(self, memory_chance: Floats, size: int) -> Sample:
         return draw_sample(self.earlier_used, memory_chance, size, np.random.default_rng([self.seed, size]))

@@ -50,6 +50,10 @@ def findings(fit: "Fit") -> list[str]:
             ("It", "ACT-R with a fitted lag", fit.best, models.LAGGED_ACT_R),
         )
     ]
+    if fit.scenario.meetings.coupling == 0:
+        sentences[:2] = [
+            "No meeting rate improved on the baseline in the earlier part, so the coupling is 0."
+        ]
     helps = fit.gain(models.NETWORK, baseline).low > 0
     by_meaning = fit.gain(models.NETWORK, models.SHUFFLED_NETWORK).low > 0
     if not helps:
