@@ -41,7 +41,7 @@ class Chart:
 def agreement_chart(view: View) -> Chart:
     frames = view.frames(_MOST_FRAMES)
     line = Series("", view.times[frames], 100 * view.result["agreement"].values[frames], NETWORK)
-    y_label = "Hold the freshest use (% of memories)"
+    y_label = "Hold the freshest value (% of memories)"
     return Chart("Agreement", f"Time ({time_unit(view.result)}s)", y_label, [line], y_range=[0, 102])
 
 

@@ -55,11 +55,13 @@ def colour_ticks(quantity: Quantity, low: float, high: float) -> dict[float, str
         inner = _ROUND_RATIOS[np.abs(np.log(_ROUND_RATIOS**2 / outer)).argmin()]
         ticks = np.array([1 / outer, 1 / inner, 1, inner, outer])
         return {float(tick): f"{tick:.3g}" if tick > 0.95 else f"{tick:.2g}" for tick in ticks}
-    if quantity.scale == "log" and high > 10 * low:
-        locator: ticker.Locator = ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,), numticks=9)
-    else:
-        locator = ticker.MaxNLocator(5, steps=[1, 2, 5, 10])
-    return {float(tick): f"{tick:g}" for tick in locator.tick_values(low, high) if low <= tick <= high}
+    powers = ticker.LogLocator(subs=(1, 2, 5) if high < 300 * low else (1,), numticks=9)
+    steps = ticker.MaxNLocator(5, steps=[1, 2, 5, 10])
+    for locator in (powers, steps) if quantity.scale == "log" else (steps,):
+        marks = {float(tick): f"{tick:g}" for tick in locator.tick_values(low, high) if low <= tick <= high}
+        if len(marks) >= 3 or high > 20 * low:
+            break
+    return marks
 
 
 def draw_colour_bar(bar: Axes, scale: ScalarMappable, quantity: Quantity, label: str) -> None:

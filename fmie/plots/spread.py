@@ -45,7 +45,7 @@ def _draw(chart: Chart | None, ax: Axes | None, reason_for_none: str = "") -> Fi
 
 
 def plot_agreement(result: Result, *, ax: Axes | None = None) -> Figure:
-    """The share of memories that hold the freshest use in their component, over time."""
+    """The share of memories that hold the freshest value in their component, over time."""
     return _draw(agreement_chart(view_of(result)), ax)
 
 
