@@ -10,15 +10,19 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fmie.arrays import Floats, Ints
+from fmie.arrays import Flags, Floats, Ints
 from fmie.burrell.histories import Events, Queries
 from fmie.burrell.nodes import Nodes
 from fmie.burrell.precision import Precision
-from fmie.burrell.search import Search, add_up
+from fmie.burrell.search import Search
 from fmie.burrell.settling import Chains
+from fmie.burrell.sums import EDGE, RIPPLE, add_up
+from fmie.burrell.vector_math import kernel, log
 
 QUERIES_AT_ONCE = 256
-SURPRISE = 30  # uses expected in a silence, beyond which no grid from before it is worth trying
+SURPRISE = (
+    250  # over the nats of the precision: the most that a silence may cost a grid that is carried across it
+)
 
 type Anchor = tuple[int, float]  # events seen, and the time since the last of them
 
@@ -36,7 +40,7 @@ class Adaptive:
         out = np.empty((4, len(seen), 2 if self._horizon else 1))
         waiting, kept = np.arange(len(seen)), {}
         tried = np.full((2, len(seen)), -1.0)
-        for counts, times in _anchors(seen, elapsed, self._surprising(events, seen, elapsed)):
+        for counts, times in self._anchors(events, seen, elapsed):
             trying = waiting[((counts != tried[0]) | (times != tried[1]))[waiting]]
             starts = np.flatnonzero((np.diff(counts[trying]) != 0) | (np.diff(times[trying]) != 0)) + 1
             for group in np.split(trying, starts) if len(trying) else ():
@@ -56,21 +60,41 @@ class Adaptive:
         queries = events.queries(np.array(anchor[:1]), np.array(anchor[1:]), self._horizon)
         return Grid(Search(*self._prior, events, queries, self._chains, self._precision), self._precision)
 
-    def _surprising(self, events: Events, seen: Ints, elapsed: Floats) -> np.ndarray:
-        uses = np.searchsorted(events.use_place, seen)
-        return (uses > SURPRISE) & (uses * elapsed > SURPRISE * (self._prior[1] + events.time[seen]))
+    def _anchors(self, events: Events, seen: Ints, elapsed: Floats) -> Iterator[tuple[Ints, Floats]]:
+        """Yield ever later anchors for each query.
+
+        A silence that the posterior did not expect may hand the lead to a peak that no node is near, so no grid
+        is carried across one.
+        """
+        limit, (v, b, _) = SURPRISE / self._precision.nats, self._prior
+        shocks = np.flatnonzero(
+            _surprise(events.time, events.is_use, np.arange(seen[-1]), events.gap, v, b) > limit
+        )
+        earliest = np.append(0, shocks + 1)[shocks.searchsorted(seen)]
+        shocked = _surprise(events.time, events.is_use, seen, elapsed, v, b) > limit
+        octaves = np.log2(np.maximum(elapsed, 1e-300)) + 0.1  # so that round times do not fall on a boundary
+        times = [np.exp2(np.floor(octaves * parts) / parts - 0.1) for parts in (1, 4, 16)]
+        digits = np.frexp(seen)[1]
+        for kept in range(1, int(digits.max()) + 2, 2):
+            dropped = np.where(shocked, 0, np.maximum(digits - kept, 0))
+            yield np.maximum(seen >> dropped << dropped, earliest), times[0] * shocked
+        for time in *times, elapsed:
+            yield seen, time
 
 
-def _anchors(seen: Ints, elapsed: Floats, surprising: np.ndarray) -> Iterator[tuple[Ints, Floats]]:
-    """Yield ever later anchors for each query."""
-    digits = np.frexp(seen)[1]
-    octaves = np.log2(np.maximum(elapsed, 1e-300)) + 0.1  # so that round times do not fall on a boundary
-    times = [np.exp2(np.floor(octaves * parts) / parts - 0.1) for parts in (1, 4, 16)]
-    for kept in range(1, int(digits.max()) + 2, 2):
-        dropped = np.where(surprising, 0, np.maximum(digits - kept, 0))
-        yield seen >> dropped << dropped, times[0] * surprising
-    for time in *times, elapsed:
-        yield seen, time
+@kernel
+def _surprise(time: Floats, is_use: Flags, seen: Ints, silence: Floats, v: float, b: float) -> Floats:
+    """Return the most nats that each silence costs, at the rate of the last 8, 16, 32... or all of the uses."""
+    out, used, uses, e = np.zeros(len(seen)), np.zeros(len(time)), 0, 0
+    for i in range(len(seen)):
+        while e < seen[i]:
+            used[uses + 1], uses, e = time[e + 1], uses + is_use[e], e + 1
+        recent = 4
+        while recent == 4 or recent < uses:
+            recent *= 2
+            exposure = b + time[e] - used[max(uses - recent, 0)] + silence[i]
+            out[i] = max(out[i], -(v + min(recent, uses)) * log(1 - silence[i] / exposure))
+    return out
 
 
 class Grid:
@@ -80,7 +104,7 @@ class Grid:
         (self._layout, self._found), self._at = search.run(), search.at
         self._nodes = Nodes(self._layout.lam, self._layout.delta, search.v, search.b)
         self._chains, self._most_uses = search.chains, search.most_uses
-        self._step_tolerance = search.step_tolerance
+        self._step_tolerance, self._most_surprise = precision.ripple, SURPRISE / precision.nats
         self._edge_tolerance = math.exp(-precision.nats)  # for the share of nodes that lack a neighbour
 
     def read(self, events: Events, seen: Ints, elapsed: Floats, horizon: float) -> Floats:
@@ -93,9 +117,13 @@ class Grid:
             some = Queries(*(column[part] for column in queries))
             values = self._nodes.estimate(events, some)
             self._chains.settle(values, self._layout, events, some)
-            sums[:, part] = add_up(values, *self._layout[:5])
+            sums[:, part] = add_up(values, self._layout)
         sums = sums.reshape(6, len(seen), -1)
-        passed = ((sums[4] < self._edge_tolerance) & (sums[5] < self._step_tolerance)).all(1, keepdims=True)
+        passed = ((sums[EDGE] < self._edge_tolerance) & (sums[RIPPLE] < self._step_tolerance)).all(
+            1, keepdims=True
+        )
+        if self._at.elapsed[0]:
+            passed &= sums[1, :, :1] > self._found[1, 0] - self._most_surprise
         own = (seen == self._at.seen[0]) & (elapsed == self._at.elapsed[0])
         passed[own], sums[:, own] = True, self._found[:, None]
         return np.where(passed, sums[:4], np.nan)

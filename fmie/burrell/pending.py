@@ -32,7 +32,7 @@ from fmie.errors import InputError
 
 MOST_STATES = 30_000
 LONGEST_SERIES = 200.0  # in rate × time; its terms grow to e to this power
-WIDE = 200.0  # when m can exceed e to this power, each state carries a log scale of its own
+WIDE = 400.0  # when m can exceed e to this power, each state carries a log scale of its own
 
 # The rows of the working array. A state is M·exp(SCALE), and FALL is kδ.
 M, SCALE, FIRST_LOG_Q, LOG_Q, FALL, WEIGHT, SOURCE, TERM, NEXT = range(9)

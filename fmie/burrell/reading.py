@@ -12,7 +12,7 @@ from fmie.burrell.collocation import Modes
 from fmie.burrell.fixed import NO_GAIN, States, need_gains, plan_for
 from fmie.burrell.histories import Events, Histories, Prior, runs
 from fmie.burrell.jobs import BAND, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT, split_jobs
-from fmie.burrell.precision import FULL, ROUGH, Precision
+from fmie.burrell.precision import FULL, ROUGH, WIDE, Precision
 from fmie.burrell.rules import Rule
 
 VALUES_AT_ONCE = 2**19
@@ -73,7 +73,8 @@ def read(
     """Return values by history and time. `at` has one ascending row, or one for each history."""
     rows = np.arange(*slice(start, stop).indices(len(histories.b)))
     ends, width = np.asarray(histories.offsets), at.shape[1]
-    reader = Reader(quantity, histories, at.ravel(), prior, horizon)
+    precision = WIDE if quantity in (Quantity.DESIRABILITY, Quantity.DECAY) else FULL
+    reader = Reader(quantity, histories, at.ravel(), prior, horizon, precision)
     values = reader.read(
         rows, ends[rows], ends[rows + 1], rows * width * (len(at) > 1), np.full(len(rows), width)
     )

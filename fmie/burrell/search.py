@@ -11,8 +11,9 @@ from fmie.burrell.nodes import Nodes
 from fmie.burrell.pending_modes import NOTHING
 from fmie.burrell.precision import Precision
 from fmie.burrell.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
-from fmie.burrell.settling import ABSENT, BELOW, UNKNOWN, Chains, Layout, weigh
-from fmie.burrell.vector_math import exp, kernel, log
+from fmie.burrell.settling import Chains
+from fmie.burrell.sums import ABSENT, BELOW, RIPPLE, UNKNOWN, Layout, add_up
+from fmie.burrell.vector_math import kernel
 
 COARSEST = 2**12  # the widest step, in units of the lattice
 ROW = 2**22  # a node's key is ROW·(place of δ) + (place of λ)
@@ -33,11 +34,12 @@ class Search:
         precision: Precision,
     ) -> None:
         self.v, self.b, self.chains = v, b, chains
-        self._deviations, self._nats = precision.deviations, precision.nats
+        self._deviations, self._ripple = precision.deviations, precision.ripple
         # A grid surrounds every node within this many nats of the heaviest.
         self._reach = precision.nats + 3.3
         self._alpha, self._events, self.at = alpha, events, at
-        self._shape, self.most_uses = v + int(at.uses[0]) + 1, 2 * int(at.uses[0]) + 2
+        uses = int(at.uses[0])  # a moment in a silence serves only the rest of that silence
+        self._shape, self.most_uses = v + uses + 1, uses if at.elapsed[0] else 2 * uses + 2
         widest = widest_step(v + self.most_uses + 1, self._deviations)
         self._finest = max(
             step << k for step in (2, 3) for k in range(12) if step << k <= min(widest, COARSEST)
@@ -55,11 +57,6 @@ class Search:
         self._flat = 10.0 ** math.floor(math.log10(1e-5 / (alpha + 3 * self._shape)))
         self._keys, self._values = np.empty(0, np.int64), np.empty((3, len(at.age), 0))
 
-    @property
-    def step_tolerance(self) -> float:
-        """The error of the δ step need not be estimated once that step suits any posterior."""
-        return math.exp(-self._nats - 1) if self._steps[1] > max(1, self._finest // 16) else math.inf
-
     def run(self) -> tuple[Layout, Floats]:
         """Return the grid, and what `add_up` gives at the moment searched."""
         self._add(self._coarse_keys())
@@ -73,7 +70,9 @@ class Search:
             hidden = self._shape * (UNIT * max(self._steps)) ** 2 / 2  # the most that can lie between nodes
             lowest_around = np.where(layout.around < 0, np.inf, depth[layout.around]).min(1)
             # What lies past a node that borders on the unknown is not bounded by the step at all.
-            bordering = _next_to(layout, (self._values[2] > UNKNOWN).any(0))
+            bordering = _next_to(layout, (self._values[2] > UNKNOWN).any(0)) & (
+                self._steps[0] > COARSEST // 8
+            )
             margin = self._reach + np.where(bordering, max(hidden, self._shape / 4), hidden)
             peak = (depth <= lowest_around) & (depth < margin)
             grow = peak | (depth < self._reach)
@@ -83,10 +82,10 @@ class Search:
             elif not (careful and self._resolve(layout, _next_to(layout, peak))):
                 across, up = self._steps
                 # While λ is coarse the error of the δ step is overstated, so that step is kept well behind.
-                sums = add_up(self._values, *layout[:5])
-                rough = (fine or up > 3 * across) and sums[5].max() > self.step_tolerance / 4
+                sums = add_up(self._values, layout)
+                rough = (fine or up > 3 * across) and sums[RIPPLE].max() > self._ripple / 2
                 if fine and not rough:
-                    keep = _worth_keeping(layout, depth, depth < self._reach, WATCHED + hidden)
+                    keep = _worth_keeping(layout, depth, depth < self._reach)
                     peaks = np.flatnonzero((peak & (depth < WATCHED))[keep])
                     return self._layout(self._keys[keep])._replace(peaks=peaks), sums
                 self._steps = across if fine else across // 2, up // 2 if rough else up
@@ -105,11 +104,19 @@ class Search:
         (column, row), (across, up) = _places(keys), self._steps
         lam, delta = value(column), self._decay(row)
         log_weight = log_prior(self.v, self.b, lam) + log_prior(1, self._alpha, delta)
-        log_weight += np.log(UNIT**2 * across * up * (1 + value(self._knee - row)))
+        height = UNIT * up * (1 + value(self._knee - row))
+        log_weight += np.log(UNIT * across * height)
         log_weight[column == self._lowest] -= math.log(-math.expm1(-self.v * UNIT * across))
+        sharpness = (self.v + self.most_uses + 1) * height**2
         around = _locate(keys, self._neighbours(keys), self._lowest)
         return Layout(
-            lam, np.maximum(delta, self._flat), log_weight, around, row // up, np.empty(0, np.int64)
+            lam,
+            np.maximum(delta, self._flat),
+            log_weight,
+            around,
+            row // up,
+            sharpness,
+            np.empty(0, np.int64),
         )
 
     def _decay(self, row: Ints) -> Floats:
@@ -148,11 +155,11 @@ def _places(keys: Ints) -> tuple[Ints, Ints]:
     return keys - ROW * row, row
 
 
-def _worth_keeping(layout: Layout, depth: Floats, heavy: Flags, watched: float) -> Flags:
+def _worth_keeping(layout: Layout, depth: Floats, heavy: Flags) -> Flags:
     """The heavy nodes and their neighbours, and the best of each other row, to notice if a distant peak rises."""
     starts = np.flatnonzero(np.diff(layout.row, prepend=layout.row[0] - 1))
     best = np.minimum.reduceat(depth, starts).repeat(np.diff(starts, append=len(depth)))
-    return heavy | _next_to(layout, heavy) | (depth == best) & (depth < watched)
+    return heavy | _next_to(layout, heavy) | (depth == best) & (depth < -NOTHING / 2)
 
 
 def _next_to(layout: Layout, nodes: Flags) -> Flags:
@@ -174,42 +181,3 @@ def _locate(keys: Ints, wanted: Ints, lowest_column: int) -> Ints:
             below = (key + ROW // 2) % ROW - ROW // 2 < lowest_column
             found[node, side] = place if keys[place] == key else BELOW if below else ABSENT
     return found
-
-
-@kernel
-def add_up(values: Floats, lam: Floats, delta: Floats, log_weight: Floats, around: Ints, row: Ints) -> Floats:
-    """Return for each query its four results, the share on the grid's edge, and the error of the δ step."""
-    out, weight, edge = np.empty((6, values.shape[1])), np.empty(len(lam)), np.zeros(len(lam))
-    margins = np.empty((2, row[-1] - row[0] + 1))
-    for node in range(len(lam)):
-        for other in around[node]:
-            edge[node] = 1.0 if other == ABSENT else edge[node]
-    for query in range(values.shape[1]):
-        need = values[1, query]
-        peak, mass, flow = weigh(values, query, log_weight, weight)
-        mean_lam = mean_delta = outer = 0.0
-        for node in range(len(lam)):
-            mean_lam, mean_delta = (
-                mean_lam + weight[node] * lam[node],
-                mean_delta + weight[node] * delta[node],
-            )
-            outer += weight[node] * edge[node] * (1 / mass + need[node] / flow) / 2
-        node = 0
-        for j in range(margins.shape[1]):
-            row_mass = row_flow = 1e-30 * min(mass, flow)
-            while node < len(lam) and row[node] == row[0] + j:
-                row_mass, row_flow, node = (
-                    row_mass + weight[node],
-                    row_flow + weight[node] * need[node],
-                    node + 1,
-                )
-            margins[0, j], margins[1, j] = row_mass / mass, row_flow / flow
-        error = 0.0
-        for i in range(2):  # the trapezoid rule's error on a bump of each row's curvature
-            for j in range(1, margins.shape[1] - 1):
-                curvature = log(margins[i, j] ** 2 / (margins[i, j - 1] * margins[i, j + 1]))
-                error += margins[i, j] * exp(-2 * math.pi**2 / min(max(curvature, 1e-3), 8.0))
-        out[0, query], out[1, query] = flow / mass, peak + math.log(mass)
-        out[2, query], out[3, query] = mean_lam / mass, mean_delta / mass
-        out[4, query], out[5, query] = outer if peak > NOTHING / 2 else 1.0, error
-    return out

@@ -3,9 +3,6 @@
 That is decided for each query by itself, so a value never depends on what else was asked.
 """
 
-import math
-from typing import NamedTuple
-
 import numpy as np
 
 from fmie.arrays import Flags, Floats, Ints
@@ -13,25 +10,10 @@ from fmie.burrell.histories import Events, Queries
 from fmie.burrell.pending import Chain, most_pending
 from fmie.burrell.pending_modes import NOTHING
 from fmie.burrell.precision import Precision
+from fmie.burrell.sums import UNKNOWN, Layout, weigh
 from fmie.burrell.vector_math import exp, kernel
 
-UNKNOWN = 0.2  # nats of doubt beyond which an estimate counts for nothing
-ABSENT, BELOW = -1, -2  # a neighbour that is not in the grid, and one below where any grid ends
 SLACK = 1.25  # a chain that is outgrown is replaced by one this much larger than needed
-
-
-class Layout(NamedTuple):
-    """The nodes of a trapezoid rule."""
-
-    lam: Floats
-    delta: Floats
-    log_weight: Floats
-    around: Ints
-    """Each node's neighbours: their positions, or else ABSENT or BELOW."""
-    row: Ints
-    """Numbers the values of δ, so that neighbours differ by 1."""
-    peaks: Ints
-    """Nodes that are never left unknown, since no known node may lead to them."""
 
 
 class Chains:
@@ -118,19 +100,3 @@ def _mark_doubtful(
         unsettled[query] = spread > tolerance
         found |= spread > tolerance
     return found
-
-
-@kernel
-def weigh(values: Floats, query: int, log_weight: Floats, weight: Floats) -> tuple[float, float, float]:
-    """Put each node's posterior weight in `weight`. Return the log of their unit, their sum, and the flow."""
-    peak, mass, flow = NOTHING, 0.0, 0.0
-    for node in range(len(weight)):
-        weight[node] = (
-            values[0, query, node] + log_weight[node] if values[2, query, node] <= UNKNOWN else NOTHING
-        )
-    for node in range(len(weight)):
-        peak = weight[node] if weight[node] > peak else peak
-    for node in range(len(weight)):
-        weight[node] = exp(weight[node] - peak)
-        mass, flow = mass + weight[node], flow + weight[node] * values[1, query, node]
-    return peak, mass, flow
