@@ -15,6 +15,9 @@ class Cache[Key: Hashable, Value]:
         value = self._recent.get(key)
         return self._older.get(key) if value is None else value
 
+    def get_all(self, keys: list[Key]) -> list[Value | None]:
+        return list(map(self._recent.get, keys, map(self._older.get, keys)))
+
     def put(self, items: dict[Key, Value], size: int) -> None:
         if self._bytes + size > self._most_bytes / 2:
             self._recent, self._older, self._bytes = {}, self._recent, 0

@@ -32,7 +32,7 @@ class Modes(NamedTuple):
 def collocate(lam: Floats, delta: Floats, order: int) -> Modes:
     """Return filters of `order` modes. No parameter of the prior enters, so tables serve every later call."""
     keys = list(zip(repeat(order), lam.tolist(), delta.tolist()))
-    found = list(map(_tables.get, keys))
+    found = _tables.get_all(keys)
     missing = [node for node, table in enumerate(found) if table is None]
     for nodes in map(list, batched(missing, NODES_AT_ONCE)):
         made = _diagonalize(lam[nodes], delta[nodes], order)

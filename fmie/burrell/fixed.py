@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,7 +13,8 @@ from fmie.burrell.collocation import Modes, collocate
 from fmie.burrell.histories import Prior
 from fmie.burrell.jobs import BAND, FIRST_EVENT, HISTORY, LAST_EVENT, band_of
 from fmie.burrell.precision import Precision
-from fmie.burrell.rules import MOST_USES, Rule, make_rule
+from fmie.burrell.revived import NO_CURVES, Curves, tabulate
+from fmie.burrell.rules import MOST_USES, Rule, make_rule, round_up
 from fmie.burrell.vector_math import WIDTH, aligned
 
 LADDER = 6, 8, 12, 17, 24
@@ -22,18 +24,32 @@ NO_GAIN = np.empty((0, 0, WIDTH))
 
 type Columns = tuple[np.ndarray, ...]  # time, is_use, known, b and at
 type Gains = Callable[[Rule, Modes], tuple[Floats, Floats]]  # as `read_jobs` takes them
-type States = dict[int, tuple[int, dict[int, tuple[Floats, Floats]]]]  # by history: band, and state by order
+type States = dict[int, tuple[int, dict[int, list[Floats]]]]  # by history: band, and state by order
 
 _plans: Cache[tuple, "Plan"] = Cache(30e6)
+_curves: Cache[tuple, Curves] = Cache(40e6)
 _modes: Cache[tuple, Modes] = Cache(120e6)
 
 
 def plan_for(prior: Prior, code: int, precision: Precision) -> "Plan":
-    key = prior.v, prior.alpha * prior.beta, code, precision
+    key = v, alpha, *_ = prior.v, prior.alpha * prior.beta, code, precision
     if (plan := _plans.get(key)) is None:
-        plan = Plan(*key)
+        # Larger v and α are harder. Rounding them up lets nearby priors share the choice of orders.
+        plan = Plan(*key, _orders(round_up(v), round_up(alpha), code, precision))
         _plans.put({key: plan}, sum(table.nbytes for table in plan.rule))
     return plan
+
+
+@lru_cache(maxsize=10_000)
+def _orders(v: float, alpha: float, code: int, precision: Precision) -> tuple[int, ...]:
+    """Return one order that is enough for the whole band, or else a ladder to climb until two agree."""
+    uses = MOST_USES[band_of(code).uses]
+    single = (
+        Plan(v, alpha, code, precision, ()).probe(Prior(v, alpha, 1.0, 0.0), uses)
+        if uses <= PROBED_USES
+        else ()
+    )
+    return single or LADDER[uses > 28 :]
 
 
 def need_gains(_: Rule, modes: Modes) -> tuple[Floats, Floats]:
@@ -43,14 +59,12 @@ def need_gains(_: Rule, modes: Modes) -> tuple[Floats, Floats]:
 class Plan:
     """A band's rule and orders."""
 
-    def __init__(self, v: float, alpha: float, code: int, precision: Precision) -> None:
-        self._band, self._agreement = band_of(code), precision.agreement
+    def __init__(
+        self, v: float, alpha: float, code: int, precision: Precision, orders: tuple[int, ...]
+    ) -> None:
+        self._band, self._agreement, self._orders = band_of(code), precision.agreement, orders
         self.rule = make_rule(v, alpha, self._band, precision)
         self._nodes = self.rule.lam.tobytes(), self.rule.delta.tobytes()  # nearby priors often share them
-        uses = MOST_USES[self._band.uses]
-        self._orders: tuple[int, ...] = LADDER[uses > 28 :]
-        if uses <= PROBED_USES:
-            self._orders = self._probe(Prior(v, alpha, 1.0), uses) or self._orders
 
     def read(
         self,
@@ -84,26 +98,38 @@ class Plan:
         if (modes := _modes.get((order, self._nodes))) is None:
             modes = collocate(self.rule.lam.ravel(), self.rule.delta.ravel(), order)
             _modes.put({(order, self._nodes): modes}, sum(table.nbytes for table in modes))
+        gain, silent = gains(self.rule, modes)
+        curves = NO_CURVES
+        if (
+            prior.coupling == 1
+            and gain is modes.rate
+            and (curves := _curves.get((order, self._nodes))) is None
+        ):
+            curves = tabulate(self.rule, modes)
+            _curves.put({(order, self._nodes): curves}, curves[1].nbytes)
         slots, homes = (np.empty(0, np.int64), []) if kept is None else _homes(jobs, kept)
-        states, places = aligned(1 + len(homes), len(modes.rate), order), np.zeros((1 + len(homes), 4))
+        shape = 1 + len(homes), len(modes.rate)
+        saved = aligned(*shape, order), aligned(*shape), np.zeros((shape[0], 5))
         for slot, home in enumerate(homes, 1):
-            if order in home:
-                states[slot], places[slot] = home[order]
+            for store, part in zip(saved, home.get(order, ()), strict=False):
+                store[slot] = part
         tables = (
             tuple(prior),
             tuple(self.rule),
             tuple(modes),
-            *gains(self.rule, modes),
-            (slots, states, places),
+            curves,
+            gain,
+            silent,
+            (slots, *saved),
         )
         done, again = 0, np.empty(len(jobs), bool)
         while done < len(jobs):
             done = read_jobs(jobs, done, columns, *tables, agreement, before, out, again)
         for slot, home in enumerate(homes, 1):
-            home[order] = states[slot].copy(), places[slot].copy()
+            home[order] = [store[slot].copy() for store in saved]
         return again
 
-    def _probe(self, prior: Prior, uses: int) -> tuple[int, ...]:
+    def probe(self, prior: Prior, uses: int) -> tuple[int, ...]:
         """Return the lowest order that suits the band's hardest histories, if there is one.
 
         Those have the least b and the most uses, in a burst of any length, and then a silence of any length.
@@ -126,14 +152,16 @@ class Plan:
             )
             return out
 
-        best = need(LADDER[2] if uses > 2 else LADDER[1])
-        for order in range(3 + (uses + 1) // 2, 10 if uses > 2 else 7):
-            if np.all(np.abs(need(order) - best) < self._agreement * best):
-                return (order,)
-        return ()
+        highest, surer = LADDER[1:3] if uses > 2 else LADDER[:2]
+        best, enough = need(surer), ()
+        for order in range(highest, 2 + (uses + 1) // 2, -1):
+            if not np.all(np.abs(need(order) - best) < self._agreement * best):
+                break
+            enough = (order,)
+        return enough
 
 
-def _homes(jobs: Ints, kept: States) -> tuple[Ints, list[dict[int, tuple[Floats, Floats]]]]:
+def _homes(jobs: Ints, kept: States) -> tuple[Ints, list[dict[int, list[Floats]]]]:
     """Return each job's slot, and where the state of each slot after the first is kept."""
     lasting = jobs[:, LAST_EVENT] - jobs[:, FIRST_EVENT] > SHORT
     code, histories = int(jobs[0, BAND]), jobs[lasting, HISTORY].tolist()

@@ -54,12 +54,17 @@ class Rule(NamedTuple):
     """The λ of that tail, and their log weights."""
 
 
+def round_up(parameter: float) -> float:
+    """Round to steps of √2, which avoid round numbers."""
+    return 2 ** (math.ceil(2 * math.log2(parameter) - 0.1) / 2 + 0.049)
+
+
 def make_rule(v: float, alpha: float, band: Band, precision: Precision) -> Rule:
     b, age, deviations = band.least_b, band.oldest, precision.deviations
     uses, fewest = MOST_USES[band.uses], MOST_USES[band.uses - 1] + 1 if band.uses else 0
-    shape = v + uses + 1
+    shape = round_up(v) + uses + 1
     load = shape * age / (b + age)  # bounds the uses that a likely λ would give in all that time
-    delta, log_weight = _decays(alpha, 1 + load, alpha + (uses + load + 1) * min(age, 3), precision)
+    delta, log_weight = _decays(alpha, 1 + load, round_up(alpha) + (uses + load + 1) * min(age, 3), precision)
 
     step, high = _step(shape, deviations), high_end(shape, deviations)
     first = math.floor(math.log(low_end(v + max(fewest, 2), deviations) / (2 * b + age)) / UNIT / step)

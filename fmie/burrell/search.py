@@ -56,6 +56,7 @@ class Search:
         )
         self._flat = 10.0 ** math.floor(math.log10(1e-5 / (alpha + 3 * self._shape)))
         self._keys, self._values = np.empty(0, np.int64), np.empty((3, len(at.age), 0))
+        self._passed = np.empty(0, bool)
 
     def run(self) -> tuple[Layout, Floats]:
         """Return the grid, and what `add_up` gives at the moment searched."""
@@ -74,7 +75,8 @@ class Search:
                 self._steps[0] > COARSEST // 8
             )
             margin = self._reach + np.where(bordering, max(hidden, self._shape / 4), hidden)
-            peak = (depth <= lowest_around) & (depth < margin)
+            # A node that was passed over on a coarser lattice is no peak just because its new neighbours are absent.
+            peak = (depth <= lowest_around) & (depth < margin) & (~self._passed | (depth < self._reach))
             grow = peak | (depth < self._reach)
             new = self._neighbours(self._keys[grow])[layout.around[grow] == ABSENT]
             if len(new):
@@ -88,6 +90,7 @@ class Search:
                     keep = _worth_keeping(layout, depth, depth < self._reach)
                     peaks = np.flatnonzero((peak & (depth < WATCHED))[keep])
                     return self._layout(self._keys[keep])._replace(peaks=peaks), sums
+                self._passed = ~grow
                 self._steps = across if fine else across // 2, up // 2 if rough else up
 
     def _resolve(self, layout: Layout, nodes: Flags) -> bool:
@@ -147,6 +150,7 @@ class Search:
         )
         keys = np.concatenate((self._keys, keys))
         order = np.argsort(keys)
+        self._passed = np.append(self._passed, np.zeros(len(column), bool))[order]
         self._keys, self._values = keys[order], np.concatenate((self._values, values), axis=2).take(order, 2)
 
 

@@ -183,5 +183,5 @@ def pack(values: np.ndarray) -> np.ndarray:
     blocks = -(-len(values) // WIDTH)
     packed = aligned(blocks, *values.shape[1:])
     filled = values.take(np.arange(blocks * WIDTH), axis=0, mode="clip")
-    packed[:] = np.moveaxis(filled.reshape(blocks, WIDTH, *values.shape[1:]), 1, -1)
+    packed.reshape(blocks, -1, WIDTH)[:] = filled.reshape(blocks, WIDTH, -1).mT
     return packed
