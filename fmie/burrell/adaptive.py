@@ -11,7 +11,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from fmie.arrays import Flags, Floats, Ints
-from fmie.burrell.histories import Events, Queries
+from fmie.burrell.histories import Events
 from fmie.burrell.nodes import Nodes
 from fmie.burrell.precision import Precision
 from fmie.burrell.search import Search
@@ -63,8 +63,8 @@ class Adaptive:
     def _anchors(self, events: Events, seen: Ints, elapsed: Floats) -> Iterator[tuple[Ints, Floats]]:
         """Yield ever later anchors for each query.
 
-        A silence that the posterior did not expect may hand the lead to a peak that no node is near, so no grid
-        is carried across one.
+        A silence that the posterior did not expect may hand the lead to a peak that no node is near, so
+        no grid is carried across one.
         """
         limit, (v, b, _) = SURPRISE / self._precision.nats, self._prior
         shocks = np.flatnonzero(
@@ -84,7 +84,7 @@ class Adaptive:
 
 @kernel
 def _surprise(time: Floats, is_use: Flags, seen: Ints, silence: Floats, v: float, b: float) -> Floats:
-    """Return the most nats that each silence costs, at the rate of the last 8, 16, 32... or all of the uses."""
+    """Return the most nats that each silence costs, at the rate of the last 8, 16, 32... uses."""
     out, used, uses, e = np.zeros(len(seen)), np.zeros(len(time)), 0, 0
     for i in range(len(seen)):
         while e < seen[i]:
@@ -110,11 +110,11 @@ class Grid:
     def read(self, events: Events, seen: Ints, elapsed: Floats, horizon: float) -> Floats:
         """Return values as `Adaptive.read` does, with NaN for those that fail a check."""
         queries = events.queries(seen, elapsed, horizon)
-        sums = np.full((6, len(queries.seen)), np.inf)
+        sums: Floats = np.full((6, len(queries.seen)), np.inf)
         count = int(np.searchsorted(queries.uses, self._most_uses, "right"))
         for first in range(0, count, QUERIES_AT_ONCE):
             part = slice(first, min(count, first + QUERIES_AT_ONCE))
-            some = Queries(*(column[part] for column in queries))
+            some = queries.only(part)
             values = self._nodes.estimate(events, some)
             self._chains.settle(values, self._layout, events, some)
             sums[:, part] = add_up(values, self._layout)

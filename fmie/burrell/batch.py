@@ -12,7 +12,7 @@ from fmie.burrell.revived import Curves
 from fmie.burrell.vector_math import EFFORT, WIDTH, exp, kernel, log
 
 FIRST_KNOT = -1.45  # the log of the elapsed time before which values are computed directly
-# What a state is: amplitudes of the modes; just revived, and held as weights; or just revived, and held as both.
+# A state's form: amplitudes of the modes, or just after a sure revival, one weight for each node, or both.
 MODES, WEIGHTS, BOTH = range(3)
 
 
@@ -25,41 +25,42 @@ def read_jobs(
     rule: Tables,
     modes: tuple[Floats, Floats, Floats],
     curves: Curves,
-    gain: Floats,
-    silent: Floats,
+    gains: tuple[Floats, float, Floats],
     saved: tuple[Ints, Floats, Floats, Floats],
     agreement: float,
     before: Floats,
     out: Floats,
     again: Flags,
 ) -> int:
-    """Find the posterior mean of `gain` for each query, from `job` on. Return the first job that is left to do.
+    """Find the posterior mean of a gain for each query, from `job` on. Return the first job left unfinished.
 
-    If `silent` is not empty, `gain` is the chance of a use, `silent` is that of none, and the log of the latter is
-    found. A value goes in `out` if it and the log-likelihood agree with those in `before`. If not, they take
-    their place, and the job is marked in `again`.
+    `gains` holds the gain of each mode, that of λ = 0, and an empty array. For a silence the gain is the
+    chance of a use, the last array is the chance of none, and the result is the log of that. A value goes in
+    `out` if it and the log-likelihood agree with those in `before`; if not, its job is marked in `again`.
 
-    A job is filtered in the `saved` state of its slot, from the place there: events done, log scale, a factor that
-    the state is still to be multiplied by, the weight of λ = 0, and its form. Slot 0, or no events done, is a new start.
+    A job is filtered in the `saved` state of its slot. The place there holds: the events done; the log scale;
+    a factor that the state still lacks; the weight of λ = 0; the state's form; and, if the job was broken
+    off, one more than the queries done. Otherwise slot 0, or no events done, is a new start.
     """
     time, is_use, known, b, at = columns
-    v, _, beta, coupling = prior
+    (v, _, beta, coupling), (gain, dormant_gain, silent) = prior, gains
     (rate, fresh, use), (slots, states, weights, places), table = modes, saved, curves[1]
-    effort, later = 0.0, np.empty((rate.shape[1], WIDTH))
-    while job < len(jobs) and effort < EFFORT:
+    steps_left, later = int(EFFORT / (20 * rate.size)) + 1, np.empty((rate.shape[1], WIDTH))
+    while job < len(jobs):
         first, last, slot = jobs[job, FIRST_EVENT], jobs[job, LAST_EVENT], slots[job] if len(slots) else 0
         state, weight, place = states[slot], weights[slot], places[slot]
-        if slot == 0 or place[0] == 0:
+        if place[5] == 0 and (slot == 0 or place[0] == 0):
             place[0], place[1], place[2], place[4] = 0, 0, 1, MODES
             place[3] = steps.begin(state, fresh, rule, v, b[jobs[job, HISTORY]] * beta)
         e, scale, shrink, dormant, form = first + int(place[0]), place[1], place[2], place[3], int(place[4])
-        now, cell, smooth, again[job] = time[e - 1] if e > first else 0.0, -2, False, False
+        now, cell, smooth, broken_off = time[e - 1] if e > first else 0.0, -2, False, 0
         left = right = (0.0, 0.0, 0.0, 0.0)
-        for i in range(jobs[job, COUNT]):
+        for i in range(max(0, int(place[5]) - 1), jobs[job, COUNT]):
             t, where = at[jobs[job, FIRST_QUERY] + i], jobs[job, FIRST_OUT] + i
             if not math.isnan(out[where]):
                 continue
-            while e < last and known[e] <= t:
+            while e < last and known[e] <= t and steps_left:
+                steps_left -= 1
                 span = (time[e] - now) * beta
                 piece, x = steps.piece_at(curves, span)
                 if form != MODES and piece < len(table) and not is_use[e]:
@@ -75,7 +76,10 @@ def read_jobs(
                 dormant = 0.0 if is_use[e] else dormant * shrink
                 shrink = 1 / (alive + dormant)
                 now, e, cell, scale = time[e], e + 1, -2, scale - log(shrink)
-            span = (t - now) * beta
+            if not steps_left:
+                broken_off = i + 1
+                break
+            span, steps_left = (t - now) * beta, steps_left - 1
             piece, x = steps.piece_at(curves, span)
             tabulated = form != MODES and piece < len(table)
             if form == WEIGHTS and not tabulated:
@@ -86,7 +90,9 @@ def read_jobs(
                 for knot in range(int(position) + (int(position) == cell + 1), int(position) + 2):
                     left, right = (
                         right,
-                        steps.knot_at(state, rate, gain, dormant, exp(FIRST_KNOT + CELL * knot)),
+                        steps.knot_at(
+                            state, rate, gain, dormant, dormant_gain, exp(FIRST_KNOT + CELL * knot)
+                        ),
                     )
                 bend, twist = right[1] - left[1], left[1] + right[1] - 2 * (right[0] - left[0])
                 cell, smooth = int(position), abs(bend) < 0.06 and abs(twist) < 0.004
@@ -98,7 +104,7 @@ def read_jobs(
                     mass, gained = steps.add_curves(weight, table, piece, x)
                 else:
                     mass, gained = steps.add_modes(state, rate, gain, span)
-                value, likelihood = gained / (mass + dormant), log(mass + dormant)
+                value, likelihood = (gained + dormant * dormant_gain) / (mass + dormant), log(mass + dormant)
             if not len(silent):
                 value *= beta
             elif value < 0.5:
@@ -115,7 +121,9 @@ def read_jobs(
                 out[where] = value
             else:
                 again[job] = True
-        effort += (jobs[job, COUNT] + e - first - place[0]) * 20.0 * rate.size
         place[0], place[1], place[2], place[3], place[4] = e - first, scale, shrink, dormant, form
+        place[5] = broken_off
+        if broken_off:
+            break
         job += 1
     return job

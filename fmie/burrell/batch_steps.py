@@ -72,7 +72,9 @@ def add_modes(state: Floats, rate: Floats, gain: Floats, span: float) -> tuple[f
 
 
 @inline
-def knot_at(state: Floats, rate: Floats, gain: Floats, dormant: float, span: float) -> tuple[float, ...]:
+def knot_at(
+    state: Floats, rate: Floats, gain: Floats, dormant: float, dormant_gain: float, span: float
+) -> tuple[float, ...]:
     """Return the log mean gain and the log mass, each with its slope across a cell."""
     mass, gained, mass_loss, gained_loss = zeros(), zeros(), zeros(), zeros()
     for block in range(len(state)):
@@ -82,7 +84,7 @@ def knot_at(state: Floats, rate: Floats, gain: Floats, dormant: float, span: flo
             part = amplitude * load(gain, (block, k))
             mass, mass_loss = mass + amplitude, mass_loss + amplitude * speed
             gained, gained_loss = gained + part, gained_loss + part * speed
-    alive, flow = total(mass) + dormant, total(gained)
+    alive, flow = total(mass) + dormant, total(gained) + dormant * dormant_gain
     falling = -CELL * span * total(mass_loss) / alive
     return log(flow / alive), -CELL * span * total(gained_loss) / flow - falling, log(alive), falling
 

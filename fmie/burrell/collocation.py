@@ -32,7 +32,7 @@ class Modes(NamedTuple):
 def collocate(lam: Floats, delta: Floats, order: int) -> Modes:
     """Return filters of `order` modes. No parameter of the prior enters, so tables serve every later call."""
     keys = list(zip(repeat(order), lam.tolist(), delta.tolist()))
-    found = _tables.get_all(keys)
+    found: list = _tables.get_all(keys)
     missing = [node for node, table in enumerate(found) if table is None]
     for nodes in map(list, batched(missing, NODES_AT_ONCE)):
         made = _diagonalize(lam[nodes], delta[nodes], order)
@@ -44,10 +44,10 @@ def collocate(lam: Floats, delta: Floats, order: int) -> Modes:
 
 
 def _diagonalize(lam: Floats, delta: Floats, order: int) -> Floats:
-    # In powers of y = 1 − x, scaled as below, the generator is nearly symmetric where its rates crowd together.
+    # In powers of y = 1 − x, scaled as below, the generator is nearly symmetric where its rates are close.
     j = np.arange(order)
     times_y = np.tile(np.eye(order, k=-1), (len(lam), 1, 1))
-    times_y[:, :, -1] = -_node_polynomial(delta, order)[:, :-1]
+    times_y[:, :, -1] = -_node_polynomial(delta, order)
     lam, delta = lam[:, None, None], delta[:, None, None]
     level = np.eye(order) - times_y
     generator = delta * (np.diag(j[1:], 1) - np.diag(j)) - np.diag(j > 0) - lam * level
@@ -57,22 +57,21 @@ def _diagonalize(lam: Floats, delta: Floats, order: int) -> Floats:
     ranks = np.argsort(-values.real, axis=1)
     values, right = np.take_along_axis(values, ranks, 1), np.take_along_axis(right, ranks[:, None], 2)
     # The rates are real. Where rounding says otherwise, the filter is merely wrong, and is found to be.
-    rate, right = -values.real, right.real + right.imag
-    left = np.linalg.inv(right)
+    rate: Floats = -values.real
+    basis: Floats = right.real + right.imag
+    left = np.linalg.inv(basis)
     used = lam * (left @ level)
     # A mode's flow is its rate times its mass. Take the small factor from the flow, which keeps its digits.
     flow, mass = used[:, :, 0], left[:, :, 0].copy()
     mass[:, 1:] = flow[:, 1:] / rate[:, 1:]
     mass[np.abs(mass) < 1e-60] = 1e-60
     rate[:, 0] = np.where(rate[:, 0] < 1e-3, flow[:, 0] / mass[:, 0], rate[:, 0])
-    use = used @ right * mass[:, None, :] / mass[:, :, None]
-    return np.concatenate((rate[:, None], (right[:, 0] * mass)[:, None], use.mT), axis=1)
+    use = used @ basis * mass[:, None, :] / mass[:, :, None]
+    return np.concatenate((rate[:, None], (basis[:, 0] * mass)[:, None], use.mT), axis=1)
 
 
 def _node_polynomial(delta: Floats, order: int) -> Floats:
-    """Return the monic polynomial in y whose roots are the Gauss–Radau points: y times a Jacobi polynomial."""
+    """Return the lower terms of the monic polynomial in y whose roots are the Gauss–Radau points."""
     j = np.arange(order - 1, 0, -1)
     ratios = -j * (j + 1) / ((order - j) * (order - 1 + j + 1 / delta[:, None]))
-    return np.pad(np.cumprod(ratios, axis=1)[:, ::-1], ((0, 0), (1, 1)), constant_values=(0, 1)) * (
-        np.arange(order + 1) > 0
-    )
+    return np.pad(np.cumprod(ratios, axis=1)[:, ::-1], ((0, 0), (1, 0)))

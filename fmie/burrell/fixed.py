@@ -23,7 +23,7 @@ SHORT = 24  # a history with no more events is filtered again sooner than its st
 NO_GAIN = np.empty((0, 0, WIDTH))
 
 type Columns = tuple[np.ndarray, ...]  # time, is_use, known, b and at
-type Gains = Callable[[Rule, Modes], tuple[Floats, Floats]]  # as `read_jobs` takes them
+type Gains = Callable[[Rule, Modes], tuple[Floats, float, Floats]]  # as `read_jobs` takes them
 type States = dict[int, tuple[int, dict[int, list[Floats]]]]  # by history: band, and state by order
 
 _plans: Cache[tuple, "Plan"] = Cache(30e6)
@@ -44,16 +44,13 @@ def plan_for(prior: Prior, code: int, precision: Precision) -> "Plan":
 def _orders(v: float, alpha: float, code: int, precision: Precision) -> tuple[int, ...]:
     """Return one order that is enough for the whole band, or else a ladder to climb until two agree."""
     uses = MOST_USES[band_of(code).uses]
-    single = (
-        Plan(v, alpha, code, precision, ()).probe(Prior(v, alpha, 1.0, 0.0), uses)
-        if uses <= PROBED_USES
-        else ()
-    )
-    return single or LADDER[uses > 28 :]
+    if uses > PROBED_USES:
+        return LADDER[1:] if uses > 28 else LADDER
+    return Plan(v, alpha, code, precision, ()).probe(Prior(v, alpha, 1.0, 0.0), uses) or LADDER
 
 
-def need_gains(_: Rule, modes: Modes) -> tuple[Floats, Floats]:
-    return modes.rate, NO_GAIN
+def need_gains(_: Rule, modes: Modes) -> tuple[Floats, float, Floats]:
+    return modes.rate, 0.0, NO_GAIN
 
 
 class Plan:
@@ -98,36 +95,29 @@ class Plan:
         if (modes := _modes.get((order, self._nodes))) is None:
             modes = collocate(self.rule.lam.ravel(), self.rule.delta.ravel(), order)
             _modes.put({(order, self._nodes): modes}, sum(table.nbytes for table in modes))
-        gain, silent = gains(self.rule, modes)
-        curves = NO_CURVES
-        if (
-            prior.coupling == 1
-            and gain is modes.rate
-            and (curves := _curves.get((order, self._nodes))) is None
-        ):
-            curves = tabulate(self.rule, modes)
-            _curves.put({(order, self._nodes): curves}, curves[1].nbytes)
+        wanted = gains(self.rule, modes)
+        curves = (
+            self._tabulated(order, modes) if prior.coupling == 1 and wanted[0] is modes.rate else NO_CURVES
+        )
         slots, homes = (np.empty(0, np.int64), []) if kept is None else _homes(jobs, kept)
         shape = 1 + len(homes), len(modes.rate)
-        saved = aligned(*shape, order), aligned(*shape), np.zeros((shape[0], 5))
+        saved = aligned(*shape, order), aligned(*shape), np.zeros((shape[0], 6))
         for slot, home in enumerate(homes, 1):
             for store, part in zip(saved, home.get(order, ()), strict=False):
                 store[slot] = part
-        tables = (
-            tuple(prior),
-            tuple(self.rule),
-            tuple(modes),
-            curves,
-            gain,
-            silent,
-            (slots, *saved),
-        )
-        done, again = 0, np.empty(len(jobs), bool)
+        tables = tuple(prior), tuple(self.rule), tuple(modes), curves, wanted, (slots, *saved)
+        done, again = 0, np.zeros(len(jobs), bool)
         while done < len(jobs):
             done = read_jobs(jobs, done, columns, *tables, agreement, before, out, again)
         for slot, home in enumerate(homes, 1):
             home[order] = [store[slot].copy() for store in saved]
         return again
+
+    def _tabulated(self, order: int, modes: Modes) -> Curves:
+        if (curves := _curves.get((order, self._nodes))) is None:
+            curves = tabulate(self.rule, modes)
+            _curves.put({(order, self._nodes): curves}, curves[1].nbytes)
+        return curves
 
     def probe(self, prior: Prior, uses: int) -> tuple[int, ...]:
         """Return the lowest order that suits the band's hardest histories, if there is one.
@@ -153,7 +143,8 @@ class Plan:
             return out
 
         highest, surer = LADDER[1:3] if uses > 2 else LADDER[:2]
-        best, enough = need(surer), ()
+        best = need(surer)
+        enough: tuple[int, ...] = ()
         for order in range(highest, 2 + (uses + 1) // 2, -1):
             if not np.all(np.abs(need(order) - best) < self._agreement * best):
                 break

@@ -67,6 +67,9 @@ class Queries(NamedTuple):
     uses: Ints
     """How many of the known events are uses."""
 
+    def only(self, which: Ints | slice) -> "Queries":
+        return Queries(self.seen[which], self.elapsed[which], self.age[which], self.uses[which])
+
 
 def runs(first: Ints, count: Ints) -> Ints:
     """Return the ranges `first[i]:first[i] + count[i]`, end to end."""

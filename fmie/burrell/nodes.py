@@ -37,7 +37,7 @@ class Nodes:
         self._lam, self._delta, self._v, self._b = lam, delta, v, b
         tables = (collocate(lam, delta, order) for order in ORDERS)
         self._rough, self._fine = ((*modes, modes.fresh.copy()) for modes in tables)
-        # Each node's log-likelihood, how far the orders are apart on it, and the farthest that they have been.
+        # Each node's log-likelihood, how far apart the orders are on it, and the farthest they have been.
         self._totals, self._seen = np.zeros((len(self._fine[0]), 3, WIDTH)), 0
 
     def estimate(self, events: Events, queries: Queries) -> Floats:

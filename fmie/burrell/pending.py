@@ -39,16 +39,16 @@ M, SCALE, FIRST_LOG_Q, LOG_Q, FALL, WEIGHT, SOURCE, TERM, NEXT = range(9)
 
 
 class Chain:
-    """Follows one history, up to the time `horizon`, while a revival has about `most` pending uses at most."""
+    """Follows one history up to the time `horizon`, for revivals with up to about `most` pending uses."""
 
     def __init__(self, lam: float, delta: float, horizon: float, most: float, nats: float) -> None:
         self._nats, tail = nats, math.sqrt(2 * nats)
-        self.lam, self.delta, self.horizon, self.most = lam, delta, horizon, most
+        self._lam, self._delta, self.horizon, self.most = lam, delta, horizon, most
         least = lam / delta * math.exp(-delta * horizon)
         least = max(0.0, least - tail * math.sqrt(least))
-        self.stride = max(1, int(0.8 * math.sqrt(least)))
+        self._stride = max(1, int(0.8 * math.sqrt(least)))
         self.lowest = float(math.floor(least))
-        size = int((most + tail * math.sqrt(lam / delta) + nats / 3 - self.lowest) / self.stride) + 2
+        size = int((most + tail * math.sqrt(lam / delta) + nats / 3 - self.lowest) / self._stride) + 2
         if size > MOST_STATES:
             raise InputError(
                 f"A history has too many uses close together: about {most:.0f} would follow one revival, and "
@@ -64,7 +64,7 @@ class Chain:
     def read(self, events: Events, seen: Ints, elapsed: Floats) -> Floats:
         """Return log-likelihood and need, `elapsed` after the first `seen` events; `seen` never goes back."""
         out, done = np.empty((2, len(seen))), 0
-        node = self.lam, self.delta, self.lowest, self.stride, math.exp(-self._nats - 5)
+        node = self._lam, self._delta, self.lowest, self._stride, math.exp(-self._nats - 5)
         while done < len(seen):
             done = _read(*node, self._state, self._place, *events[:3], seen, elapsed, done, out)
         return out
@@ -74,8 +74,8 @@ class Chain:
 def most_pending(time: Floats, mu: float, delta: float, nats: float) -> float:
     """Bound the mean number of pending uses at a revival, given the times of the uses.
 
-    If many more uses than expected came after the first y/δ of a stretch, a second revival there would explain
-    them e^nats times better. So the bound is the most uses in any such time, plus a term that falls with y.
+    If many more uses than expected came after the first y/δ of a stretch, a second revival there would
+    explain them e^nats times better. So the bound is the most uses in such a time, plus a margin.
     """
     most = mu + len(time)
     for halving in range(5):
@@ -115,11 +115,8 @@ def _read(
         e = 0
         _lay(flat, lowest, stride, 0, mu, delta)
     wide, spread = flat[FIRST_LOG_Q, 0] < -WIDE, 1 + spacing * size
-    series, modes, amplitude = (
-        np.empty((2, int(2 * LONGEST_SERIES))),
-        np.empty((5, size)),
-        np.empty((2, size)),
-    )
+    series = np.empty((2, int(2 * LONGEST_SERIES)))
+    modes, amplitude = np.empty((5, size)), np.empty((2, size))
     solved, effort = False, 0.0
     while query < len(seen) and effort < EFFORT:
         # One series, or one expansion in modes, serves every read up to the next event, and that event.
@@ -265,9 +262,8 @@ def _series(state: Floats, span: float, step: float, tolerance: float, series: F
         left, part, mass, flow = left * reach / order, part * step / span, zeros(), zeros()
         for j in range(state.shape[1]):
             fall = load(state, (FALL, j))
-            term = ((fastest - fall) * load(state, (TERM, j)) + inflow * load(state, (SOURCE, j))) * (
-                span / order
-            )
+            term = (fastest - fall) * load(state, (TERM, j)) + inflow * load(state, (SOURCE, j))
+            term *= span / order
             store(state, (TERM, j), term)
             store(state, (NEXT, j), load(state, (NEXT, j)) + part * term)
             term *= load(state, (WEIGHT, j))

@@ -1,7 +1,7 @@
 """The eigenmodes of the chain of pending uses, which pass a long silence in one step.
 
-The generator is diagonal plus rank one, so each rate is the root of a scalar equation, and each eigenvector is
-known in closed form. `modes` holds by row: the nearest pole, the offset below it, the log of that offset's
+The generator is diagonal plus rank one, so each rate is the root of a scalar equation, and each eigenvector
+is known in closed form. `modes` holds by row: the nearest pole, the offset below it, the log of that offset's
 size, a normalizer, and the rate.
 """
 

@@ -106,7 +106,7 @@ class Reader:
         self._prior = Prior(*map(float, prior))
         # One layout and type each, so that the kernels compile once.
         columns = zip((*histories[1:], at), (float, bool, float, float, float), strict=True)
-        self._columns = tuple(np.require(column, kind, "CW") for column, kind in columns)
+        self._columns = tuple(np.require(column, kind, ["C", "W"]) for column, kind in columns)
 
     def read(self, rows: Ints, first_event: Ints, last_event: Ints, first_query: Ints, count: Ints) -> Floats:
         """Return the values at each history's `count` times, end to end."""
@@ -124,7 +124,7 @@ class Reader:
         return out
 
     def _drop_revivals(self, first: Ints, last: Ints) -> tuple[Ints, Ints]:
-        """Leave only these histories' uses, so that revivals without coupling change not even the rounding."""
+        """Leave only these histories' uses, so that without coupling revivals do not even change rounding."""
         places = runs(first, last - first)
         is_use = self._columns[1][places]
         self._columns = (*(column[places[is_use]] for column in self._columns[:3]), *self._columns[3:])
@@ -150,14 +150,16 @@ class Reader:
             for row, places in zip(rows, np.split(unread, starts[1:]), strict=True):
                 out[places] = self._read_adaptive(whole[row], places)
 
-    def _gains(self, rule: Rule, modes: Modes) -> tuple[Floats, Floats]:
+    def _gains(self, rule: Rule, modes: Modes) -> tuple[Floats, float, Floats]:
         if self._quantity is Quantity.SILENCE:
             # Only a failed filter has a negative rate, and it is caught by disagreeing with the next.
             exponent = -self._horizon * self._prior.beta * np.maximum(modes.rate, 0)
-            return -np.expm1(exponent), np.exp(np.maximum(exponent, -600))
-        if self._quantity in (Quantity.DESIRABILITY, Quantity.DECAY):
-            per_node = rule.lam if self._quantity is Quantity.DESIRABILITY else rule.delta
-            return per_node[:, None].repeat(modes.rate.shape[1], axis=1), NO_GAIN
+            return -np.expm1(exponent), 0.0, np.exp(np.maximum(exponent, -600))
+        if self._quantity is Quantity.DESIRABILITY:
+            return rule.lam[:, None].repeat(modes.rate.shape[1], axis=1), 0.0, NO_GAIN
+        if self._quantity is Quantity.DECAY:
+            prior_mean = 1 / (self._prior.alpha * self._prior.beta)
+            return rule.delta[:, None].repeat(modes.rate.shape[1], axis=1), prior_mean, NO_GAIN
         return need_gains(rule, modes)
 
     def _read_adaptive(self, job: Ints, places: Ints) -> Floats:

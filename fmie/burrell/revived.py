@@ -15,10 +15,10 @@ from fmie.burrell.vector_math import WIDTH, aligned
 
 TERMS = 6
 LONGEST = 0.25
-NO_CURVES = 1.0, np.empty((0, 2, 0, TERMS, WIDTH))
+NO_CURVES: "Curves" = 1.0, np.empty((0, 2, 0, TERMS, WIDTH))
 
 type Curves = tuple[float, Floats]
-"""The length of the first piece, and [piece, survival or flow, block, power, lane]. Each piece is twice as long."""
+"""The first piece's length, which doubles with each piece, and [piece, survival or flow, block, power]."""
 
 
 def tabulate(rule: Rule, modes: Modes) -> Curves:

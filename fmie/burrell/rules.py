@@ -1,6 +1,6 @@
 """Fixed quadrature rules, each for a band of short histories. Time is in units of 1/β.
 
-A band is a range of b, of age and of the number of uses. Its rule covers every posterior that can arise in it.
+A band is a range of b, of age and of the number of uses. Its rule covers every posterior in it.
 """
 
 import math
@@ -91,7 +91,7 @@ def _step(shape: float, deviations: float) -> int:
 
 
 def _decays(alpha: float, shape: float, sensitivity: float, precision: Precision) -> tuple[Floats, Floats]:
-    """Return the values of δ and their log weights. The log posterior's slope in δ is at most `sensitivity`."""
+    """Return the values of δ and their log weights, for a log posterior no steeper than `sensitivity`."""
     deviations = precision.deviations
     step = _step(min(shape, precision.sharpest), deviations)
     first = math.floor(math.log(2 / sensitivity) / UNIT / step)

@@ -1,4 +1,4 @@
-"""Find the posterior of (λ, δ) at one moment: all over on a coarse lattice, then ever finer around each peak."""
+"""Find the posterior of (λ, δ) at one moment: all over on a coarse lattice, then finer around each peak."""
 
 import math
 
@@ -47,16 +47,13 @@ class Search:
         across = COARSEST * 3 // 4 if self._finest % 3 == 0 else COARSEST
         self._steps = across, COARSEST // 2
         # The likelihood is flat or negligible below this λ, so the lowest column stands for the whole tail.
-        self._lowest = across * math.floor(
-            math.log(1e-5 * min(v, 1) / (b + LONGEST_TIME_BETA)) / UNIT / across
-        )
+        self._lowest = _place_below(1e-5 * min(v, 1) / (b + LONGEST_TIME_BETA), across)
         # Below the knee, rows spread out ever faster in log δ. Below `flat`, δ no longer matters.
-        self._knee = (
-            2 * COARSEST * math.floor(-math.log(alpha + math.sqrt(self._shape)) / UNIT / (2 * COARSEST))
-        )
+        self._knee = _place_below(1 / (alpha + math.sqrt(self._shape)), 2 * COARSEST)
         self._flat = 10.0 ** math.floor(math.log10(1e-5 / (alpha + 3 * self._shape)))
-        self._keys, self._values = np.empty(0, np.int64), np.empty((3, len(at.age), 0))
-        self._passed = np.empty(0, bool)
+        self._keys: Ints = np.empty(0, np.int64)
+        self._values: Floats = np.empty((3, len(at.age), 0))
+        self._passed: Flags = np.empty(0, bool)  # neither heavy nor a peak on a coarser lattice
 
     def run(self) -> tuple[Layout, Floats]:
         """Return the grid, and what `add_up` gives at the moment searched."""
@@ -68,15 +65,7 @@ class Search:
             if fine:
                 self.chains.settle(self._values, layout, self._events, self.at)
             depth = self._depth(layout.log_weight)
-            hidden = self._shape * (UNIT * max(self._steps)) ** 2 / 2  # the most that can lie between nodes
-            lowest_around = np.where(layout.around < 0, np.inf, depth[layout.around]).min(1)
-            # What lies past a node that borders on the unknown is not bounded by the step at all.
-            bordering = _next_to(layout, (self._values[2] > UNKNOWN).any(0)) & (
-                self._steps[0] > COARSEST // 8
-            )
-            margin = self._reach + np.where(bordering, max(hidden, self._shape / 4), hidden)
-            # A node that was passed over on a coarser lattice is no peak just because its new neighbours are absent.
-            peak = (depth <= lowest_around) & (depth < margin) & (~self._passed | (depth < self._reach))
+            peak = self._peaks(layout, depth)
             grow = peak | (depth < self._reach)
             new = self._neighbours(self._keys[grow])[layout.around[grow] == ABSENT]
             if len(new):
@@ -85,20 +74,29 @@ class Search:
                 across, up = self._steps
                 # While λ is coarse the error of the δ step is overstated, so that step is kept well behind.
                 sums = add_up(self._values, layout)
-                rough = (fine or up > 3 * across) and sums[RIPPLE].max() > self._ripple / 2
-                if fine and not rough:
+                uneven = (fine or up > 3 * across) and sums[RIPPLE].max() > self._ripple / 2
+                if fine and not uneven:
                     keep = _worth_keeping(layout, depth, depth < self._reach)
                     peaks = np.flatnonzero((peak & (depth < WATCHED))[keep])
                     return self._layout(self._keys[keep])._replace(peaks=peaks), sums
                 self._passed = ~grow
-                self._steps = across if fine else across // 2, up // 2 if rough else up
+                self._steps = across if fine else across // 2, up // 2 if uneven else up
+
+    def _peaks(self, layout: Layout, depth: Floats) -> Flags:
+        """Return the nodes that top their neighbours, if a peak that matters could be hiding near them."""
+        hidden = np.full(len(depth), self._shape * (UNIT * max(self._steps)) ** 2 / 2)
+        if self._steps[0] > COARSEST // 8:  # next to the unknown, the step bounds nothing
+            hidden[_next_to(layout, (self._values[2] > UNKNOWN).any(0))] += self._shape / 4
+        hidden[self._passed] = 0  # it tops only those neighbours that it has so far
+        highest_around = np.where(layout.around < 0, np.inf, depth[layout.around]).min(1)
+        return (depth <= highest_around) & (depth < self._reach + hidden)
 
     def _resolve(self, layout: Layout, nodes: Flags) -> bool:
         """Filter exactly those of `nodes` whose values are unknown, and return whether there were any."""
         unknown = np.flatnonzero(nodes & (self._values[2] > UNKNOWN).any(0))
-        for node in unknown:
+        for node in unknown.tolist():
             asked = np.flatnonzero(self._values[2, :, node] > UNKNOWN)
-            at = Queries(*(column[asked] for column in self.at))
+            at = self.at.only(asked)
             self._values[:2, asked, node] = self.chains.read(layout, node, self._events, at)
             self._values[2, asked, node] = 0
         return len(unknown) > 0
@@ -112,15 +110,8 @@ class Search:
         log_weight[column == self._lowest] -= math.log(-math.expm1(-self.v * UNIT * across))
         sharpness = (self.v + self.most_uses + 1) * height**2
         around = _locate(keys, self._neighbours(keys), self._lowest)
-        return Layout(
-            lam,
-            np.maximum(delta, self._flat),
-            log_weight,
-            around,
-            row // up,
-            sharpness,
-            np.empty(0, np.int64),
-        )
+        delta, peaks = np.maximum(delta, self._flat), np.empty(0, np.int64)
+        return Layout(lam, delta, log_weight, around, row // up, sharpness, peaks)
 
     def _decay(self, row: Ints) -> Floats:
         return np.exp(UNIT * row - value(self._knee - row))
@@ -145,13 +136,16 @@ class Search:
 
     def _add(self, keys: Ints) -> None:
         column, row = _places(keys)
-        values = Nodes(value(column), np.maximum(self._decay(row), self._flat), self.v, self.b).estimate(
-            self._events, self.at
-        )
+        nodes = Nodes(value(column), np.maximum(self._decay(row), self._flat), self.v, self.b)
+        values = nodes.estimate(self._events, self.at)
         keys = np.concatenate((self._keys, keys))
         order = np.argsort(keys)
         self._passed = np.append(self._passed, np.zeros(len(column), bool))[order]
         self._keys, self._values = keys[order], np.concatenate((self._values, values), axis=2).take(order, 2)
+
+
+def _place_below(number: float, step: int) -> int:
+    return step * math.floor(math.log(number) / UNIT / step)
 
 
 def _places(keys: Ints) -> tuple[Ints, Ints]:
@@ -160,7 +154,7 @@ def _places(keys: Ints) -> tuple[Ints, Ints]:
 
 
 def _worth_keeping(layout: Layout, depth: Floats, heavy: Flags) -> Flags:
-    """The heavy nodes and their neighbours, and the best of each other row, to notice if a distant peak rises."""
+    """The heavy nodes, their neighbours, and the best of every row, to notice if a distant peak rises."""
     starts = np.flatnonzero(np.diff(layout.row, prepend=layout.row[0] - 1))
     best = np.minimum.reduceat(depth, starts).repeat(np.diff(starts, append=len(depth)))
     return heavy | _next_to(layout, heavy) | (depth == best) & (depth < -NOTHING / 2)

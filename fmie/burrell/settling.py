@@ -35,10 +35,10 @@ class Chains:
         while _mark_doubtful(
             values, layout.log_weight, layout.around, layout.peaks, self._tolerance, unsettled, wanted
         ):
-            for node in np.flatnonzero(wanted.any(0) & ~known):
+            for node in np.flatnonzero(wanted.any(0) & ~known).tolist():
                 # Later rounds may want other queries, and the chain cannot go back for them.
                 asked = np.flatnonzero(values[0, :, node] > NOTHING)
-                some = queries if len(asked) == len(unsettled) else Queries(*(row[asked] for row in queries))
+                some = queries if len(asked) == len(unsettled) else queries.only(asked)
                 exact[:, asked, node], known[node] = self.read(layout, node, events, some), True
             np.copyto(values[:2], exact, where=wanted)
             values[2, wanted] = 0
@@ -93,10 +93,10 @@ def _mark_doubtful(
                     error[node] = max(error[node], 5 * share[other]) if other >= 0 else error[node]
                 error[node] = min(error[node], exp(min(own, 0.0)) * (1 / mass + need[node] / flow))
             spread, worst = spread + error[node], max(worst, error[node])
+        # The worst go first, since putting them right changes what the rest count for.
+        threshold = max(worst / 1e3, min(worst, tolerance / 30))
         for node in range(count):
-            wanted[query, node] = spread > tolerance and error[node] >= max(
-                worst / 1e3, min(worst, tolerance / 30)
-            )
+            wanted[query, node] = spread > tolerance and error[node] >= threshold
         unsettled[query] = spread > tolerance
         found |= spread > tolerance
     return found

@@ -32,7 +32,7 @@ class Layout(NamedTuple):
 
 
 def add_up(values: Floats, layout: Layout) -> Floats:
-    """Return for each query: need, log-likelihood, mean λ, mean δ, the share on the grid's edge, and the ripple.
+    """Return for each query: need, log-likelihood, mean λ and δ, the share on the edge, and the ripple.
 
     The trapezoid rule errs by the posterior's Fourier transform at 2π a row. The ripple bounds that by the
     transform at PROBE, times the least by which the sharpest possible bump's transform falls in between.

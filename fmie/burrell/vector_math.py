@@ -17,8 +17,10 @@ from numba.extending import intrinsic, models, overload, register_model
 
 WIDTH = 16
 EFFORT = 5e8  # multiplications after which a kernel returns to Python, where Ctrl-C is heard
-kernel = njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
-inline = njit(forceinline=True, fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True)
+_njit: Any = njit  # numba's own annotations do not cover intrinsics or every option
+_intrinsic: Any = intrinsic
+kernel = _njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
+inline = _njit(forceinline=True, fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True)
 
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 IN_ORDER = ("contract",)  # numba lets an instruction without flags be reassociated
@@ -54,7 +56,7 @@ def _unary(emit: Callable) -> Any:
         kind = LANES if x == LANES else types.float64
         return kind(kind), lambda _, builder, __, values: emit(builder, *values)
 
-    return intrinsic(typed)
+    return _intrinsic(typed)
 
 
 def _binary(emit: Callable) -> Any:
@@ -62,7 +64,7 @@ def _binary(emit: Callable) -> Any:
         signature = LANES(*(kind if kind == LANES else types.float64 for kind in (x, y)))
         return signature, lambda _, builder, __, pair: emit(builder, *(_spread(builder, v) for v in pair))
 
-    return intrinsic(typed)
+    return _intrinsic(typed)
 
 
 def _define(name: str, instruction: str) -> None:
@@ -82,7 +84,7 @@ def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
     return builder.bitcast(first, VECTOR.as_pointer())
 
 
-@intrinsic
+@_intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
     """Return `array[index]` of a C-ordered array whose last axis is WIDTH long. The index is a tuple."""
 
@@ -92,7 +94,7 @@ def load(_: Any, array: Any, index: Any) -> Any:
     return LANES(array, types.UniTuple(types.intp, array.ndim - 1)), emit
 
 
-@intrinsic
+@_intrinsic
 def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     """Set `array[index]`, as `load` reads it."""
 
@@ -102,12 +104,12 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     return types.void(array, types.UniTuple(types.intp, array.ndim - 1), LANES), emit
 
 
-@intrinsic
+@_intrinsic
 def zeros(_: Any) -> Any:
     return LANES(), lambda *_: VECTOR(None)
 
 
-@intrinsic
+@_intrinsic
 def total(_: Any, x: Any) -> Any:
     """Return the sum of the lanes."""
 
@@ -141,7 +143,7 @@ def _exp(degree: int) -> Any:
     series = np.polynomial.Chebyshev.cast(
         np.polynomial.Polynomial([LN2**i / math.factorial(i) for i in range(20)]), domain=(-0.5, 0.5)
     )
-    coefficients = series.cutdeg(degree).convert(kind=np.polynomial.Polynomial).coef
+    coefficients = series.cutdeg(degree).convert(kind=np.polynomial.Polynomial).coef.tolist()
 
     def emit(builder: Any, x: Any) -> Any:
         # Stopping at 2^−800 keeps clear of slow subnormal numbers.
@@ -171,7 +173,7 @@ larger = _binary(_larger)
 
 
 def aligned(*shape: int) -> np.ndarray:
-    """Return an empty array of shape (*shape, WIDTH) that start on a cache line, where vectors load twice as fast."""
+    """Return an empty array of shape (*shape, WIDTH) that starts on a cache line, for quicker loads."""
     size = math.prod(shape) * WIDTH
     memory = np.empty(size + 8)
     first = -memory.ctypes.data % 64 // 8
