@@ -20,7 +20,7 @@ def best(work, repeats=3):
 
 
 def like_bahrick(count):
-    """Distinct histories of 0 to 5 uses about 0.01, 1 or 30 days apart, asked after one more gap or 30 days."""
+    """Distinct histories of 0 to 5 uses about 0.01, 1 or 30 days apart, read a gap or a month later."""
     rng = np.random.default_rng(0)
     gaps = rng.choice([0.01, 1, 30], count)
     times = [np.cumsum(gap * rng.uniform(0.8, 1.2, rng.integers(1, 7))) for gap in gaps]

@@ -1,4 +1,4 @@
-"""Need by a method that shares nothing with the product: follow the time of the last revival on a fine clock."""
+"""Need by a method that shares nothing with the product: follow the last revival on a fine clock."""
 
 from itertools import pairwise
 
@@ -7,7 +7,7 @@ from scipy.stats import expon, gamma
 
 
 def slow_posterior(uses, at, *, revivals=(), coupling=1.0, v=2.0, b=100.0, alpha=2.5, beta=0.04, ticks=40):
-    """Return need, log-likelihood, mean desirability and mean decay. It suits v ≥ 1 and `at` under 10·alpha."""
+    """Return what `fmie.posterior` does, for v ≥ 1 and `at` under 10·alpha."""
     events = sorted([(t, False) for t in revivals if t <= at] + [(t, True) for t in uses if t <= at])
     shape = v + len(uses) + 1
     step = 1.1 / np.sqrt(shape + 3)

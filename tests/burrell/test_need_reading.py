@@ -128,6 +128,12 @@ def test_each_history_may_have_its_own_times(histories):
     assert 1e-4 < np.abs(read_silence_at(*arguments, rough=True) / expected - 1).max() < 0.05
 
 
+def test_a_history_too_long_for_one_kernel_call_is_read_whole():
+    revivals, at = np.linspace(0, 10, 200_000), np.linspace(0, 10, 100_001)
+    # Revivals this close leave no time to decay.
+    assert_allclose(fmie.need([1, 9], at, revivals=revivals), fmie.equation_11([1, 9], at), rtol=3e-4)
+
+
 def test_cache_forgets_the_oldest():
     cache = Cache(100)
     for key in range(10):
