@@ -84,7 +84,8 @@ class Memory(mesa.Agent["MemoryNetwork"]):
 
     def remove(self) -> None:
         """Leave the model's agents, and meet no more."""
-        self.model.silence(self.name)
+        if self.neighbors:
+            self.model.silence(self.name)
         super().remove()
 
 
@@ -97,6 +98,10 @@ class PythonRule:
         self._exchange = live.simulation.rule.exchange
         self._start()
         live.simulation.on_pause = self._after_pause
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A copy of the model needs a generator of its own."""
+        return type(self), (self._live, self._memories)
 
     def _start(self) -> None:
         self._server = self._serve()

@@ -1,6 +1,8 @@
 """The network of memories as a Mesa model."""
 
+import math
 from collections.abc import Callable, Iterator
+from copy import deepcopy
 from os import PathLike
 from typing import Any, Self
 
@@ -28,7 +30,7 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
     """One replicate of a scenario, to step, cue and watch. `model["dog"]` is an agent.
 
     A step lasts one time unit, and meetings fall at their exact times within it. The numbers are those of
-    the same replicate of `fmie.run`, however time is cut into steps.
+    the same replicate of `fmie.run`, however time is cut into steps. `rng` replaces the scenario's seed.
     """
 
     _user_step: Callable[[], None]
@@ -39,11 +41,13 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
         *,
         memory_class: type[Memory] = Memory,
         replicate: int = 0,
+        rng: int | None = None,
     ) -> None:
         if not isinstance(scenario, Live):
-            if not isinstance(replicate, int | np.integer) or replicate < 0:
+            if not isinstance(replicate, int | np.integer) or not 0 <= replicate < 2**63 - 1:
                 raise InputError(f"replicate must be a whole number from 0 on, not {replicate!r}.")
-            scenario = Live(prepare(load_scenario(scenario)), int(replicate))
+            settings = load_scenario(scenario, None if rng is None else {"seed": rng})
+            scenario = Live(prepare(settings), int(replicate))
         self._live = live = scenario
         self.settings: Scenario = live.setup.scenario
         """The scenario. (Mesa keeps the name `scenario` for itself.)"""
@@ -59,14 +63,18 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
         self._following = True
         self.time = live.time
 
-    def __getitem__(self, name: str) -> Memory:
-        return self.memories[self.topology.index(name)]
+    def __getitem__(self, name: str | Memory) -> Memory:
+        return self.memories[self.topology.index(_name_of(name))]
 
     def __iter__(self) -> Iterator[Memory]:
         return iter(self.memories)
 
     def __contains__(self, name: object) -> bool:
-        return name in self.topology.names
+        return _name_of(name) in self.topology.positions
+
+    def __copy__(self) -> Self:
+        """Two models cannot share one simulation, so any copy is deep."""
+        return deepcopy(self)
 
     @property
     def time(self) -> float:
@@ -77,7 +85,12 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
     def time(self, time: float) -> None:
         """Mesa sets the clock before each event and at the end of a run, and the simulation follows it."""
         if self._following:
-            self._live.advance(time)
+            if not self.time <= time < math.inf:
+                raise InputError(
+                    f"The clock cannot move from {self.time:g} to {time:g}. To start again, make a new model."
+                )
+            if time != self._live.simulation.time:
+                self._live.advance(time)
             if time >= self._live.setup.duration or (
                 self.settings.stop_at_consensus and self._live.is_settled()
             ):
@@ -124,30 +137,43 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
             small = len(graph) <= _LARGEST_SPRING_LAYOUT
             layout = nx.spring_layout(graph, seed=0) if small else nx.circular_layout(graph)
             self._space = links, Network(graph, random=self.random, layout=layout)
-            for memory in self.agents:
-                self._space[1][memory.name].add_agent(memory)
+            for memory in self.memories:
+                if memory in self.agents:
+                    self._space[1][memory.name].add_agent(memory)
         return self._space[1]
 
     grid = space  # the name that Mesa's examples use
 
-    def cue(self, name: str, at: float | None = None) -> None:
+    def run_model(self) -> None:
+        """Step while `running`, and end at `duration` itself even if it falls within a step."""
+        while self.running:
+            self.run_until(min(self.time + 1, max(self.time, self._live.setup.duration)))
+
+    def remove_all_agents(self) -> None:
+        self._intervene(None, silence=self.topology.names)  # at once, since each rewiring costs a whole graph
+        super().remove_all_agents()
+
+    def cue(self, name: str | Memory, at: float | None = None) -> None:
         """Use a memory now, or at a later time."""
         if at is None:
             self[name].use()
         else:
             self._live.use(self[name].index, at)
 
-    def cut(self, first: str, second: str, at: float | None = None) -> None:
+    def cut(self, first: str | Memory, second: str | Memory, at: float | None = None) -> None:
         """Remove a link, now or at a later time."""
-        self._intervene(at, cut=[[first, second]])
+        self._intervene(at, cut=[[_name_of(first), _name_of(second)]])
 
-    def link(self, first: str, second: str, weight: float | None = None, at: float | None = None) -> None:
+    def link(
+        self, first: str | Memory, second: str | Memory, weight: float | None = None, at: float | None = None
+    ) -> None:
         """Add a link or change its weight, which by default is the graph's mean weight."""
-        self._intervene(at, link=[[first, second] if weight is None else [first, second, weight]])
+        pair = [_name_of(first), _name_of(second)]
+        self._intervene(at, link=[pair if weight is None else [*pair, weight]])
 
-    def silence(self, name: str, at: float | None = None) -> None:
+    def silence(self, name: str | Memory, at: float | None = None) -> None:
         """Cut all the links of a memory. It keeps its own uses."""
-        self._intervene(at, silence=[name])
+        self._intervene(at, silence=[_name_of(name)])
 
     def set_rate(self, rate: float, at: float | None = None) -> None:
         """Change `meetings.rate`."""
@@ -171,9 +197,28 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
         table = {"interventions": [{"time": self.time if at is None else at, **change}]}
         self._live.intervene(Scenario.from_table(table).interventions[0])
 
+    def _advance_time(self, until: float) -> None:
+        if not math.isfinite(until):  # Mesa would step for ever
+            raise InputError(f"A model cannot run until {until}. Give a finite time, or call run_model().")
+        # Mesa takes an event off its list and then sets the clock. Ctrl-C or an error among the meetings
+        # would lose that event, and with it all later steps. So the clock gets there first.
+        events = self._event_list
+        while not events.is_empty():
+            events.add_event(event := events.pop_event())  # peek_ahead would search the whole list
+            if event.time > until:
+                break
+            self.time = float(event.time)
+            super()._advance_time(self.time)
+        super()._advance_time(until)
+
     def _catch_up(self, time: float) -> None:
         """Bring Mesa's clock and step count up to a loaded model's, without calling `step`."""
         step = self._user_step
         self._user_step = lambda: None
         self.run_until(time)
         self._user_step = step
+
+
+def _name_of(memory: object) -> str:
+    """An agent, or a node of the graph that was given, stands for its name."""
+    return memory.name if isinstance(memory, Memory) else str(memory)

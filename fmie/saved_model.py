@@ -17,6 +17,7 @@ from fmie.errors import InputError
 from fmie.process.live import Live
 from fmie.process.rules import AgeRule
 from fmie.process.snapshot import Arrays, restore_snapshot, take_snapshot
+from fmie.scenario.paths import user_path
 
 MODEL_FORMAT = 1
 _OWN = "agent_"
@@ -32,7 +33,9 @@ def write_model(
     model: mesa.Model[Any, Any],
     overwrite: bool,
 ) -> None:
-    path = Path(path)
+    path = user_path(path)
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, but a model is saved as one file. Choose another name.")
     if path.exists() and not overwrite:
         raise InputError(f"{path} exists. Choose another name, or pass overwrite=True.")
     values, arrays = take_snapshot(live)
@@ -50,6 +53,7 @@ def write_model(
             "after load(), or use cue(name, at=...), which is saved.",
             stacklevel=3,
         )
+    path.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as staging:
         draft = Path(staging, "model.npz")
         np.savez(draft, allow_pickle=False, **arrays)
@@ -61,7 +65,7 @@ def read_model(
 ) -> tuple[Live, Restore]:
     """The replicate, and a function that gives the new model and agents the rest of their state."""
     try:
-        with Path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
+        with user_path(path).open("rb") as file, np.load(file, allow_pickle=False) as archive:
             arrays = dict(archive)
         values = json.loads(arrays["values"].tobytes())
         if values["format_version"] > MODEL_FORMAT:
@@ -75,7 +79,7 @@ def read_model(
         raise InputError(f"{path}: {error}") from None
     except FileNotFoundError:
         raise InputError(f"{path} does not exist. Give the file that MemoryNetwork.save wrote.") from None
-    except (ValueError, KeyError, TypeError, EOFError, BadZipFile) as error:
+    except (ValueError, KeyError, TypeError, EOFError, BadZipFile, IsADirectoryError) as error:
         raise InputError(f"{path} is damaged, or is not a file that MemoryNetwork.save wrote.") from error
 
     def restore(model: mesa.Model[Any, Any], memories: Sequence[Memory]) -> None:
@@ -99,7 +103,8 @@ def _own_state(memories: Sequence[Memory]) -> Arrays:
         # An agent that has not yet set the attribute may be reading its class's default.
         column = [getattr(memory, name, None) for memory in memories]
         if not any(
-            all(isinstance(value, kind) for value in column) for kind in (str, int | float | np.number)
+            all(isinstance(value, kind) for value in column)
+            for kind in (str, int | float | np.number | np.bool)
         ):
             raise InputError(f"The agents' attribute {name!r} must be all numbers or all text to be saved.")
         arrays[_OWN + name] = np.array(column)

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from numbers import Real
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -51,6 +51,16 @@ class Live:
         self._needs: dict[bool, dict[int, float]] = {True: {}, False: {}}
         self._entries: defaultdict[int, list[int]] = defaultdict(list)
         self._entries_seen = 0
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy leaves out the code and the filters, which can be made again."""
+        self._refuse_in_meeting("Copying the model")
+        return vars(self) | {"rule_on_ages": None, "_trackers": {}}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self.rule_on_ages = rules.on_ages(self.setup.scenario.meetings.rule)
+        self._stamps = self.simulation.state.stamps[0]  # copying made this view an array of its own
 
     @property
     def now(self) -> float:

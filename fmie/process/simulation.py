@@ -1,11 +1,13 @@
 """A batch of replicates in motion: it owns their arrays and drives the meeting loop."""
 
 import math
-from bisect import insort
+from bisect import bisect
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import psutil
+from scipy import sparse
 
 from fmie.arrays import Floats, Ints
 from fmie.errors import InputError
@@ -38,6 +40,10 @@ def most_events() -> int:
     return psutil.virtual_memory().total // (2 * EVENT.itemsize)
 
 
+def _ignore(*news: object) -> None:
+    pass
+
+
 class Simulation:
     """Replicate r has the same course in any batch, and however its time is cut into calls."""
 
@@ -49,9 +55,9 @@ class Simulation:
         self.setup = setup
         self.time = -math.inf
         self.rule = rules.make_rule(scenario.meetings.rule, scenario.meetings.tolerance)
-        self.on_pause: Callable[[], None] = lambda: None
+        self.on_pause: Callable[[], None] = _ignore
         """Called when an external rule has stopped the loop, just after its meeting."""
-        self.on_progress: Callable[[int, float], None] = lambda replicate, time: None
+        self.on_progress: Callable[[int, float], None] = _ignore
         self.on_long_log: Callable[[Records], None] | None = None
         """If set, it is handed the log's events whenever they grow many, and the log starts afresh."""
         self.handed_over = 0
@@ -67,10 +73,22 @@ class Simulation:
         self.drawn_until = math.inf if setup.shares_uses else -setup.age
         self.interventions = sorted(scenario.interventions, key=lambda change: change.time)
         """Those still to come."""
+        self._links_after_them: sparse.csr_array | None = None
 
         self.desirability = meeting_desirability(setup, replicates)
         self.rate = scenario.meetings.rate
         self.connect(links or Links(topology.connectivity, topology.component))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A rule's address means nothing to a copy, and most of the log is empty."""
+        log = self.log._replace(events=self.events)
+        return vars(self) | {"rule": None, "on_pause": _ignore, "log": log}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        meetings = self.setup.scenario.meetings
+        self.rule = rules.make_rule(meetings.rule, meetings.tolerance)
+        self.reserve(len(self.events) + 2 * loop.LOG_ROOM)
 
     @property
     def events(self) -> Records:
@@ -83,7 +101,7 @@ class Simulation:
     def last_planned(self, limit: float) -> float:
         """The last time up to `limit` at which a use or an intervention may fall, or else 0."""
         planned = [change.time for change in self.interventions if change.time <= limit]
-        planned += self.queued["time"][self.queued["time"] <= limit][-1:].tolist()
+        planned += self.queued["time"][: bisect(self.queued["time"], limit)][-1:].tolist()
         if self.environment:
             planned.append(min(self.environment.end, limit))
         return max([0.0, *planned])
@@ -124,12 +142,15 @@ class Simulation:
         self.queued = np.insert(self.queued, position, use_events(np.array([memory]), np.array([time])))
 
     def schedule_intervention(self, change: Intervention) -> None:
-        planned = list(self.interventions)
-        insort(planned, change, key=lambda change: change.time)
-        connectivity = self.links.connectivity
-        for step in planned:  # so that a bad one is refused now, and changes nothing
+        """The plan is tried out first, so that a bad one is refused now, and changes nothing."""
+        earlier = bisect(self.interventions, change.time, key=lambda change: change.time)
+        planned = [*self.interventions[:earlier], change, *self.interventions[earlier:]]
+        connectivity, untried = self.links.connectivity, planned
+        if self._links_after_them is not None and earlier == len(self.interventions):
+            connectivity, untried = self._links_after_them, [change]
+        for step in untried:
             connectivity = rewire(connectivity, step, self.setup.topology)
-        self.interventions = planned
+        self.interventions, self._links_after_them = planned, connectivity
 
     def connect(self, links: Links) -> None:
         """Hold further meetings on `links`, at the present `rate`."""

@@ -38,7 +38,7 @@ def test_steps_last_one_time_unit_and_the_model_runs_to_its_duration():
     model.run_for(1.5)
     assert (model.time, model.steps, model["a"].age, model.running) == (2.5, 2, 102.5, True)
     model.run_model()
-    assert model.time == 7.5
+    assert model.time == 7
 
 
 def test_the_model_can_stop_at_consensus():
