@@ -83,6 +83,8 @@ def _where_it_belongs(location: tuple[int | str, ...], schema: type[BaseModel]) 
     *section, word = (part for part in location if isinstance(part, str))
     keys = list(_keys(schema))
     siblings = [key[-1] for key in keys if list(key[:-1]) == section]
+    if not section and (path := tuple(word.split("."))) in keys and len(path) == 2:
+        return f" Put {path[1]!r} inside the table {path[0]!r}; only overrides take dotted keys."
     homes = sorted((key for key in keys if key[-1] == word), key=len)
     if homes and len(homes[0]) == 1:
         return f" Did you mean {word!r}? In a file, it goes above the first [section]."

@@ -30,22 +30,21 @@ class Section(BaseModel):
     def _with_plain_values(cls, table: Any) -> Any:
         if not isinstance(table, Mapping):
             return table
-        # A source may be a matrix or a graph, which stays as it is.
-        return {
-            key: value if key == "source" else _plain(value)
-            for key, value in table.items()
-            if value is not None or key not in cls.model_fields
-        }
+        return _plain(
+            {key: value for key, value in table.items() if value is not None or key not in cls.model_fields}
+        )
 
 
 def _plain(value: Any) -> Any:
     """Turn numpy values and paths into their Python equals, without importing numpy."""
     if type(value).__module__ == "numpy":
-        return value.tolist()
+        # A date in nanoseconds would become a bare count.
+        return str(value) if type(value).__name__ == "datetime64" else value.tolist()
     if isinstance(value, list | tuple):
         return [_plain(item) for item in value]
     if isinstance(value, Mapping):
-        return {_plain(key): _plain(item) for key, item in value.items()}
+        # A source may be a matrix or a graph, which stays as it is.
+        return {_plain(key): item if key == "source" else _plain(item) for key, item in value.items()}
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 

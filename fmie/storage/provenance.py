@@ -5,7 +5,7 @@ import platform
 import tomllib
 import zlib
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
@@ -71,7 +71,12 @@ def scenario_of(result: "xr.Dataset") -> Scenario:
 
     A graph or a rule that was a Python object comes back as a placeholder, which cannot be run.
     """
-    return Scenario.from_table(tomllib.loads(_attribute(result, "scenario")))
+    return _parsed(_attribute(result, "scenario"))
+
+
+@lru_cache(maxsize=1)  # the summary and each figure ask again, and a long script is slow to parse
+def _parsed(text: str) -> Scenario:
+    return Scenario.from_table(tomllib.loads(text))
 
 
 def manifest_of(result: "xr.Dataset") -> Manifest:

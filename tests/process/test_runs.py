@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from process import twin
-from scipy import stats
+from scipy import sparse, stats
 
 import fmie
 from fmie.experiment import batches, limits, replicates
@@ -192,3 +192,15 @@ def test_progress_is_reported_and_may_stop_the_run(jobs):
 
     with pytest.raises(KeyboardInterrupt):
         fmie.run(scenario, jobs=jobs, progress=interrupt)
+
+
+@pytest.mark.parametrize("kind", [np.array, sparse.dok_array, sparse.csr_matrix])
+def test_any_matrix_can_be_the_graph_of_a_dict(kind):
+    scenario = {"record": [], "topology": {"source": kind(np.array([[0, 2, 0], [2, 0, 3], [0, 3, 0]]))}}
+    assert fmie.run(scenario).link_weight.values.tolist() == [2, 3]
+
+
+def test_a_numpy_date_can_start_a_log(tmp_path):
+    (tmp_path / "log.csv").write_text("date,word\n2024-01-03,dog\n2024-01-05,cat\n")
+    uses = {"log": tmp_path / "log.csv", "start": np.datetime64("2024-01-01", "ns")}
+    assert fmie.run({"record": [], "uses": uses}).use_time.values.tolist() == [2, 4]

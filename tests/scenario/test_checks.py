@@ -57,6 +57,7 @@ def test_defaults_are_the_published_ones():
         ({"frames": 2.5}, "frames must be a whole number, not 2.5."),
         ({"frames": 1}, "frames must be at least 2"),
         ({"seed": 1e30}, "seed must be less than"),
+        ({"meetings.rate": 2}, "Put 'rate' inside the table 'meetings'"),
         ({"replicates": np.True_}, "replicates must be a number, not true."),
         ({"record": ["needs"]}, "Did you mean 'need'?"),
         ({"meetings": {"rule": "votr"}}, "Did you mean 'voter'?"),
