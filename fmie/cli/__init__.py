@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 
 INTERRUPTED = 130
@@ -13,6 +14,8 @@ def main() -> None:
     # Imports make a great many objects that all live to the end. Searching them for garbage costs a second.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # `kill` and a cluster's time limit clean up as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name or a ± that the output's encoding lacks must not end a finished run.
         sys.stdout.reconfigure(errors="backslashreplace", line_buffering=True)

@@ -40,7 +40,8 @@ def test_an_unknown_memory_is_refused_without_numba_or_mesa(tmp_path):
 
 
 @posix_only
-def test_ctrl_c_in_the_meeting_loop_stops_cleanly_and_spares_the_earlier_result(tmp_path):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_ctrl_c_or_kill_in_the_meeting_loop_stops_cleanly_and_spares_the_earlier_result(stop, tmp_path):
     settings = {"meetings.rule": "voter", "topology.source": "ring:20000", "record": "age", "frames": 2}
     settings |= {
         "uses.script": [],
@@ -75,7 +76,7 @@ def test_ctrl_c_in_the_meeting_loop_stops_cleanly_and_spares_the_earlier_result(
         try:
             assert any("%" in line and not line.startswith("Reading") for line in process.stderr)
             time.sleep(0.5)
-            process.send_signal(signal.SIGINT)
+            process.send_signal(stop)
             said = process.communicate(timeout=60)[1]
         finally:
             process.kill()
