@@ -33,7 +33,7 @@ _COUNTS = {
 }
 _COMPACT_MONTH = r"([12]\d{3})(0[1-9]|1[0-2])"
 _COMPACT_DATE = _COMPACT_MONTH + r"(0[1-9]|[12]\d|3[01])"
-_COMPACT_CLOCK = r"([01]\d|2[0-3])([0-5]\d)([0-5]\d)"
+_COMPACT_CLOCK = r"([01]\d|2[0-3])([0-5]\d)([0-5]\d)?"
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,7 @@ def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogO
         and matches(cells, f"{_COMPACT_DATE}({_COMPACT_CLOCK})?").all()
     ):
         cells = pc.replace_substring_regex(cells, f"^{_COMPACT_DATE}{_COMPACT_CLOCK}$", r"\1-\2-\3 \4:\5:\6")
+        cells = pc.utf8_rtrim(cells, ":")  # where there are no seconds
     elif form is None and heading_key(heading) in ("date", "month") and matches(cells, _COMPACT_MONTH).all():
         cells = pc.replace_substring_regex(cells, _COMPACT_MONTH, r"\1-\2")
     elif form in ("number", *_COUNTS) or (form is None and _mostly_numbers(cells)):
@@ -76,6 +77,13 @@ def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogO
                 f"the time {quoted(cells[int(bad.argmax())])} is not a finite number. Correct it.",
             )
         form = form or _kind_of_number(numbers, heading_key(heading))
+        is_long = form == "number" and np.median(numbers) >= 100_000
+        if is_long and options.time_format is None and heading_key(heading) == "date":
+            raise fault(
+                0,
+                f"{quoted(cells[0])} may be a date without separators. "
+                'Give its pattern in time_format, such as "%y%m%d", or set that to "number".',
+            )
         if form == "number":
             return _plain_clock(table, numbers, options)
         if (bad := ~_is_datable(numbers, form)).any():

@@ -15,7 +15,7 @@ from fmie.errors import InputError
 from fmie.tables.clock import read_clock
 from fmie.tables.options import LogOptions
 from fmie.tables.read import has_columns, read_table
-from fmie.tables.table import Table, composed, encode_names, heading_key, looks_numeric
+from fmie.tables.table import Table, composed, encode_names, heading_key, looks_numeric, matches
 from fmie.tables.text import quoted
 from fmie.wording import counted
 
@@ -163,12 +163,40 @@ def _read_columns(path: Path, names: Sequence[str], options: LogOptions) -> tupl
 def _time_cells(table: Table, column: int, options: LogOptions) -> tuple[pa.ChunkedArray, str]:
     """The time column, joined to the time of day where that has a column of its own."""
     cells, label, clock = table.columns[column], table.label(column), _headed(table.header, ("time",))
+    if heading_key(label) in ("day", "date") and not (options.columns or options.time_format):
+        within = _headed(table.header, ("month", "week", "year"))
+        if within is not None and matches(cells, r"\d{1,3}").all():
+            return _date_from_parts(table, column, within)
     if clock not in (None, column) and heading_key(label) == "date" and not options.time_format:
         assert clock is not None
         if all(re.match(r"\d\d?:\d\d", cell) for cell in table.sample(clock)) and ":" not in cells[0].as_py():
             joined = pc.binary_join_element_wise(cells, table.columns[clock], " ")
             return pc.utf8_trim_whitespace(joined), f"{label} and {table.label(clock)}"
     return cells, label
+
+
+def _date_from_parts(table: Table, day: int, within: int) -> tuple[pa.ChunkedArray, str]:
+    """Dates from a column each for year, month and day, and perhaps for hour, minute and second."""
+    year, month, *clock = (
+        _headed(table.header, (part,)) for part in ("year", "month", "hour", "minute", "second")
+    )
+    if year is None or month is None or not matches(table.columns[year], r"\d{4}").all():
+        raise table.problem(
+            0,
+            f"{quoted(table.label(day))} may start again in each {table.label(within)}. Give the year in "
+            "four digits and the month too, or name the time and memory with the option columns.",
+        )
+    columns = [year, month, day]
+    for column in clock:
+        if column is None:
+            break
+        columns.append(column)
+    parts = [pc.utf8_lpad(table.columns[column], 2, "0") for column in columns]
+    cells = pc.binary_join_element_wise(*parts[:3], "-")
+    if len(parts) > 3:
+        time = pc.binary_join_element_wise(*[*parts[3:], "00", "00"][:3], ":")
+        cells = pc.binary_join_element_wise(cells, time, " ")
+    return cells, ", ".join(map(table.label, columns))
 
 
 def _counts(table: Table, taken: tuple[int, int]) -> tuple[Ints, str]:

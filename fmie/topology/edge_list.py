@@ -64,9 +64,7 @@ def starts_with_header(table: Table) -> bool:
         key = heading_key(cell)
         if is_numeric and not looks_numeric(cell) and (key in WEIGHT_HEADINGS or key not in NO_NUMBER):
             return True
-    if any(numeric) or any(
-        pc.any(pc.is_in(body.columns[end], pa.array(first[:2]))).as_py() for end in (0, 1)
-    ):
+    if any(numeric) or _mentions(body, first[:2]):
         return False
     stems = [re.sub(r"\d+$", "", cell) for cell in (*first[:2], body.row(0)[0])]
     if stems[0] == stems[1]:
@@ -76,6 +74,11 @@ def starts_with_header(table: Table) -> bool:
         f"{quoted(first[0])} and {quoted(first[1])} may be column names or the first link. "
         'Name the columns "source" and "target", or set header to true or false.',
     )
+
+
+def _mentions(table: Table, names: Sequence[str]) -> bool:
+    """Whether any of the names is in the first two columns."""
+    return any(pc.any(pc.is_in(column, pa.array(names))).as_py() for column in table.columns[:2])
 
 
 def read_edge_list(table: Table, options: TopologyOptions) -> Links:
@@ -166,8 +169,11 @@ def _weight_column(table: Table, ends: tuple[int, int], options: TopologyOptions
 
 def _only_links(table: Table, source: int, target: int, weight: int | None) -> tuple[Table, Flags]:
     """Drop repeated headers, units, totals and footnotes; mark rows that hold one name and no link."""
-    if table.header and table.width > 2:
-        table = table.without(table.header)
+    if table.header:
+        rest = table.without(table.header)
+        # In two columns, "cue,target" is a real link if either word has other links.
+        if table.width > 2 or len(rest) == len(table) or not _mentions(rest, table.header):
+            table = rest
     if not len(table):
         raise InputError(f"{table.path} has no rows below its header. Export it again.")
     no_source, no_target = table.blank(source), table.blank(target)

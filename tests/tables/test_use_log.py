@@ -50,6 +50,9 @@ def rewritten(*dates):
         rewritten("1 Feb 2020", "January 15th, 2020", "Fri, 03-Jan-20", "2020/01/15"),
         rewritten(20200201, 20200115, 20200103, 20200115),
         rewritten(20200201000000, 20200115000000, 20200103000000, 20200115000000),
+        rewritten(202002010000, 202001150000, 202001030000, 202001150000),
+        "year,month,day,word\n2020,2,1,dog\n2020,1,15,cat\n2020,1,3,NA\n2020,1,15,dog\n",
+        "Date,Month,Year,word\n1,Feb,2020,dog\n15,Jan,2020,cat\n3,Jan,2020,NA\n15,Jan,2020,dog\n",
         rewritten(43862, 43845, 43833, 43845),
         rewritten(1580515200, 1579046400, 1578009600, 1579046400),
         rewritten(1580515200000, 1579046400000, 1578009600000, 1579046400000),
@@ -199,3 +202,24 @@ def test_real_logs_agree_with_pandas(shared_data, name, rows):
     assert (len(log.time), log.unmatched) == (rows, {})
     assert np.array_equal(log.time, days[order] - days.min())
     assert np.array_equal(log.memory, memory[order])
+
+
+def test_the_time_of_day_may_come_in_parts(read):
+    log = read("year,month,day,hour,minute,word\n2020,1,31,23,5,dog\n2020,2,1,0,0,cat\n", unit="minute")
+    assert uses(log) == [(0, "dog"), (55, "cat")]
+    assert read("year,month,day,hour,word\n2020,1,31,18,dog\n2020,2,1,0,cat\n").span == 0.25
+
+
+@pytest.mark.parametrize(
+    ("text", "message", "settled", "span"),
+    [
+        ("week,day,word\n1,7,dog\n2,9,cat\n", "start again in each week", {"columns": ["day", "word"]}, 2),
+        ("year,month,day,word\n20,1,3,dog\n20,1,4,cat\n", "four digits", {"columns": [3, 4]}, 1),
+        ("date,word\n200131,dog\n200201,cat\n", "without separators", {"time_format": "%y%m%d"}, 1),
+        ("date,word\n200131,dog\n200201,cat\n", "without separators", {"time_format": "number"}, 70),
+    ],
+)
+def test_parts_of_dates_are_not_taken_for_plain_numbers(read, text, message, settled, span):
+    with pytest.raises(InputError, match=message):
+        read(text)
+    assert read(text, **settled).span == span

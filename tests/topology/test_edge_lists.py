@@ -239,3 +239,8 @@ def test_workbooks(tmp_path, weights):
     path.write_bytes(path.read_bytes()[:500])
     with pytest.raises(InputError, match="not a complete workbook"):
         load_topology(path)
+
+
+def test_a_repeated_header_of_two_columns_is_a_link_only_between_words_in_use(read):
+    assert read("cue,target\na,b\ncue,target\nb,c\n").names == ["a", "b", "c"]
+    assert read("cue,target\ncue,ball\ncue,target\n").names == ["cue", "ball", "target"]
