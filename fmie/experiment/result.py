@@ -49,6 +49,8 @@ def _means(totals: Totals) -> dict[str, Any]:
     if totals.need:
         need, sem = totals.need.finish()
         paired = totals.difference.finish()[1][0] if totals.difference else sem[NETWORK]
+        if not totals.difference and paired.flags.writeable:
+            paired = paired.copy()  # or scaling one in place would scale the other
         variables |= {"need": (_GRID, need), "need_sem": (_GRID, sem), "difference_sem": (_GRID[1:], paired)}
     if totals.age:
         age, sem = totals.age.finish()

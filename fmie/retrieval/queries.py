@@ -16,6 +16,7 @@ from scipy import sparse
 from fmie.arrays import Floats
 from fmie.errors import InputError
 from fmie.retrieval.sources import checked, is_model, is_result, needs, positions
+from fmie.storage.provenance import check_memory_order
 
 PRIORS = ("uniform", "pagerank", "frequency", "need")
 
@@ -118,6 +119,7 @@ def _weights(prior: Any, vectors: _Vectors, history: Any, at: float | None) -> F
 
 def _use_counts(history: Any, at: float | None) -> Counter[str]:
     if is_result(history):
+        check_memory_order(history)
         so_far = history["use_time"].values <= (np.inf if at is None else at)
         return Counter(history["memory"].values[history["use_memory"].values[so_far]])
     if at is not None:

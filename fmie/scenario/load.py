@@ -45,6 +45,8 @@ def load_scenario(source: ScenarioSource, overrides: Mapping[str, Any] | None = 
     if isinstance(source, Scenario):
         return source.changed(overrides) if overrides else source
     changes = resolve_overrides(overrides or {})
+    if hasattr(type(source), "data_vars"):  # a Dataset is a Mapping too
+        raise InputError("This is a result, not a scenario. Save it, and give its folder to replay it.")
     if isinstance(source, Mapping):
         return _checked(source, changes, relative_to(Path.cwd()), "")
     path = scenario_path(source)

@@ -13,7 +13,7 @@ from fmie.errors import InputError, suggestion
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, Uses, prepare
 from fmie.scenario import Scenario, load_scenario
-from fmie.storage.provenance import scenario_of
+from fmie.storage.provenance import check_memory_order, scenario_of
 from fmie.theory.limits import ASKED, Limits
 
 SPREADING = ("min", "pull")
@@ -131,6 +131,7 @@ class System:
         scenario, size = scenario_of(result), result.sizes.get("memory", 0)
         if "link_source" not in result or result["link_target"].values.max(initial=0) >= size:
             raise InputError("Exact results need a whole result of fmie.run, not a part of one or a sweep.")
+        check_memory_order(result)
         ends = result["link_source"].values, result["link_target"].values
         upper = sparse.csr_array((result["link_weight"].values, ends), shape=(size, size))
         names, memory, uses = result["memory"].values, scenario.memory, scenario.uses

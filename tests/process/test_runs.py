@@ -204,3 +204,15 @@ def test_a_numpy_date_can_start_a_log(tmp_path):
     (tmp_path / "log.csv").write_text("date,word\n2024-01-03,dog\n2024-01-05,cat\n")
     uses = {"log": tmp_path / "log.csv", "start": np.datetime64("2024-01-01", "ns")}
     assert fmie.run({"record": [], "uses": uses}).use_time.values.tolist() == [2, 4]
+
+
+def test_scaling_one_standard_error_leaves_the_other():
+    result = fmie.run(twin.scenario([(0, "a")], replicates=3, frames=3))
+    before = result.difference_sem.values.copy()
+    result["need_sem"] *= 1.96
+    np.testing.assert_array_equal(result.difference_sem, before)
+
+
+def test_a_result_is_not_taken_for_a_scenario():
+    with pytest.raises(fmie.InputError, match="is a result, not a scenario"):
+        fmie.run(fmie.run({"record": []}))

@@ -73,3 +73,8 @@ def test_bad_requests_are_named(result, model):
     ]:
         with pytest.raises(InputError, match=message):
             call()
+
+
+def test_uses_are_not_counted_from_a_sorted_result(result):
+    with pytest.raises(InputError, match="reordered"):
+        partial_query("cat-dog", "has fur", prior="frequency", history=result.sortby("memory"))

@@ -93,3 +93,10 @@ def test_wins_are_counted(stop):
     result = run(changes | {"uses.script.0.time": 3, "replicates": 4000})
     wins = int(re.search(r"won in (\d+) of 4,000", theory.theory_sentences(result)[0])[1])
     assert abs(wins - 500) < 4 * np.sqrt(500)
+
+
+def test_a_sorted_result_is_refused_since_its_links_are_by_position():
+    result = fmie.run(fmie.load_scenario("priming", {"replicates": 1, "record": []})).sortby("memory")
+    with pytest.raises(fmie.InputError, match="reordered"):
+        theory.consensus_time(result)
+    assert not theory.predictions(result)
