@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -97,8 +98,10 @@ class _Curves:
             ax.plot(uses, np.full(len(uses), 0.02), "|", transform=ax.get_xaxis_transform(), mew=1.4, **marks)
 
     def finish(self, ax: Axes, shared_by_all: bool) -> None:
-        for change in self.view.interventions:
-            ax.axvline(change.time, color=MUTED, linewidth=0.8, linestyle="-.")
+        if times := [change.time for change in self.view.interventions]:
+            ends = [[(time, 0), (time, 1)] for time in times]
+            lines = LineCollection(ends, colors=MUTED, lw=0.8, ls="-.", transform=ax.get_xaxis_transform())
+            ax.add_collection(lines, autolim=False)
         over = None if shared_by_all else (0, 1)
         values = self.measured.value
         if self.quantity.scale != "linear" and np.any(values.max(over) > WIDE_RANGE * values.min(over)):

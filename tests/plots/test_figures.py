@@ -251,3 +251,8 @@ def test_drawing_a_saved_result_loads_no_simulator(primed, tmp_path):
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert done.stdout.strip() == ""
+
+
+def test_all_interventions_are_marked_by_one_artist(lesioned):
+    marks = plots.plot_curves(lesioned, "cat").axes[0].collections[-1]
+    assert [segment.tolist() for segment in marks.get_segments()] == [[[2, 0], [2, 1]], [[4, 0], [4, 1]]]
