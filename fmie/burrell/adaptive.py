@@ -11,8 +11,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from fmie.arrays import Flags, Floats, Ints
+from fmie.burrell.cache import Cache
 from fmie.burrell.histories import Events
-from fmie.burrell.nodes import Nodes
+from fmie.burrell.nodes import Shelf
 from fmie.burrell.precision import Precision
 from fmie.burrell.search import Search
 from fmie.burrell.settling import Chains
@@ -20,11 +21,16 @@ from fmie.burrell.sums import EDGE, RIPPLE, add_up
 from fmie.burrell.vector_math import kernel, log
 
 QUERIES_AT_ONCE = 256
+# Long silences call for higher orders of collocation, which cost less than the exact filters that they save.
+ORDERS = (9, 12), (14, 18)
+CALM = 7.0  # the most nats that a silence may have cost for the first pair to be used
 SURPRISE = (
     250  # over the nats of the precision: the most that a silence may cost a grid that is carried across it
 )
 
 type Anchor = tuple[int, float]  # events seen, and the time since the last of them
+
+_modes: Cache = Cache(60e6)
 
 
 class Adaptive:
@@ -38,38 +44,49 @@ class Adaptive:
     def read(self, events: Events, seen: Ints, elapsed: Floats) -> Floats:
         """Return [field, query, end]: need, log-likelihood, mean λ and mean δ, now and after any horizon."""
         out = np.empty((4, len(seen), 2 if self._horizon else 1))
-        waiting, kept = np.arange(len(seen)), {}
-        tried = np.full((2, len(seen)), -1.0)
-        for counts, times in self._anchors(events, seen, elapsed):
-            trying = waiting[((counts != tried[0]) | (times != tried[1]))[waiting]]
-            starts = np.flatnonzero((np.diff(counts[trying]) != 0) | (np.diff(times[trying]) != 0)) + 1
-            for group in np.split(trying, starts) if len(trying) else ():
-                anchor = int(counts[group[0]]), float(times[group[0]])
-                grid = self._grids.pop(anchor, None) or self._search(events, anchor)
-                out[:, group] = grid.read(events, seen[group], elapsed[group], self._horizon)
-                if group[-1] == len(seen) - 1:
-                    kept[anchor] = grid
-            tried[:], waiting = (counts, times), waiting[np.isnan(out[0, waiting, 0])]
-            if not len(waiting):
-                break
-        self._grids = kept
+        surprises = _surprise(events.time, events.is_use, np.arange(seen[-1]), events.gap, *self._prior[:2])
+        anchors, shelves = (
+            list(self._anchors(events, seen, elapsed, surprises)),
+            [Shelf(pair) for pair in ORDERS],
+        )
+        older, self._grids = self._grids, {}
+
+        def serve(queries: Ints, level: int, tried: Anchor | None) -> None:
+            """Go through these queries in order of time, so that searches can resume each other's filters."""
+            counts, times = (column[queries] for column in anchors[level])
+            starts = np.flatnonzero((np.diff(counts, prepend=-1) != 0) | (np.diff(times, prepend=-1) != 0))
+            for first, group in zip(starts, np.split(queries, starts[1:]), strict=True):
+                anchor = int(counts[first]), float(times[first])
+                if anchor != tried:
+                    shelf = shelves[int(surprises[: anchor[0]].max(initial=0) > CALM)]
+                    grid = older.pop(anchor, None) or self._search(events, anchor, shelf)
+                    out[:, group] = grid.read(events, seen[group], elapsed[group], self._horizon)
+                    if group[-1] == len(seen) - 1:
+                        self._grids[anchor] = grid
+                    group = group[np.isnan(out[0, group, 0])]
+                if len(group):
+                    serve(group, level + 1, anchor)
+
+        serve(np.arange(len(seen)), 0, None)
         self._chains.drop_idle()
         return out
 
-    def _search(self, events: Events, anchor: Anchor) -> "Grid":
+    def _search(self, events: Events, anchor: Anchor, shelf: Shelf) -> "Grid":
         queries = events.queries(np.array(anchor[:1]), np.array(anchor[1:]), self._horizon)
-        return Grid(Search(*self._prior, events, queries, self._chains, self._precision), self._precision)
+        return Grid(
+            Search(*self._prior, events, queries, self._chains, self._precision, shelf), self._precision
+        )
 
-    def _anchors(self, events: Events, seen: Ints, elapsed: Floats) -> Iterator[tuple[Ints, Floats]]:
+    def _anchors(
+        self, events: Events, seen: Ints, elapsed: Floats, surprises: Floats
+    ) -> Iterator[tuple[Ints, Floats]]:
         """Yield ever later anchors for each query.
 
         A silence that the posterior did not expect may hand the lead to a peak that no node is near, so
         no grid is carried across one.
         """
         limit, (v, b, _) = SURPRISE / self._precision.nats, self._prior
-        shocks = np.flatnonzero(
-            _surprise(events.time, events.is_use, np.arange(seen[-1]), events.gap, v, b) > limit
-        )
+        shocks = np.flatnonzero(surprises > limit)
         earliest = np.append(0, shocks + 1)[shocks.searchsorted(seen)]
         shocked = _surprise(events.time, events.is_use, seen, elapsed, v, b) > limit
         octaves = np.log2(np.maximum(elapsed, 1e-300)) + 0.1  # so that round times do not fall on a boundary
@@ -102,7 +119,7 @@ class Grid:
 
     def __init__(self, search: Search, precision: Precision) -> None:
         (self._layout, self._found), self._at = search.run(), search.at
-        self._nodes = Nodes(self._layout.lam, self._layout.delta, search.v, search.b)
+        self._nodes = search.nodes(self._layout.lam, self._layout.delta)
         self._chains, self._most_uses = search.chains, search.most_uses
         self._step_tolerance, self._most_surprise = precision.ripple, SURPRISE / precision.nats
         self._edge_tolerance = math.exp(-precision.nats)  # for the share of nodes that lack a neighbour
@@ -115,7 +132,7 @@ class Grid:
         for first in range(0, count, QUERIES_AT_ONCE):
             part = slice(first, min(count, first + QUERIES_AT_ONCE))
             some = queries.only(part)
-            values = self._nodes.estimate(events, some)
+            values = self._nodes.estimate(events, some, _modes)
             self._chains.settle(values, self._layout, events, some)
             sums[:, part] = add_up(values, self._layout)
         sums = sums.reshape(6, len(seen), -1)

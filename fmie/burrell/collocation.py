@@ -29,8 +29,21 @@ class Modes(NamedTuple):
     """[to, from]: what a use does to the amplitudes."""
 
 
-def collocate(lam: Floats, delta: Floats, order: int) -> Modes:
-    """Return filters of `order` modes. No parameter of the prior enters, so tables serve every later call."""
+def collocate(lam: Floats, delta: Floats, order: int, packed: Cache | None = None) -> Modes:
+    """Return filters of `order` modes. No parameter of the prior enters, so tables serve every later call.
+
+    A set of nodes that will be asked for again is worth keeping whole, in `packed`.
+    """
+    if packed is None:
+        return _gather(lam, delta, order)
+    key = order, lam.tobytes(), delta.tobytes()
+    if (modes := packed.get(key)) is None:
+        modes = _gather(lam, delta, order)
+        packed.put({key: modes}, sum(table.nbytes for table in modes))
+    return modes
+
+
+def _gather(lam: Floats, delta: Floats, order: int) -> Modes:
     keys = list(zip(repeat(order), lam.tolist(), delta.tolist()))
     found: list = _tables.get_all(keys)
     missing = [node for node, table in enumerate(found) if table is None]

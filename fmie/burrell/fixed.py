@@ -92,9 +92,7 @@ class Plan:
         out: Floats,
         kept: States | None,
     ) -> np.ndarray:
-        if (modes := _modes.get((order, self._nodes))) is None:
-            modes = collocate(self.rule.lam.ravel(), self.rule.delta.ravel(), order)
-            _modes.put({(order, self._nodes): modes}, sum(table.nbytes for table in modes))
+        modes = collocate(self.rule.lam.ravel(), self.rule.delta.ravel(), order, _modes)
         wanted = gains(self.rule, modes)
         curves = (
             self._tabulated(order, modes) if prior.coupling == 1 and wanted[0] is modes.rate else NO_CURVES

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from fmie.arrays import Flags, Floats, Ints
+from fmie.burrell.cache import Cache
 from fmie.burrell.collocation import collocate
-from fmie.burrell.histories import Events, Queries
+from fmie.burrell.histories import Events, Queries, runs
 from fmie.burrell.pending_modes import NOTHING
 from fmie.burrell.quadrature import high_end
 from fmie.burrell.vector_math import (
@@ -20,65 +21,103 @@ from fmie.burrell.vector_math import (
     larger,
     load,
     log,
+    pack,
     store,
     zeros,
 )
 
-ORDERS = 9, 12
 MOST_DOUBT = 100.0
 
-type Filter = tuple[Floats, Floats, Floats, Floats]  # the modes, and their amplitudes
+type Filter = tuple[Floats, Floats, Floats]  # `Modes`, as a plain tuple
+
+
+class Shelf:
+    """Where each node's filter was left, so that a later search need not start it again."""
+
+    def __init__(self, orders: tuple[int, int]) -> None:
+        self.orders = orders
+        self.rows: dict[complex, Floats] = {}
+        """By λ + iδ: the events seen, and then the state."""
 
 
 class Nodes:
-    """Follows one history. Later reads may add events, but may not go back."""
+    """Follows one history, from no later than the event `start`. Reads may add events, but may not go back.
 
-    def __init__(self, lam: Floats, delta: Floats, v: float, b: float) -> None:
-        self._lam, self._delta, self._v, self._b = lam, delta, v, b
-        tables = (collocate(lam, delta, order) for order in ORDERS)
-        self._rough, self._fine = ((*modes, modes.fresh.copy()) for modes in tables)
-        # Each node's log-likelihood, how far apart the orders are on it, and the farthest they have been.
-        self._totals, self._seen = np.zeros((len(self._fine[0]), 3, WIDTH)), 0
+    A node's state is its amplitudes at each order; its log-likelihood; how far apart the orders are on that;
+    and the farthest that they have been.
+    """
 
-    def estimate(self, events: Events, queries: Queries) -> Floats:
+    def __init__(self, lam: Floats, delta: Floats, v: float, b: float, shelf: Shelf, start: int) -> None:
+        self._lam, self._delta, self._v, self._b, self._orders = lam, delta, v, b, shelf.orders
+        unstarted = np.zeros(sum(shelf.orders) + 4)
+        rows = np.array([shelf.rows.get(key, unstarted) for key in (lam + 1j * delta).tolist()])
+        rows[rows[:, 0] > start] = 0
+        # The nodes of a block move together, so each block takes nodes that were left at one event.
+        order = np.argsort(rows[:, 0], kind="stable")
+        counts = np.unique(rows[:, 0], return_counts=True)[1]
+        room = -(-counts // WIDTH) * WIDTH
+        self._place = np.empty(len(lam), np.int64)
+        self._place[order] = runs(room.cumsum() - room, counts)
+        filled = order[counts.cumsum() - 1].repeat(room)
+        filled[self._place] = np.arange(len(lam))
+        self._filled, self._state = (lam[filled], delta[filled]), pack(rows[filled, 1:])
+        self._seen = rows[filled[::WIDTH], 0].astype(np.int64)
+
+    def estimate(self, events: Events, queries: Queries, tables: Cache | None = None) -> Floats:
         """Return [field, query, node]: log-likelihood, need, and the doubt about them in nats."""
-        blocks, order, _ = self._fine[0].shape
-        seen, padded = queries.seen, aligned(3, len(queries.seen), blocks)
-        filters = self._rough, self._fine, self._totals
-        batch = max(1, int(EFFORT / (WIDTH * order**2 * (seen[-1] - self._seen + len(seen)))))
+        rough, fine = (tuple(collocate(*self._filled, order, tables)) for order in self._orders)
+        seen, blocks = queries.seen, len(self._seen)
+        padded = aligned(3, len(seen), blocks)
+        steps = seen[-1] - self._seen[0] + len(seen)
+        batch = max(1, int(EFFORT / (WIDTH * self._orders[1] ** 2 * steps)))
         for first in range(0, blocks, batch):
             last = min(blocks, first + batch)
-            _follow(*filters, first, last, *events[:3], self._seen, seen, queries.elapsed, padded)
-        self._seen = int(seen[-1])
+            _follow(
+                rough, fine, self._state, first, last, *events[:3], self._seen, seen, queries.elapsed, padded
+            )
+        self._seen[:] = seen[-1]
         out, ceiling = np.empty((3, len(seen), len(self._lam))), high_end(self._v + queries.uses + 1, 6)
-        _screen(padded.reshape(3, len(seen), -1), self._lam, self._delta, self._b, queries.age, ceiling, out)
+        raw = padded.reshape(3, len(seen), -1)
+        _screen(raw, self._place, self._lam, self._delta, self._b, queries.age, ceiling, out)
         return out
+
+    def shelve(self, shelf: Shelf) -> None:
+        states = self._state[self._place // WIDTH, :, self._place % WIDTH]
+        rows = np.column_stack((np.full(len(states), self._seen[0]), states))
+        shelf.rows.update(zip((self._lam + 1j * self._delta).tolist(), rows, strict=True))
 
 
 @kernel
 def _follow(
     rough: Filter,
     fine: Filter,
-    totals: Floats,
+    state: Floats,
     first: int,
     last: int,
     gap: Floats,
     is_use: Flags,
     coupling: float,
-    start: int,
+    start: Ints,
     seen: Ints,
     elapsed: Floats,
     out: Floats,
 ) -> None:
     later, rough_later = np.empty(fine[0].shape[1:]), np.empty(rough[0].shape[1:])
+    split, end = len(rough_later), len(rough_later) + len(later)
     for block in range(first, last):
-        e, query = start, 0
-        scale, apart, farthest = load(totals, (block, 0)), load(totals, (block, 1)), load(totals, (block, 2))
+        e, query, totals = start[block], 0, state[block, end:]
+        rough_now, now = state[block, :split], state[block, split:end]
+        if e == 0:
+            for k in range(len(rough_now)):
+                store(rough_now, (k,), load(rough[1], (block, k)))
+            for k in range(len(now)):
+                store(now, (k,), load(fine[1], (block, k)))
+        scale, apart, farthest = load(totals, (0,)), load(totals, (1,)), load(totals, (2,))
         while query < len(seen):
             reading = seen[query] == e
             span = elapsed[query] if reading else gap[e]
-            shrink, gained, need = _wait(fine[0], fine[3], block, span, later)
-            rough_shrink, rough_gained, rough_need = _wait(rough[0], rough[3], block, span, rough_later)
+            shrink, gained, need = _wait(fine[0], now, block, span, later)
+            rough_shrink, rough_gained, rough_need = _wait(rough[0], rough_now, block, span, rough_later)
             # Two failed filters can end up close by chance, but they do not stay close all along.
             now_apart = apart + gained - rough_gained
             doubt = larger(farthest, larger(now_apart, 0.0 - now_apart))
@@ -89,23 +128,23 @@ def _follow(
                 store(out, (2, query, block), doubt + larger(ratio, 0.0 - ratio))
                 query += 1
             else:
-                _happen(fine[1], fine[2], fine[3], block, later, shrink, is_use[e], coupling)
-                _happen(rough[1], rough[2], rough[3], block, rough_later, rough_shrink, is_use[e], coupling)
+                _happen(fine[1], fine[2], now, block, later, shrink, is_use[e], coupling)
+                _happen(rough[1], rough[2], rough_now, block, rough_later, rough_shrink, is_use[e], coupling)
                 scale, apart, farthest, e = scale + gained, now_apart, doubt, e + 1
-        store(totals, (block, 0), scale)
-        store(totals, (block, 1), apart)
-        store(totals, (block, 2), farthest)
+        store(totals, (0,), scale)
+        store(totals, (1,), apart)
+        store(totals, (2,), farthest)
 
 
 @inline
 def _wait(rate: Floats, state: Floats, block: int, span: float, later: Floats) -> tuple[Any, Any, Any]:
     """Put the amplitudes after `span` in `later`. Return their normalizer, the log survival and the need."""
-    slowest, alive = load(rate, (block, 0)), load(state, (block, 0))
+    slowest, alive = load(rate, (block, 0)), load(state, (0,))
     flow = alive * slowest
     store(later, (0,), alive)
     for k in range(1, len(later)):
         speed = load(rate, (block, k))
-        amplitude = load(state, (block, k)) * exp((slowest - speed) * span)
+        amplitude = load(state, (k,)) * exp((slowest - speed) * span)
         store(later, (k,), amplitude)
         alive += amplitude
         flow += amplitude * speed
@@ -132,17 +171,18 @@ def _happen(
             amplitude *= shrink
         else:
             amplitude = coupling * load(fresh, (block, k)) + (1 - coupling) * shrink * load(later, (k,))
-        store(state, (block, k), amplitude)
+        store(state, (k,), amplitude)
 
 
 @kernel
 def _screen(
-    raw: Floats, lam: Floats, delta: Floats, b: float, age: Floats, ceiling: Floats, out: Floats
+    raw: Floats, place: Ints, lam: Floats, delta: Floats, b: float, age: Floats, ceiling: Floats, out: Floats
 ) -> None:
     """Copy estimates, without those that cannot matter, and with the most doubt about any that are absurd."""
     for query in range(out.shape[1]):
         for node in range(out.shape[2]):
-            likelihood, need, doubt = raw[0, query, node], raw[1, query, node], raw[2, query, node]
+            at = place[node]
+            likelihood, need, doubt = raw[0, query, at], raw[1, query, at], raw[2, query, at]
             sane = (abs(likelihood) < 1e20) & (need > 0) & (need < math.inf) & (doubt < MOST_DOUBT)
             # Whatever the revivals, the exposure is at least that of none, which rules out a λ this high.
             exposure = (1 - exp(-delta[node] * age[query])) / delta[node]

@@ -7,7 +7,7 @@ import numpy as np
 from fmie.arrays import Flags, Floats, Ints
 from fmie.burrell.histories import Events, Queries
 from fmie.burrell.limits import LONGEST_TIME_BETA
-from fmie.burrell.nodes import Nodes
+from fmie.burrell.nodes import Nodes, Shelf
 from fmie.burrell.pending_modes import NOTHING
 from fmie.burrell.precision import Precision
 from fmie.burrell.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
@@ -32,8 +32,9 @@ class Search:
         at: Queries,
         chains: Chains,
         precision: Precision,
+        shelf: Shelf,
     ) -> None:
-        self.v, self.b, self.chains = v, b, chains
+        self._v, self._b, self.chains, self._shelf = v, b, chains, shelf
         self._deviations, self._ripple = precision.deviations, precision.ripple
         # A grid surrounds every node within this many nats of the heaviest.
         self._reach = precision.nats + 3.3
@@ -82,6 +83,10 @@ class Search:
                 self._passed = ~grow
                 self._steps = across if fine else across // 2, up // 2 if uneven else up
 
+    def nodes(self, lam: Floats, delta: Floats) -> Nodes:
+        """Return these nodes' filters, as near to the moment searched as they have come."""
+        return Nodes(lam, delta, self._v, self._b, self._shelf, int(self.at.seen[0]))
+
     def _peaks(self, layout: Layout, depth: Floats) -> Flags:
         """Return the nodes that top their neighbours, if a peak that matters could be hiding near them."""
         hidden = np.full(len(depth), self._shape * (UNIT * max(self._steps)) ** 2 / 2)
@@ -104,11 +109,11 @@ class Search:
     def _layout(self, keys: Ints) -> Layout:
         (column, row), (across, up) = _places(keys), self._steps
         lam, delta = value(column), self._decay(row)
-        log_weight = log_prior(self.v, self.b, lam) + log_prior(1, self._alpha, delta)
+        log_weight = log_prior(self._v, self._b, lam) + log_prior(1, self._alpha, delta)
         height = UNIT * up * (1 + value(self._knee - row))
         log_weight += np.log(UNIT * across * height)
-        log_weight[column == self._lowest] -= math.log(-math.expm1(-self.v * UNIT * across))
-        sharpness = (self.v + self.most_uses + 1) * height**2
+        log_weight[column == self._lowest] -= math.log(-math.expm1(-self._v * UNIT * across))
+        sharpness = (self._v + self.most_uses + 1) * height**2
         around = _locate(keys, self._neighbours(keys), self._lowest)
         delta, peaks = np.maximum(delta, self._flat), np.empty(0, np.int64)
         return Layout(lam, delta, log_weight, around, row // up, sharpness, peaks)
@@ -129,15 +134,16 @@ class Search:
     def _coarse_keys(self) -> Ints:
         (across, up), high = self._steps, high_end(self._shape, self._deviations)
         rows = np.arange(self._knee - 3 * COARSEST, math.ceil(math.log(high / self._alpha) / UNIT), up)
-        low = math.log(low_end(self._shape, self._deviations) / (self.b + self.at.age[-1])) / UNIT
-        columns = across * np.arange(int(low // across), int(math.log(high / self.b) / UNIT // across) + 1)
-        exposure = self.b - np.expm1(-self._decay(rows) * self.at.age[0]) / self._decay(rows)
+        low = math.log(low_end(self._shape, self._deviations) / (self._b + self.at.age[-1])) / UNIT
+        columns = across * np.arange(int(low // across), int(math.log(high / self._b) / UNIT // across) + 1)
+        exposure = self._b - np.expm1(-self._decay(rows) * self.at.age[0]) / self._decay(rows)
         return np.add.outer(ROW * rows, columns)[np.outer(exposure, value(columns)) <= high]
 
     def _add(self, keys: Ints) -> None:
         column, row = _places(keys)
-        nodes = Nodes(value(column), np.maximum(self._decay(row), self._flat), self.v, self.b)
+        nodes = self.nodes(value(column), np.maximum(self._decay(row), self._flat))
         values = nodes.estimate(self._events, self.at)
+        nodes.shelve(self._shelf)
         keys = np.concatenate((self._keys, keys))
         order = np.argsort(keys)
         self._passed = np.append(self._passed, np.zeros(len(column), bool))[order]
