@@ -15,7 +15,7 @@ from scipy.stats import poisson
 import fmie
 from fmie.burrell.adaptive import Adaptive
 from fmie.burrell.histories import Events
-from fmie.burrell.nodes import Nodes
+from fmie.burrell.nodes import Nodes, Shelf
 from fmie.burrell.pending import Chain, most_pending
 from fmie.burrell.precision import FULL
 
@@ -114,7 +114,7 @@ def test_chain_recovers_a_weight_below_the_smallest_float():
 def test_collocation_doubts_itself_where_it_is_wrong():
     lam, delta = (grid.ravel() for grid in np.meshgrid(np.geomspace(0.01, 30, 8), np.geomspace(0.01, 30, 8)))
     queries = EVENTS.queries(np.array([6]), np.array([3.0]), 0.0)
-    likelihood, _, doubt = Nodes(lam, delta, 1e4, 1.0).estimate(EVENTS, queries)[:, 0]
+    likelihood, _, doubt = Nodes(lam, delta, 1e4, 1.0, Shelf((9, 12)), 0).estimate(EVENTS, queries)[:, 0]
     error = np.abs(likelihood - [chain(*node, EVENTS, 3.0)[0] for node in zip(lam, delta, strict=True)])
     assert error.max() > 1
     assert np.median(error) < 1e-6
