@@ -111,8 +111,9 @@ def prepare(scenario: Scenario, topology: Topology | None = None, log: UseLog | 
     age = scenario.memory.age
     if age is None:
         age = DEFAULT_AGE if log is None else 0.0
-    if (duration, age) != (scenario.duration, scenario.memory.age):
-        scenario = scenario.changed({"duration": duration, "memory.age": age})
+    settled = {"duration": duration, "memory.age": age, "topology.damping": topology.damping}
+    if tuple(settled.values()) != (scenario.duration, scenario.memory.age, scenario.topology.damping):
+        scenario = scenario.changed(settled)
 
     given = _given_uses(scenario, topology, log, age)
     setup = Setup(scenario, topology, log, duration, age, _prior_rates(scenario, topology), given, inputs)

@@ -82,7 +82,13 @@ class TopologySection(TopologyOptions, Section):
 
     def options(self) -> dict[str, Any]:
         """The keywords for `load_topology`."""
-        return changed_options(self, TopologyOptions)
+        options = changed_options(self, TopologyOptions)
+        # A Topology keeps the damping that it was loaded with, unless another is asked for.
+        if hasattr(self.source, "damping") and "damping" in self.model_fields_set:
+            options["damping"] = self.damping
+            if self.damping == self.source.damping:
+                del options["damping"]
+        return options
 
 
 class MemorySection(Section):

@@ -216,3 +216,17 @@ def test_scaling_one_standard_error_leaves_the_other():
 def test_a_result_is_not_taken_for_a_scenario():
     with pytest.raises(fmie.InputError, match="is a result, not a scenario"):
         fmie.run(fmie.run({"record": []}))
+
+
+@pytest.mark.parametrize(("asked", "used"), [(None, 0.5), (0.5, 0.5), (0.85, 0.85)])
+def test_a_topology_keeps_its_damping_unless_asked_and_the_result_records_it(asked, used):
+    graph = fmie.load_topology("cat-dog", damping=0.5)
+    result = fmie.run({"record": [], "topology": {"source": graph, "damping": asked}})
+    np.testing.assert_allclose(result.pagerank, fmie.load_topology("cat-dog", damping=used).pagerank)
+    assert f"damping = {used}" in result.attrs["scenario"]
+
+
+def test_naming_its_own_damping_leaves_a_shuffled_control_its_pagerank():
+    graph = fmie.load_topology("scale-free:30", damping=0.5).shuffled()
+    result = fmie.run({"record": [], "topology": {"source": graph, "damping": 0.5}})
+    np.testing.assert_array_equal(result.pagerank, graph.pagerank)
