@@ -1,6 +1,7 @@
 """What the exact results need to know, whether it comes from a scenario, a result or a matrix of rates."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -9,12 +10,13 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from fmie.arrays import Floats, Ints
-from fmie.errors import InputError, suggestion
+from fmie.errors import InputError
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, Uses, prepare
 from fmie.scenario import Scenario, load_scenario
 from fmie.storage.provenance import check_memory_order, scenario_of
 from fmie.theory.limits import ASKED, Limits
+from fmie.topology.topology import position
 
 SPREADING = ("min", "pull")
 LINEAR = ("voter", "average", "token")
@@ -92,11 +94,12 @@ class System:
             raise InputError(f"A matrix of rates says nothing about uses. {remedy}")
         return self.schedule
 
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {str(name): index for index, name in enumerate(self.names)}
+
     def position(self, memory: str | int) -> int:
-        names = [str(name) for name in self.names]
-        if str(memory) not in names:
-            raise InputError(f"There is no memory {memory!r}.{suggestion(str(memory), names)}")
-        return names.index(str(memory))
+        return position(str(memory), self._positions)
 
     def by_memory(self, values: Any, times: Floats | None = None) -> xr.DataArray:
         names = self.names if isinstance(self.names, np.ndarray) else np.array(self.names, object)
