@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ POOR_RATIO = 10
 """A parameter is poorly determined if the ends of its interval differ by more than this factor."""
 
 _DIFFERENCE_STEP = 0.01
-_ENOUGH_NATS = 0.3
+_ENOUGH_NATS = 0.01
 _MOST_STEPS = 25
 _LEASH = 4.0
 """Moving this far from the start, in logs, costs half a nat. It stops a drift along a flat ridge."""
@@ -54,33 +55,9 @@ def estimate(
     lower, upper = np.log(list(bounds.values())).T
     likelihood = _Likelihood(predict, sample, upper)
     start = min((np.clip(np.log(x), lower + 0.1, upper - 0.1) for x in starts), key=likelihood.loss)
-    steps = iter(range(1, _MOST_STEPS + 2))
-
-    # SciPy's one bounded trust-region method that takes a Hessian cheaply is for sums of squares. So it is
-    # given one residual and a Jacobian that reproduce the loss, its gradient and the Fisher information.
-    def residuals(shift: Floats) -> Floats:
-        stepped(1 - 0.8 ** next(steps))
-        return np.append(np.sqrt(2 * likelihood.loss(start + shift)), [np.zeros_like(shift), shift / _LEASH])
-
-    def jacobian(shift: Floats) -> Floats:
-        gradients, information = likelihood.derivatives(start + shift)
-        row = gradients.sum(axis=0) / np.sqrt(2 * likelihood.loss(start + shift))
-        values, vectors = np.linalg.eigh(information - np.outer(row, row))
-        return np.vstack([row, (vectors * np.sqrt(np.maximum(values, 0))).T, np.eye(len(row)) / _LEASH])
-
-    enough = _ENOUGH_NATS * sample.weight[sample.used].mean() / likelihood.loss(start)
-    x = (
-        start
-        + optimize.least_squares(
-            residuals,
-            np.zeros(len(start)),
-            jacobian,
-            (lower - start, upper - start),
-            ftol=enough,
-            xtol=3e-3,
-            max_nfev=_MOST_STEPS,
-        ).x
-    )
+    # Precision beyond the noise of having sampled the memories would be wasted.
+    enough = _ENOUGH_NATS + 0.1 * (sample.weight[sample.used].mean() - 1)
+    x = _descend(likelihood, start, lower, upper, enough, stepped)
     gradients, information = likelihood.derivatives(x)
     inverse = np.linalg.inv(information + 1e-6 * np.eye(len(x)))
     half = np.maximum(cautious_half_width(gradients @ inverse, sample), 1.96 * np.sqrt(np.diag(inverse)))
@@ -88,6 +65,34 @@ def estimate(
     at_bound = np.minimum(x - lower, upper - x) < 0.1
     rows = zip(*np.exp([x, low, high]).tolist(), at_bound.tolist(), strict=True)
     return dict(zip(bounds, map(Estimate._make, rows), strict=True))
+
+
+def _descend(
+    likelihood: "_Likelihood", start: Floats, lower: Floats, upper: Floats, enough: float, stepped: Done
+) -> Floats:
+    """Minimize until a further step would gain less than `enough` nats.
+
+    SciPy's one bounded trust-region method that takes a Hessian cheaply is for sums of squares. So it is
+    given one residual and a Jacobian that reproduce the loss, its gradient and the Fisher information.
+    """
+    steps = count(1)
+
+    def residuals(shift: Floats) -> Floats:
+        return np.append(np.sqrt(2 * likelihood.loss(start + shift)), [np.zeros_like(shift), shift / _LEASH])
+
+    def jacobian(shift: Floats) -> Floats:
+        stepped(1 - 0.7 ** next(steps))
+        gradients, information = likelihood.derivatives(start + shift)
+        row = gradients.sum(axis=0) / residuals(shift)[0]
+        values, vectors = np.linalg.eigh(information - np.outer(row, row))
+        matrix = np.vstack([row, (vectors * np.sqrt(np.maximum(values, 0))).T, np.eye(len(row)) / _LEASH])
+        gradient = residuals(shift) @ matrix
+        promised = gradient @ np.linalg.solve(matrix.T @ matrix, gradient) / 2
+        return matrix * (promised > enough)  # With no slope left, SciPy stops without another dear step.
+
+    limits = {"ftol": enough / likelihood.loss(start), "xtol": 3e-3, "max_nfev": _MOST_STEPS}
+    origin, bounds = np.zeros_like(start), (lower - start, upper - start)
+    return start + optimize.least_squares(residuals, origin, jacobian, bounds, **limits).x
 
 
 def cautious_half_width(terms: Floats, sample: Sample) -> Floats:
