@@ -77,12 +77,11 @@ def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogO
                 f"the time {quoted(cells[int(bad.argmax())])} is not a finite number. Correct it.",
             )
         form = form or _kind_of_number(numbers, heading_key(heading))
-        is_long = form == "number" and np.median(numbers) >= 100_000
-        if is_long and options.time_format is None and heading_key(heading) == "date":
+        if options.time_format is None and _may_be_compact(cells, numbers, form, heading_key(heading)):
             raise fault(
                 0,
                 f"{quoted(cells[0])} may be a date without separators. "
-                'Give its pattern in time_format, such as "%y%m%d", or set that to "number".',
+                f'Give its pattern in time_format, such as "%y%m%d", or set that to "{form}".',
             )
         if form == "number":
             return _plain_clock(table, numbers, options)
@@ -99,6 +98,14 @@ def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogO
 def _mostly_numbers(cells: pa.ChunkedArray) -> bool:
     sample = cells[:200].to_pylist()
     return 2 * sum(looks_numeric(cell) and cell.count(".") < 2 for cell in sample) >= len(sample)
+
+
+def _may_be_compact(cells: pa.ChunkedArray, numbers: Floats, form: str, heading: str) -> bool:
+    """Whether numbers could as well be yymmdd or, where they pass for Unix times, yyyymmddHH."""
+    if form == "unix":
+        to_the_hour = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])"
+        return bool(matches(cells[:1], to_the_hour)[0] and matches(cells, to_the_hour).all())
+    return form == "number" and heading == "date" and bool(np.median(numbers) >= 100_000)
 
 
 def _kind_of_number(numbers: Floats, heading: str) -> str:

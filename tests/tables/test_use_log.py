@@ -223,3 +223,11 @@ def test_parts_of_dates_are_not_taken_for_plain_numbers(read, text, message, set
     with pytest.raises(InputError, match=message):
         read(text)
     assert read(text, **settled).span == span
+
+
+def test_dates_to_the_hour_are_not_taken_for_unix_times(tmp_path):
+    path = tmp_path / "uses.csv"
+    path.write_text("time,word\n2024013123,dog\n2024020111,dog\n")
+    with pytest.raises(InputError, match="without separators"):
+        read_use_log(path, ["dog"])
+    assert read_use_log(path, ["dog"], time_format="%Y%m%d%H").time.tolist() == [0, 0.5]
