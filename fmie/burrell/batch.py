@@ -9,7 +9,7 @@ from fmie.burrell import batch_steps as steps
 from fmie.burrell.batch_steps import CELL, Tables
 from fmie.burrell.jobs import COUNT, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT
 from fmie.burrell.revived import Curves
-from fmie.burrell.vector_math import EFFORT, WIDTH, exp, kernel, log
+from fmie.burrell.vector_math import EFFORT, WIDTH, exp, kernel, log, power_of_two
 
 FIRST_KNOT = -1.45  # the log of the elapsed time before which values are computed directly
 # A state's form: amplitudes of the modes, or just after a sure revival, one weight for each node, or both.
@@ -46,6 +46,7 @@ def read_jobs(
     (v, _, beta, coupling), (gain, dormant_gain, silent) = prior, gains
     (rate, fresh, use), (slots, states, weights, places), table = modes, saved, curves[1]
     steps_left, later = int(EFFORT / (20 * rate.size)) + 1, np.empty((rate.shape[1], WIDTH))
+    spans = np.empty(6)
     while job < len(jobs):
         first, last, slot = jobs[job, FIRST_EVENT], jobs[job, LAST_EVENT], slots[job] if len(slots) else 0
         state, weight, place = states[slot], weights[slot], places[slot]
@@ -69,12 +70,16 @@ def read_jobs(
                     if form == WEIGHTS:
                         steps.spread_over_modes(weight, fresh, state)
                     if is_use[e]:
-                        alive, form = steps.pass_to_use(state, rate, use, span, shrink, later), MODES
+                        spans[0], run = span, 1
+                        while run < len(spans) and e + 1 < last and is_use[e + 1] and known[e + 1] <= t:
+                            spans[run], run, e = (time[e + 1] - time[e]) * beta, run + 1, e + 1
+                        alive, form = steps.pass_uses(state, rate, use, spans[:run], shrink, later), MODES
                     else:
                         alive = steps.pass_to_revival(state, weight, rate, fresh, span, shrink, coupling)
                         form = BOTH if len(table) else MODES
                 dormant = 0.0 if is_use[e] else dormant * shrink
-                shrink = 1 / (alive + dormant)
+                # A power of two rounds nothing, so it does not matter where a run of uses was cut.
+                shrink = 1 / power_of_two(alive + dormant)
                 now, e, cell, scale = time[e], e + 1, -2, scale - log(shrink)
             if not steps_left:
                 broken_off = i + 1

@@ -27,17 +27,25 @@ def begin(state: Floats, fresh: Floats, rule: Tables, v: float, b: float) -> flo
 
 
 @inline
-def pass_to_use(state: Floats, rate: Floats, use: Floats, span: float, shrink: float, later: Floats) -> float:
+def pass_uses(state: Floats, rate: Floats, use: Floats, spans: Floats, shrink: float, later: Floats) -> float:
+    """Pass several uses in a row, block by block, so that each block's matrix is fetched once."""
     alive, order = zeros(), state.shape[1]
     for block in range(len(state)):
+        for i in range(len(spans)):
+            factor, span = shrink if i == 0 else 1.0, spans[i]
+            for k in range(order):
+                store(
+                    later, (k,), factor * load(state, (block, k)) * rough_exp(-span * load(rate, (block, k)))
+                )
+            for k in range(0, order, 2):  # two sums at once keep the multipliers busy
+                other, first, second = min(k + 1, order - 1), zeros(), zeros()
+                for source in range(order):
+                    first += load(use, (block, k, source)) * load(later, (source,))
+                    second += load(use, (block, other, source)) * load(later, (source,))
+                store(state, (block, k), first)
+                store(state, (block, other), second)
         for k in range(order):
-            store(later, (k,), shrink * load(state, (block, k)) * rough_exp(-span * load(rate, (block, k))))
-        for k in range(order):
-            amplitude = zeros()
-            for source in range(order):
-                amplitude += load(use, (block, k, source)) * load(later, (source,))
-            store(state, (block, k), amplitude)
-            alive += amplitude
+            alive += load(state, (block, k))
     return total(alive)
 
 

@@ -166,10 +166,16 @@ def _log(builder: Any, x: Any) -> Any:
     return builder.fadd(builder.fmul(builder.sitofp(whole, x.type), x.type(LN2)), builder.fmul(series, ratio))
 
 
+def _power_of_two(builder: Any, x: Any) -> Any:
+    integers = _integers(x)
+    return builder.bitcast(builder.and_(builder.bitcast(x, integers), integers(0x7FF << 52)), x.type)
+
+
 exp = _exp(11)  # to rounding error, for arguments up to 700
 rough_exp = _exp(6)  # to 3e-9
 log = _unary(_log)  # of the absolute value; zero gives about −709
 larger = _binary(_larger)
+power_of_two = _unary(_power_of_two)  # the next below the absolute value
 
 
 def aligned(*shape: int) -> np.ndarray:
