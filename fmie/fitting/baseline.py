@@ -35,8 +35,8 @@ def fit_baseline(
     bounds = {
         "v": (0.02, 50),
         "b": (0.01 * width, 1e7 * width),
-        "alpha": (0.1 * width, min(100 * span, 1e5 * width)),
-        "beta": (max(0.1 / span, 1e-4 / width), 1 / width),
+        "alpha": (0.1 * width, min(100 * span, 5e4 * width)),
+        "beta": (max(0.1 / span, 2e-4 / width), 1 / width),
     }
     is_capped = study.windows.used(uses, int)[:, : study.split].max() == 1
 

@@ -18,7 +18,8 @@ from fmie.prediction.watching import Done
 POOR_RATIO = 10
 """A parameter is poorly determined if the ends of its interval differ by more than this factor."""
 
-_DIFFERENCE_STEP = 0.01
+_DIFFERENCE_STEP = 0.15
+"""In logs. It is long so that true slopes dwarf the errors of the need core's rough precision."""
 _ENOUGH_NATS = 0.01
 _MOST_STEPS = 25
 _LEASH = 4.0
@@ -53,13 +54,14 @@ def estimate(
     `predict` maps parameters to the log hazard of each cell in the sample. The search is over their logs.
     """
     lower, upper = np.log(list(bounds.values())).T
-    likelihood = _Likelihood(predict, sample, upper)
+    likelihood = _Likelihood(predict, sample)
     start = min((np.clip(np.log(x), lower + 0.1, upper - 0.1) for x in starts), key=likelihood.loss)
     # Precision beyond the noise of having sampled the memories would be wasted.
     enough = _ENOUGH_NATS + 0.1 * (sample.weight[sample.used].mean() - 1)
     x = _descend(likelihood, start, lower, upper, enough, stepped)
-    gradients, information = likelihood.derivatives(x)
-    inverse = np.linalg.inv(information + 1e-6 * np.eye(len(x)))
+    gradients, information = likelihood.derivatives(x, both_ways=True)
+    values, vectors = np.linalg.eigh(information)
+    inverse = vectors / np.maximum(np.abs(values), 1e-6) @ vectors.T
     half = np.maximum(cautious_half_width(gradients @ inverse, sample), 1.96 * np.sqrt(np.diag(inverse)))
     low, high = np.where(x - half > lower, x - half, -np.inf), np.where(x + half < upper, x + half, np.inf)
     at_bound = np.minimum(x - lower, upper - x) < 0.1
@@ -114,18 +116,27 @@ def cautious_half_width(terms: Floats, sample: Sample) -> Floats:
 class _Likelihood:
     """The loss as a function of the log parameters. It remembers its last few predictions, which are dear."""
 
-    def __init__(self, predict: Callable[[Floats], Floats], sample: Sample, upper: Floats) -> None:
-        self._sample, self._upper = sample, upper
+    def __init__(self, predict: Callable[[Floats], Floats], sample: Sample) -> None:
+        self._sample = sample
         self._predict = lru_cache(12)(lambda *x: predict(np.exp(x)))
 
     def loss(self, x: Floats) -> float:
         return total_loss(self._predict(*x), self._sample)
 
-    def derivatives(self, x: Floats) -> tuple[Floats, Floats]:
-        """Each cell's share of the gradient, and the Fisher information."""
+    def derivatives(self, x: Floats, *, both_ways: bool = False) -> tuple[Floats, Floats]:
+        """Each cell's share of the gradient, and the Fisher information.
+
+        Predictions jump a little where the core changes its quadrature, and a squared jump would pass for
+        information. `both_ways` multiplies forward by backward differences, which do not share their jumps.
+        """
+        forward = self._slopes(x, _DIFFERENCE_STEP)
+        backward = self._slopes(x, -_DIFFERENCE_STEP) if both_ways else forward
         log_hazard, used, weight = self._predict(*x), self._sample.used, self._sample.weight
-        steps = np.where(x + _DIFFERENCE_STEP < self._upper, _DIFFERENCE_STEP, -_DIFFERENCE_STEP)
-        slopes = np.column_stack([self._predict(*(x + step)) - log_hazard for step in np.diag(steps)]) / steps
         hazard = np.exp(np.clip(log_hazard, LOWEST, HIGHEST))
-        information = (slopes.T * (weight * hazard**2 / np.expm1(hazard))) @ slopes
-        return slopes * (weight * slope(log_hazard, used))[:, None], information
+        information = (forward.T * (weight * hazard**2 / np.expm1(hazard))) @ backward
+        pull = weight * slope(log_hazard, used)
+        return (forward + backward) / 2 * pull[:, None], (information + information.T) / 2
+
+    def _slopes(self, x: Floats, step: float) -> Floats:
+        here = self._predict(*x)
+        return np.column_stack([self._predict(*moved) - here for moved in x + step * np.eye(len(x))]) / step

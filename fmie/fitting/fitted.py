@@ -105,6 +105,8 @@ class Fit:
         write_csv(self.parameters.reset_index(), staging / "parameters.csv")
         write_csv(self.table.reset_index(), staging / "scores.csv")
         write_csv(calibration_table(self.scores), staging / "calibration.csv")
+        by_window = self.scores["window_bits"].to_pandas().T.assign(uses=self.scores["window_uses"])
+        write_csv(by_window.reset_index(), staging / "windows.csv")
         save_figure(plot_comparison(self.scores), staging / "comparison.png")
         save_figure(plot_calibration(self.scores), staging / "calibration.png")
 

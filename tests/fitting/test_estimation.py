@@ -53,3 +53,10 @@ def test_a_parameter_without_effect_is_poorly_determined():
     found = fitted(*gamma_poisson(0), WIDE | {"idle": (1e-3, 1e3)})
     assert found["idle"] == Estimate(pytest.approx(1, rel=0.5), 0, np.inf, False)
     assert [each.remark for each in found.values()] == ["", "", "poorly determined"]
+
+
+def test_numerical_jumps_do_not_pass_for_information():
+    sample, predict = gamma_poisson(0)
+    jumps = np.random.default_rng(0).normal(0, 0.01, len(sample.used))
+    found = fitted(sample, lambda x: predict(x) + jumps * (x[2] > 1.03), WIDE | {"idle": (1e-3, 1e3)})
+    assert found["idle"].remark == "poorly determined"

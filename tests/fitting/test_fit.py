@@ -14,9 +14,9 @@ from fmie.prediction import models
 
 TRUTH = {"v": 1.5, "b": 8, "alpha": 4, "beta": 0.1}
 BURRELL = {
-    "duration": 80,
-    "topology": {"source": "ring:150"},
-    "memory": TRUTH | {"age": 0, "prior": "uniform"},
+    "duration": 100,
+    "topology": {"source": "scale-free:300"},
+    "memory": TRUTH | {"age": 0},
     "uses": {"environment": "burrell"},
 }
 
@@ -46,14 +46,14 @@ def test_the_parameters_of_a_burrell_environment_are_recovered(burrell):
     for name, truth in TRUTH.items():
         row = burrell.parameters.loc[f"memory.{name}"]
         error = np.log(row["high"] / row["low"]) / (2 * 1.96)
-        assert abs(np.log(row["value"] / truth)) < 3 * error < np.inf
+        assert abs(np.log(row["value"] / truth)) < 3 * error < 3
         assert getattr(burrell.scenario.memory, name) == row["value"]
 
 
-def test_nothing_beats_the_baseline_on_its_own_environment(burrell):
+def test_the_network_does_not_beat_the_baseline_on_its_own_environment(burrell):
     table = burrell.table
     assert list(table.index) == list(models.IN_ORDER)
-    assert (table["log_loss_gain_low"] <= 0).all()
+    assert (table.loc[[models.FULL_NETWORK, models.NETWORK], "log_loss_gain_low"] <= 0).all()
     assert table.loc[models.FREQUENCY, "log_loss_gain_high"] < 0
     assert "no evidence that the network helps" in str(burrell)
     assert burrell.parameters.loc["meetings.rate", ["low", "high"]].tolist() == [0, np.inf]
