@@ -27,7 +27,7 @@ def baseline_predictor(
 def fit_baseline(
     study: Study, uses: Histories, spread: Floats, done: Done, near: Iterable[float] | None = None
 ) -> dict[str, Estimate]:
-    """Estimate v, b, α and β on the earlier part, from values `near` the answer if they are known.
+    """Estimate v, b, α and β on the earlier part. Values `near` the answer save time on a long log.
 
     The link is not free here, or it would take over the level of need, and the parameters would not be rates.
     """
@@ -49,11 +49,12 @@ def fit_baseline(
 
         return estimate(predict, sample, starts, bounds, done)
 
-    starts = _first_guesses(study, spread) if near is None else [np.array(list(near))]
-    if near is None and study.earlier_counts.sum() > 2 * _FIRST_BUDGET:
-        first = search(_FIRST_BUDGET, starts, part_of(done, 0, 0.4))
-        starts, done = [np.array([each.value for each in first.values()])], part_of(done, 0.4, 0.6)
-    return search(_SEARCH_BUDGET, starts, done)
+    if study.earlier_counts.sum() <= 2 * _FIRST_BUDGET:
+        return search(_SEARCH_BUDGET, _first_guesses(study, spread), done)
+    if near is None:
+        first = search(_FIRST_BUDGET, _first_guesses(study, spread), part_of(done, 0, 0.4))
+        near, done = [each.value for each in first.values()], part_of(done, 0.4, 0.6)
+    return search(_SEARCH_BUDGET, [np.array(list(near))], done)
 
 
 def _first_guesses(study: Study, spread: Floats) -> list[Floats]:

@@ -36,7 +36,7 @@ def topics(tmp_path_factory):
     log = pd.DataFrame({"date": pd.Timestamp("2024-01-01") + pd.to_timedelta(day, "D"), "word": memory})
     log.to_csv(folder / "log.csv", index=False)
     (folder / "topics.toml").write_text('topology.source = "graph.txt"\nuses.log = "log.csv"\n')
-    options = ["--out", str(folder / "fit"), "--train", "0.6", "--set", "scoring.top=4"]
+    options = ["--out", str(folder / "fit"), "--train", "0.6", "--jobs", "3", "--set", "scoring.top=4"]
     outcome = CliRunner().invoke(app, ["fit", str(folder / "topics.toml"), *options])
     assert outcome.exit_code == 0, outcome.output
     return folder / "fit", outcome.stdout, np.bincount(day)
@@ -99,3 +99,17 @@ def test_the_written_scenario_runs_as_it_is(topics):
     assert scenario.meetings.rate == fitted["meetings.rate"]
     assert scenario.memory.alpha == pytest.approx(fitted["memory.alpha"])
     assert np.isfinite(fmie.run(folder)["need"]).all()
+
+
+def test_neither_the_later_part_nor_the_threads_change_anything_that_is_fitted(topics):
+    folder = topics[0]
+    log, first_later = pd.read_csv(folder / "../log.csv"), pd.read_csv(folder / "windows.csv")["window"][0]
+    later = pd.to_datetime(log["date"]) >= pd.Timestamp(log["date"].min()) + pd.Timedelta(days=first_later)
+    log.loc[later, "word"] = (log["word"] * 7 + 3) % 80
+    log.to_csv(folder / "../changed.csv", index=False)
+    scenario = fmie.load_scenario(folder / "../topics.toml", {"uses.log": str(folder / "../changed.csv")})
+    changed = fmie.fit(scenario, train=0.6, jobs=1).table
+    before = pd.read_csv(folder / "scores.csv", index_col="model", keep_default_na=False)
+    assert changed["parameters"].tolist() == before["parameters"].tolist()
+    assert changed["log_loss_earlier"].values == pytest.approx(before["log_loss_earlier"].values, rel=1e-9)
+    assert changed.loc[models.NETWORK, "log_loss"] > before.loc[models.NETWORK, "log_loss"] + 0.5

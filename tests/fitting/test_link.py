@@ -3,7 +3,7 @@ import pytest
 from scipy import sparse
 
 from fmie.fitting.link import fit_link, linked_loss, total_loss
-from fmie.fitting.sample import draw_sample
+from fmie.fitting.sample import draw_sample, memory_chances
 from fmie.prediction.predictor import Cells
 from fmie.prediction.scores import chance
 
@@ -58,3 +58,12 @@ def test_later_windows_follow_each_memorys_own_cells():
     )
     assert cells.window.tolist() == [1, 3, 5, 6, 5, 6, 2, 5, 6]
     assert cells.memory.tolist() == [1, 1, 1, 1, 2, 2, 3, 3, 3]
+
+
+def test_memories_are_drawn_within_a_budget_unless_all_fit():
+    counts = np.random.default_rng(0).geometric(0.05, 5000) - 1
+    assert (memory_chances(counts, 1, 1e6) == 1).all()
+    chances = memory_chances(counts, 1, 10_000)
+    assert chances @ (counts + 1) == pytest.approx(10_000, rel=0.1)
+    assert chances.min() > 0
+    assert memory_chances(np.full(100, 5000), 1, 10_000).sum() >= 60

@@ -3,6 +3,7 @@ import pytest
 
 import fmie
 from fmie.burrell.histories import Histories
+from fmie.fitting import baseline
 from fmie.fitting.cueing import read_context, with_context
 from fmie.fitting.rivals import Rivals
 from fmie.fitting.study import Readings, Study
@@ -53,3 +54,15 @@ def test_context_is_the_factor_of_the_last_windows_uses_and_helps_when_uses_foll
     flat = Readings(np.zeros_like(context.earlier), np.zeros_like(context.later))
     cued, _ = with_context(study, flat, context)
     assert study.judge(cued).scores.log_loss_gain(study.judge(flat).scores).low > 0
+
+
+def test_the_baseline_allows_for_one_row_a_day_and_a_long_log_is_fitted_in_two_stages(monkeypatch):
+    rng = np.random.default_rng(0)
+    study, uses = study_of(rng.random((80, 60)) < rng.gamma(20, 0.5 / 20, (80, 1)))
+    monkeypatch.setattr(baseline, "_FIRST_BUDGET", 500)
+    v, b, alpha, beta = (
+        each.value for each in baseline.fit_baseline(study, uses, np.ones(80), lambda x: None).values()
+    )
+    need = fmie.need(np.arange(0, 40, 2), 41, v=v, b=b, alpha=alpha, beta=beta)
+    # Read as Poisson counts, a row on half of all days would mean a rate of log 2 = 0.69.
+    assert need == pytest.approx(0.5, abs=0.05)
