@@ -91,10 +91,13 @@ class Adaptive:
         shocked = _surprise(events.time, events.is_use, seen, elapsed, v, b) > limit
         octaves = np.log2(np.maximum(elapsed, 1e-300)) + 0.1  # so that round times do not fall on a boundary
         times = [np.exp2(np.floor(octaves * parts) / parts - 0.1) for parts in (1, 4, 16)]
+        # Simultaneous events are known together, so an anchor among them moves to the last.
+        pauses = np.append(np.flatnonzero(events.gap), len(events.gap))
         digits = np.frexp(seen)[1]
         for kept in range(1, int(digits.max()) + 2, 2):
             dropped = np.where(shocked, 0, np.maximum(digits - kept, 0))
-            yield np.maximum(seen >> dropped << dropped, earliest), times[0] * shocked
+            counts = pauses[pauses.searchsorted(np.maximum(seen >> dropped << dropped, earliest))]
+            yield np.minimum(counts, seen), times[0] * shocked
         for time in *times, elapsed:
             yield seen, time
 

@@ -14,6 +14,15 @@ NOTHING = -1e30  # the log of an empty state
 
 
 @kernel
+def _drawn(log_q: Floats) -> int:
+    """Count the states that a revival can lead to. The rest wait for a burst, and add nothing to sums."""
+    count = len(log_q)
+    while log_q[count - 1] < -90:
+        count -= 1
+    return count
+
+
+@kernel
 def _others(values: Floats, pole: int, spacing: float, offset: float) -> tuple[float, float]:
     """Return Σ values/distance and Σ values/distance² over all states but `pole`."""
     first = second = 0.0
@@ -32,13 +41,14 @@ def solve_modes(log_q: Floats, fall: Floats, spacing: float, modes: Floats, q: F
     """
     for j in range(len(q)):
         q[j] = exp(log_q[j])
+    drawn = q[: _drawn(log_q)]
     for j in range(len(q)):
         pole, sign, near, far = j, 1.0, 0.0, spacing / 2 if j else 1.0 + 1e-9
-        if j and _others(q, j, spacing, far)[0] + q[j] / far > 1:
+        if j and _others(drawn, j, spacing, far)[0] + q[j] / far > 1:
             pole, sign = j - 1, -1.0
         size, log_size, slope = 0.0 if j else 1.0, 0.0, 1.0
         for _ in range(200):  # keep the nearest pole exact and the rest linear, inside a bracket
-            rest, steep = _others(q, pole, spacing, sign * size)
+            rest, steep = _others(drawn, pole, spacing, sign * size)
             if size * sign * (1 - rest) > q[pole]:
                 far = size
             else:
@@ -54,7 +64,9 @@ def solve_modes(log_q: Floats, fall: Floats, spacing: float, modes: Floats, q: F
                 break
             if not near <= size <= far:
                 size = (near + far) / 2
-        slope = q[pole] / size + size * _others(q, pole, spacing, sign * size)[1] if size > 1e-100 else slope
+        slope = (
+            q[pole] / size + size * _others(drawn, pole, spacing, sign * size)[1] if size > 1e-100 else slope
+        )
         modes[0, j], modes[1, j], modes[2, j] = pole, sign * size, log_size
         modes[3, j], modes[4, j] = sign * slope, fall[pole] + 1 - sign * size
     slowest = 0.0  # a sum of positive terms, where the difference above would lose a tiny rate
@@ -68,11 +80,12 @@ def expand(log_m: Floats, log_q: Floats, spacing: float, modes: Floats, amplitud
     """Write Σp(t) as Σ amplitude[0]·exp(amplitude[1] − r·t)."""
     for j in range(len(p)):
         p[j] = exp(log_m[j] + log_q[j])
+    drawn = p[: _drawn(log_q)]
     for j in range(len(p)):
         pole, offset, log_size = int(modes[0, j]), modes[1, j], modes[2, j]
         own = log_m[pole] + log_q[pole]
         scale = max(own, log_size)
-        rest = math.copysign(exp(log_size - scale), offset) * _others(p, pole, spacing, offset)[0]
+        rest = math.copysign(exp(log_size - scale), offset) * _others(drawn, pole, spacing, offset)[0]
         amplitude[0, j], amplitude[1, j] = (exp(own - scale) + rest) / modes[3, j], scale
 
 
@@ -97,10 +110,10 @@ def collapse(
 ) -> float:
     """Pass a long time by the modes. Return a log factor left out of `later`."""
     share, m, poles, offsets = work[0], work[1], modes[0], modes[1]
-    shift = sum_modes(modes, amplitude, span, share)[0]
+    shift, drawn = sum_modes(modes, amplitude, span, share)[0], min(_drawn(log_q) + 1, len(m))
     for k in range(len(m)):
         total = 0.0
-        for j in range(len(m)):
+        for j in range(drawn):
             total += 0.0 if poles[j] == k else share[j] / ((k - poles[j]) * spacing + offsets[j])
         m[k], later[k] = total, 0.0
     for j in range(len(m)):  # a mode's part in its nearest state may be too large for a float

@@ -59,6 +59,7 @@ class Search:
     def run(self) -> tuple[Layout, Floats]:
         """Return the grid, and what `add_up` gives at the moment searched."""
         self._add(self._coarse_keys())
+        self._sound_unknown_rows()
         while True:
             layout, fine = self._layout(self._keys), self._steps[0] <= self._finest
             # Exact filters are dear, and on a coarse lattice would mostly be spent far from any peak.
@@ -86,6 +87,14 @@ class Search:
     def nodes(self, lam: Floats, delta: Floats) -> Nodes:
         """Return these nodes' filters, as near to the moment searched as they have come."""
         return Nodes(lam, delta, self._v, self._b, self._shelf, int(self.at.seen[0]))
+
+    def _sound_unknown_rows(self) -> None:
+        """After a sharp burst no node may be known in a whole range of δ, so filter a few there exactly."""
+        layout, sounded = self._layout(self._keys), np.zeros(len(self._keys), bool)
+        rows, starts, counts = np.unique(layout.row, return_index=True, return_counts=True)
+        known = ((self._values[2] <= UNKNOWN) & (self._values[0] > NOTHING)).all(0)
+        sounded[starts + counts // 2] = ~np.logical_or.reduceat(known, starts) & (rows % 3 == 0)
+        self._resolve(layout, sounded)
 
     def _peaks(self, layout: Layout, depth: Floats) -> Flags:
         """Return the nodes that top their neighbours, if a peak that matters could be hiding near them."""
