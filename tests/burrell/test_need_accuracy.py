@@ -142,6 +142,11 @@ def test_a_long_silence_can_hand_the_lead_to_a_distant_peak():
     assert_allclose(found, fixed, rtol=3e-4)
 
 
+def test_a_huge_burst_is_put_down_to_fast_decay():
+    # Need is (v + n)/(b + exposure). Slow decay would make the exposure 5, and fast decay nearly 0.
+    assert 1002 / 101.5 < fmie.need(np.full(1000, 5.0), 5) < 1002 / 100
+
+
 @pytest.mark.parametrize("count", [0, 3, 40, 10_000])
 def test_without_decay_need_is_equation_11(count):
     uses, at = np.linspace(0, 1e-2, count), [5e-3, 2e-2]
