@@ -147,6 +147,11 @@ def test_a_huge_burst_is_put_down_to_fast_decay():
     assert 1002 / 101.5 < fmie.need(np.full(1000, 5.0), 5) < 1002 / 100
 
 
+def test_a_burst_too_large_for_the_chain_is_refused():
+    with pytest.raises(fmie.InputError, match="too many uses close together"):
+        fmie.need(np.full(40_000, 5.0), 5)
+
+
 @pytest.mark.parametrize("count", [0, 3, 40, 10_000])
 def test_without_decay_need_is_equation_11(count):
     uses, at = np.linspace(0, 1e-2, count), [5e-3, 2e-2]
