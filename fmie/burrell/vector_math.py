@@ -1,7 +1,6 @@
 """Vector arithmetic for the kernels: `Lanes`, which is 16 floats at once, and an exp and log that vectorize.
 
 Numba has no vector type, and the system's exp takes one number at a time. LLVM fits these to any processor.
-Numba does not notice a change here in the cache of a caller: delete `__pycache__` after editing.
 """
 
 import math
@@ -15,11 +14,13 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from fmie.compiling import package_kernels
+
 WIDTH = 16
 EFFORT = 5e8  # multiplications after which a kernel returns to Python, where Ctrl-C is heard
 _njit: Any = njit  # numba's own annotations do not cover intrinsics or every option
 _intrinsic: Any = intrinsic
-kernel = _njit(cache=True, nogil=True, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
+kernel = package_kernels(__file__, fastmath={"contract", "reassoc", "nsz"}, error_model="numpy")
 inline = _njit(forceinline=True, fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True)
 
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)

@@ -1,8 +1,6 @@
 """How the kernels of this package are compiled."""
 
-import zlib
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,19 +9,15 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-# numba checks a cached kernel against its own file alone, but these kernels call each other across files.
-_SOURCES = zlib.crc32(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+from fmie.compiling import package_kernels
+
 # No kernel allocates, so arrays need no reference counts. A float divided by 0 is infinite, not an error.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 int64: Any = np.int64
 """In a kernel, this keeps unsigned and literal integers from each getting a compile of their own."""
-
-
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls."""
-    function.__qualname__ += f"_{_SOURCES:08x}"
-    return njit(cache=True, nogil=True, **_OPTIONS)(function)
+kernel = package_kernels(__file__, **_OPTIONS)
+"""Compiles a function that Python calls."""
 
 
 def inner(function: Callable[..., Any]) -> Any:
