@@ -24,7 +24,7 @@ from fmie.process.histories import replicate_histories
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
 
-MOST_MEETINGS = 15_000_000
+MOST_MEETINGS = 8_000_000
 """Over the whole log. Each may add an event to a history, so this bounds memory."""
 
 _LADDER = 4.0 ** np.arange(-4, 3)

@@ -40,29 +40,31 @@ def tables(fit: "Fit") -> list[str]:
 
 def findings(fit: "Fit") -> list[str]:
     """Whether the network helps, and how far the numbers can be trusted."""
-    baseline = fit.scores.attrs["baseline"]
-    sentences = [
-        verdict(subject, other, fit.gain(model, over))
-        for subject, other, model, over in (
-            ("The fitted network", "the fitted baseline", models.NETWORK, baseline),
-            ("It", "the network on a shuffled graph", models.NETWORK, models.SHUFFLED_NETWORK),
-            (f"The need model that fitted best ({fit.best})", "ACT-R", fit.best, models.ACT_R),
-            ("It", "ACT-R with a fitted lag", fit.best, models.LAGGED_ACT_R),
-        )
+    best = f"The need model that fitted best ({fit.best})"
+    return [
+        *_answer(fit),
+        verdict(best, "ACT-R", fit.gain(fit.best, models.ACT_R)),
+        verdict("It", "ACT-R with a fitted lag", fit.gain(fit.best, models.LAGGED_ACT_R)),
+        *_cautions(fit),
     ]
+
+
+def _answer(fit: "Fit") -> list[str]:
+    no = "This log gives no evidence that the network helps."
     if fit.scenario.meetings.coupling == 0:
-        sentences[:2] = [
-            "No meeting rate improved on the baseline in the earlier part, so the coupling is 0."
-        ]
-    helps = fit.gain(models.NETWORK, baseline).low > 0
-    by_meaning = fit.gain(models.NETWORK, models.SHUFFLED_NETWORK).low > 0
-    if not helps:
-        answer = "This log gives no evidence that the network helps."
-    elif by_meaning:
-        answer = "The network helps, and which memories are linked matters."
-    else:
-        answer = "The network helps, but there is no evidence that its links do more than mix memories."
-    return [answer, *sentences, *_cautions(fit)]
+        return [no, "No meeting rate improved on the baseline in the earlier part, so the coupling is 0."]
+    gain = fit.gain(models.NETWORK, fit.scores.attrs["baseline"])
+    against_baseline = verdict("The fitted network", "the fitted baseline", gain)
+    if not gain.low > 0:
+        return [no, against_baseline]
+    by_meaning = fit.gain(models.NETWORK, models.SHUFFLED_NETWORK)
+    return [
+        "The network helps, and which memories are linked matters."
+        if by_meaning.low > 0
+        else "The network helps, but there is no evidence that its links do more than mix memories.",
+        against_baseline,
+        verdict("It", "the network on a shuffled graph", by_meaning),
+    ]
 
 
 def _cautions(fit: "Fit") -> list[str]:
