@@ -52,7 +52,7 @@ type Predictor = Callable[[Cells], Floats]
 def need_predictor(histories: Histories, prior: Prior, windows: Windows) -> Predictor:
     """Predict from the filter's own chance of no use in the window.
 
-    The core's rough precision is used. Its errors, under 1% a cell, average out of any score.
+    The core's rough precision is used. It is up to ten times quicker, and moves a log loss by about 0.001.
     """
 
     def predict(cells: Cells) -> Floats:

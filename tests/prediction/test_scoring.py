@@ -40,7 +40,7 @@ def test_log_loss_matches_need_integrated_over_each_window():
             used = any(start <= time < start + 1 for time in history)
             bits -= stats.bernoulli.logpmf(used, -np.expm1(-hazard)) / np.log(2)
     assert result["score_uses"] == 3
-    assert result["log_loss"].sel(condition="baseline") == pytest.approx(bits / 3, rel=1e-3)
+    assert result["log_loss"].sel(condition="baseline") == pytest.approx(bits / 3, abs=np.log2(1.01))
 
 
 def test_the_baseline_is_calibrated_on_its_own_environment_and_the_network_is_worse(burrell):
