@@ -14,7 +14,7 @@ from fmie.threads import ordered_map, slices
 type Reader = Callable[[slice], list[Floats]]
 """For the network, and perhaps the baseline, need on [memory, replicate, time]."""
 
-TILE_VALUES = 100_000
+TILE_VALUES = 250_000
 """How many values are read at once, so that they stay in the cache."""
 
 

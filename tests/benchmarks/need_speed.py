@@ -23,7 +23,7 @@ def usf_scenario(settings, **changes):
 def whole_run(settings):
     """need values per second in a run on the USF graph with the burrell environment"""
     scenario = usf_scenario(settings, replicates=settings.scaled(4))
-    fmie.run(scenario.changed({"topology.source": "cat-dog"}), jobs=1)
+    fmie.run(scenario.changed({"seed": 1}), jobs=1)  # compiles, on other histories than those timed
     seconds, result = settings.best(lambda: fmie.run(scenario, jobs=1))
     yield settings.beside(
         f"{result.sizes['memory']:,} memories, {scenario.frames} frames, 2 conditions",
