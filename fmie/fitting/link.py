@@ -1,6 +1,7 @@
 """The link from a model's score to the chance of use, fitted by maximum likelihood.
 
-The log hazard is the score plus a correction that is linear between knots and flat beyond them.
+The log hazard is the score plus a correction that is linear between knots. A weak normal prior draws the
+corrections toward a straight line, which steadies knots with few uses and carries the link beyond its ends.
 """
 
 from dataclasses import dataclass
@@ -15,18 +16,19 @@ from fmie.prediction.scores import HIGHEST, LOWEST, surprise
 # Knots follow the scores of the cells that were used, since that is where the evidence lies.
 _KNOT_QUANTILES = (0.002, 0.02, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.998)
 _USES_PER_KNOT = 100
-_RIDGE = 0.05
-"""Keeps the correction finite at a knot around which every cell had the same outcome."""
+_LEVEL_VARIANCE, _SLOPE_VARIANCE, _BEND_VARIANCE = 100.0, 1.0, 0.5
 
 
 @dataclass(frozen=True)
 class Link:
     knots: Floats
     corrections: Floats
+    outer_slope: float
 
     def __call__(self, score: Floats) -> Floats:
         """The log hazard for each score."""
-        return score + np.interp(score, self.knots, self.corrections)
+        beyond = score - np.clip(score, self.knots[0], self.knots[-1])
+        return score + np.interp(score, self.knots, self.corrections) + self.outer_slope * beyond
 
 
 def fit_link(score: Floats, sample: Sample) -> Link:
@@ -39,10 +41,15 @@ def fit_link(score: Floats, sample: Sample) -> Link:
     level = (
         np.log(sample.weight[sample.used].sum() / (sample.weight @ np.exp(score - score.max()))) - score.max()
     )
-    return Link(knots, level + fit_corrections(score + level, hat_basis(score, knots), sample))
+    centred = knots - np.median(among_used)
+    precision = np.linalg.inv(
+        _LEVEL_VARIANCE + _SLOPE_VARIANCE * np.outer(centred, centred) + _BEND_VARIANCE * np.eye(len(knots))
+    )
+    corrections = _fit_corrections(score + level, _hat_basis(score, knots), precision, sample)
+    return Link(knots, level + corrections, float(_SLOPE_VARIANCE * centred @ precision @ corrections))
 
 
-def hat_basis(score: Floats, knots: Floats) -> sparse.csr_array:
+def _hat_basis(score: Floats, knots: Floats) -> sparse.csr_array:
     """The matrix whose product with values at the knots interpolates them at each score."""
     place = np.interp(score, knots, np.arange(len(knots)))
     left = np.minimum(place.astype(np.int32), len(knots) - 2)
@@ -53,14 +60,14 @@ def hat_basis(score: Floats, knots: Floats) -> sparse.csr_array:
     )
 
 
-def fit_corrections(score: Floats, basis: sparse.csr_array, sample: Sample) -> Floats:
-    """Find the c for which the log hazard `score + basis @ c` is most likely. The problem is convex."""
+def _fit_corrections(score: Floats, basis: sparse.csr_array, precision: Floats, sample: Sample) -> Floats:
+    """Find the c for which the log hazard `score + basis @ c` is most probable. The problem is convex."""
     transposed = basis.T.tocsr()
 
     def loss(c: Floats) -> tuple[float, Floats]:
         log_hazard = score + basis @ c
         gradient = transposed @ (sample.weight * slope(log_hazard, sample.used))
-        return total_loss(log_hazard, sample) + _RIDGE * float(c @ c) / 2, gradient + _RIDGE * c
+        return total_loss(log_hazard, sample) + float(c @ precision @ c) / 2, gradient + precision @ c
 
     def curvature(c: Floats) -> Floats:
         weight = sample.weight * _curvature(score + basis @ c, sample.used)
@@ -68,7 +75,7 @@ def fit_corrections(score: Floats, basis: sparse.csr_array, sample: Sample) -> F
             (transposed.data * weight[transposed.indices], transposed.indices, transposed.indptr),
             shape=transposed.shape,
         )
-        return (weighted @ basis).toarray() + _RIDGE * np.eye(len(c))
+        return (weighted @ basis).toarray() + precision
 
     options = {"gtol": 1e-2, "initial_trust_radius": 5.0}
     return optimize.minimize(

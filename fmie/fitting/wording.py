@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from fmie.prediction import models
-from fmie.prediction.wording import verdict
+from fmie.prediction.wording import NEGLIGIBLE, verdict
 from fmie.wording import counted, number
 
 if TYPE_CHECKING:
@@ -55,7 +55,7 @@ def _answer(fit: "Fit") -> list[str]:
         return [no, "No meeting rate improved on the baseline in the earlier part, so the coupling is 0."]
     gain = fit.gain(models.NETWORK, fit.scores.attrs["baseline"])
     against_baseline = verdict("The fitted network", "the fitted baseline", gain)
-    if not gain.low > 0:
+    if not (gain.low > 0 and gain.value >= NEGLIGIBLE):
         return [no, against_baseline]
     by_meaning = fit.gain(models.NETWORK, models.SHUFFLED_NETWORK)
     return [

@@ -7,6 +7,9 @@ import xarray as xr
 
 from fmie.prediction.intervals import Interval
 
+NEGLIGIBLE = 1e-4
+"""In bits per use."""
+
 
 def score_table(result: xr.Dataset) -> pd.DataFrame:
     """One row for each condition or model: its scores and gains, with the ends of their 95% intervals."""
@@ -54,8 +57,8 @@ def verdict(model: str, other: str, gain: Interval) -> str:
     """Say whether a gain in log loss is clear of zero, and in which direction."""
     if math.isnan(gain.low):
         return f"There are too few uses to tell whether {model[0].lower()}{model[1:]} beats {other}."
-    if max(map(abs, gain)) < 5e-5:
-        return f"{model} predicts as well as {other}, to within 0.0001 bits per use."
+    if max(map(abs, gain)) < NEGLIGIBLE:
+        return f"{model} predicts as well as {other}, to within {NEGLIGIBLE:g} bits per use."
     digits = 3 if abs(gain.value) >= 0.01 else 4
     if gain.low > 0:
         finding = f"predicts better than {other}, by"

@@ -67,3 +67,9 @@ def test_memories_are_drawn_within_a_budget_unless_all_fit():
     assert chances @ (counts + 1) == pytest.approx(10_000, rel=0.1)
     assert chances.min() > 0
     assert memory_chances(np.full(100, 5000), 1, 10_000).sum() >= 60
+
+
+def test_beyond_the_scores_it_saw_the_link_keeps_its_slope(world):
+    sample = draw_sample(world[1], np.ones(300), 10**6, np.random.default_rng(0))
+    link = fit_link(3 * at(world[0], sample), sample)
+    assert np.diff(link(link.knots[-1] + np.array([1.0, 2.0]))) == pytest.approx(1 / 3, abs=0.1)
