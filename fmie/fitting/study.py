@@ -1,7 +1,9 @@
 """One log, split in two, on which every model is fitted and judged in the same way."""
 
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +15,6 @@ from fmie.prediction.predictor import Predictor
 from fmie.prediction.scores import Scores, Tally
 from fmie.prediction.watching import Done, watched
 from fmie.prediction.windows import Windows, chunks
-from fmie.threads import ordered_map
 
 LINK_CELLS, SEARCH_CELLS = 400_000, 60_000
 """The silent cells in a sample."""
@@ -46,6 +47,10 @@ class Study:
     threads: int
 
     def __post_init__(self) -> None:
+        # One pool serves the whole fit, since the allocator may keep a heap for every thread it has seen.
+        self._map: Callable[..., Iterator[Any]] = map
+        if self.threads > 1:
+            self._map = ThreadPoolExecutor(self.threads).map
         self.memories = self.used.shape[0]
         self.later = range(self.split, self.windows.count)
         self.earlier_used = self.used[:, : self.split]
@@ -65,7 +70,7 @@ class Study:
         cells = sample.cells
         cuts = np.unique([0, *np.searchsorted(cells.offsets, np.linspace(0, len(cells.window), 5)[1:])])
         parts = map(cells.part, map(range, cuts[:-1], cuts[1:]))
-        return np.concatenate(list(ordered_map(predictor, parts, self.threads)))
+        return np.concatenate(list(self._map(predictor, parts)))
 
     def read(self, predictor: Predictor, done: Done) -> Readings:
         """Read the sample and the whole later part in one pass, so that each history is filtered once."""
@@ -78,7 +83,7 @@ class Study:
             return score[~is_later]
 
         parts = self._chunks()
-        earlier = list(watched(ordered_map(read_some, parts, self.threads), len(parts), done))
+        earlier = list(watched(self._map(read_some, parts), len(parts), done))
         return Readings(np.concatenate(earlier), later)
 
     def judge(self, readings: Readings) -> Judged:
@@ -92,7 +97,7 @@ class Study:
 
         bits = total_loss(link(readings.earlier), self.sample) / np.log(2)
         return Judged(
-            Scores.of(ordered_map(tally, self._chunks(), self.threads), self.top),
+            Scores.of(self._map(tally, self._chunks()), self.top),
             bits / self.sample.used.sum(),
         )
 
