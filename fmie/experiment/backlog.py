@@ -1,12 +1,15 @@
 """A long event log, packed to half its size until need is read from it, a part of the memories at a time."""
 
 from collections.abc import Iterator
+from mmap import ACCESS_COPY, mmap
 
 import numpy as np
 
 from fmie.arrays import Floats
 from fmie.process.state import ASSIGNED, EVENT, USE, Records
 from fmie.threads import slices
+
+_CHUNK_BYTES = 2**23
 
 
 class Backlog:
@@ -20,7 +23,7 @@ class Backlog:
         self._packed = np.dtype(
             [("stamp", "f8"), *((name, np.min_scalar_type(top)) for name, top in fields.items())]
         )
-        self._parts = [bytearray() for _ in self._memories]
+        self._parts = [list[mmap]() for _ in self._memories]
 
     def take(self, events: Records) -> None:
         is_use = events["source"] == USE
@@ -34,14 +37,18 @@ class Backlog:
         order = np.argsort(part.astype(np.min_scalar_type(len(self._parts))), kind="stable")
         ends = np.cumsum(np.bincount(part, minlength=len(self._parts)))
         for store, piece in zip(self._parts, np.split(packed.take(order), ends[:-1]), strict=True):
-            store.extend(piece.view(np.uint8).data)
+            if not store or store[-1].tell() + piece.nbytes > len(store[-1]):
+                # Unlike the heap's, mapped pages go back to the system as soon as they are freed.
+                store.append(mmap(-1, max(_CHUNK_BYTES, piece.nbytes), access=ACCESS_COPY))
+            store[-1].write(piece.view(np.uint8).data)
 
     def parts(self) -> Iterator[tuple[slice, Records]]:
         """Each part's memories and events, numbered from its first memory. It is freed as it is given."""
         for memories in self._memories:
-            yield memories, self._unpack(np.frombuffer(self._parts.pop(0), self._packed))
+            yield memories, self._unpack(self._parts.pop(0))
 
-    def _unpack(self, packed: Records) -> Records:
+    def _unpack(self, store: list[mmap]) -> Records:
+        packed = np.frombuffer(b"".join(chunk[: chunk.tell()] for chunk in store), self._packed)
         events = np.empty(len(packed), EVENT)
         events["time"], events["stamp"] = self._frames[packed["mark"] >> 1], packed["stamp"]
         events["memory"], events["source"] = packed["memory"], np.where(packed["mark"] & 1, USE, ASSIGNED)

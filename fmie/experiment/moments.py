@@ -1,5 +1,8 @@
 """Means and standard errors over replicates, in memory that does not grow with their number."""
 
+import math
+from mmap import ACCESS_COPY, mmap
+
 import numpy as np
 from numba import njit, types
 
@@ -13,7 +16,7 @@ class Moments:
     """For values on [condition, time, memory]. Each value's replicates must be added in order."""
 
     def __init__(self, shape: tuple[int, int, int], replicates: int, dtype: type = np.float64) -> None:
-        self.mean: Floats = np.zeros(shape, dtype)
+        self.mean: Floats = np.zeros(shape) if dtype is np.float64 else _sparing_zeros(shape, dtype)
         self._replicates = replicates
         self._squares = np.zeros(shape) if replicates > 1 else None
 
@@ -31,6 +34,12 @@ class Moments:
             return self.mean, np.broadcast_to(self.mean.dtype.type(np.nan), self.mean.shape)
         self._squares /= self._replicates * (self._replicates - 1)
         return self.mean, np.sqrt(self._squares, out=self._squares)
+
+
+def _sparing_zeros(shape: tuple[int, int, int], dtype: type) -> Floats:
+    """These take memory only as they are filled, where numpy's huge pages would take it at once."""
+    pages = mmap(-1, math.prod(shape) * np.dtype(dtype).itemsize, access=ACCESS_COPY)
+    return np.frombuffer(pages, dtype).reshape(shape)
 
 
 class Arrivals:

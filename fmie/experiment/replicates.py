@@ -18,7 +18,7 @@ from fmie.threads import ordered_map, slices
 
 NETWORK, BASELINE = range(2)
 _EVENT_COST = 1  # of filtering one event, in values read
-PART = 32_768  # about how many memories have their histories unpacked at once
+PART = 8192  # about how many memories have their histories unpacked at once
 _MEETINGS_SHARE = 0.2  # of the progress bar, when need follows
 
 
