@@ -67,10 +67,10 @@ class Turns:
             raise CancelledError
 
 
-def slices(stop: int, step: int, first: int = 0) -> Iterator[slice]:
+def slices(stop: int, step: int) -> Iterator[slice]:
     """Cut a range into tasks of `step` items, or of one if `step` is 0."""
     step = max(step, 1)
-    return (slice(start, min(start + step, stop)) for start in range(first, stop, step))
+    return (slice(start, min(start + step, stop)) for start in range(0, stop, step))
 
 
 def thread_count(jobs: int | None) -> int:

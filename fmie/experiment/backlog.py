@@ -1,29 +1,27 @@
-"""A long event log, packed to half its size until need is read from it, a part of the memories at a time."""
+"""A long event log, packed to half its size until need is read from it, a tile of memories at a time."""
 
-from collections.abc import Iterator
 from mmap import ACCESS_COPY, mmap
 
 import numpy as np
 
 from fmie.arrays import Floats
 from fmie.process.state import ASSIGNED, EVENT, USE, Records
-from fmie.threads import slices
 
-_CHUNK_BYTES = 2**23
+_CHUNK_BYTES = 2**21
 
 
 class Backlog:
     """It forgets where an adoption came from, and its time but for the first frame that shows it."""
 
-    def __init__(self, frames: Floats, memories: int, replicates: int, part: int) -> None:
+    def __init__(self, frames: Floats, memories: int, replicates: int, tile: int) -> None:
         self.uses: list[Records] = []
-        self._frames, self._span = frames, part * replicates
-        self._memories = list(slices(memories, part))
+        self._frames, self._span = frames, tile * replicates
+        self._tile = tile
         fields = {"memory": self._span - 1, "mark": 2 * len(frames) - 1}
         self._packed = np.dtype(
             [("stamp", "f8"), *((name, np.min_scalar_type(top)) for name, top in fields.items())]
         )
-        self._parts = [list[mmap]() for _ in self._memories]
+        self._parts = [list[mmap]() for _ in range(0, memories, tile)]
 
     def take(self, events: Records) -> None:
         is_use = events["source"] == USE
@@ -42,12 +40,10 @@ class Backlog:
                 store.append(mmap(-1, max(_CHUNK_BYTES, piece.nbytes), access=ACCESS_COPY))
             store[-1].write(piece.view(np.uint8).data)
 
-    def parts(self) -> Iterator[tuple[slice, Records]]:
-        """Each part's memories and events, numbered from its first memory. It is freed as it is given."""
-        for memories in self._memories:
-            yield memories, self._unpack(self._parts.pop(0))
-
-    def _unpack(self, store: list[mmap]) -> Records:
+    def release(self, tile: slice) -> Records:
+        """The events of a tile, numbered from its first memory. They can be had only once."""
+        part = tile.start // self._tile
+        store, self._parts[part] = self._parts[part], []
         packed = np.frombuffer(b"".join(chunk[: chunk.tell()] for chunk in store), self._packed)
         events = np.empty(len(packed), EVENT)
         events["time"], events["stamp"] = self._frames[packed["mark"] >> 1], packed["stamp"]

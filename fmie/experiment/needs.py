@@ -6,6 +6,7 @@ import numpy as np
 
 from fmie.arrays import Floats
 from fmie.burrell import Histories, read_need
+from fmie.experiment.backlog import Backlog
 from fmie.process.histories import adoptions_matter, group_events
 from fmie.process.setup import Setup
 from fmie.process.state import Records
@@ -30,6 +31,10 @@ def history_reader(setup: Setup, memories: slice, events: Records, size: int, co
         ]
 
     return read
+
+
+def backlog_reader(setup: Setup, backlog: Backlog, size: int, conditions: int) -> Reader:
+    return lambda tile: history_reader(setup, tile, backlog.release(tile), size, conditions)(tile)
 
 
 class TwoCurves:

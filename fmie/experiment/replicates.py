@@ -1,24 +1,21 @@
 """Running totals over the replicates of a scenario."""
 
-from collections.abc import Iterable
-
 import numpy as np
 
 from fmie.experiment.backlog import Backlog
 from fmie.experiment.batches import BATCH_VALUES, Batches
 from fmie.experiment.limits import value_type
 from fmie.experiment.moments import Arrivals, Moments
-from fmie.experiment.needs import TILE_VALUES, Reader, TwoCurves, history_reader
+from fmie.experiment.needs import TILE_VALUES, Reader, TwoCurves, backlog_reader, history_reader
 from fmie.process.histories import adoptions_matter
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
-from fmie.process.state import EVENT, USE, Records
+from fmie.process.state import EVENT, USE
 from fmie.progress import Progress
 from fmie.threads import ordered_map, slices
 
 NETWORK, BASELINE = range(2)
-_EVENT_COST = 1  # of filtering one event, in values read
-PART = 8192  # about how many memories have their histories unpacked at once
+_MOST_TILES = 4096  # since the estimate of events can be far too high
 _MEETINGS_SHARE = 0.2  # of the progress bar, when need follows
 
 
@@ -49,7 +46,8 @@ class Totals:
         if self.need and self.arrivals and scenario.replicates > 1:
             self._curves = TwoCurves(setup, threads)
         events = 0 if self._curves else self._batches.events / memories
-        self._tile = max(int(TILE_VALUES / self._batches.size / (scenario.frames + _EVENT_COST * events)), 1)
+        cost = self._batches.size * (scenario.frames + events)
+        self._tile = max(int(TILE_VALUES / cost), memories // _MOST_TILES, 1)
         self._batches.run(self._run_batch)
 
     def _run_batch(self, number: int, replicates: range) -> None:
@@ -57,21 +55,20 @@ class Totals:
         wants_events = first == 0 and "events" in setup.scenario.record
         adoptions = bool(self.arrivals or wants_events or (self.need and adoptions_matter(setup)))
         simulation = self._batches.start(number, replicates, adoptions, _MEETINGS_SHARE if self.need else 1.0)
-        backlog = Backlog(self._times, len(setup.b), size, self._tile * max(PART // self._tile, 1))
+        backlog = Backlog(self._times, len(setup.b), size, self._tile)
         if self.need and not (wants_events or self.arrivals):
             simulation.on_long_log = backlog.take
         conditions = 2 if first == 0 or not setup.shares_uses else 1
         self._add_states(number, replicates, simulation, conditions)
 
-        events, everyone = simulation.events, slice(0, len(setup.b))
-        parts: Iterable[tuple[slice, Records]] = [(everyone, events)]
+        events, read = simulation.events, None
         if first == 0:
             uses = np.concatenate([*backlog.uses, events[events["source"] == USE]])
             self.first_events = events if wants_events else uses
             self.first_desirability = simulation.desirability[0]
         if simulation.handed_over:
             backlog.take(events)
-            parts = backlog.parts()
+            read = backlog_reader(setup, backlog, size, conditions)
         del simulation
 
         if self.arrivals:
@@ -81,12 +78,11 @@ class Totals:
                 self.arrivals.add(times)
             # A user's rule may have passed on something other than the use itself.
             if self._curves and np.all(events["stamp"] == setup.given.time[0]):
-                self._add_need(number, replicates, everyone, self._curves.reader(times, conditions))
-                return
-        for memories, events in parts if self.need else ():
-            self._add_need(
-                number, replicates, memories, history_reader(setup, memories, events, size, conditions)
-            )
+                read = self._curves.reader(times, conditions)
+        if self.need:
+            read = read or history_reader(setup, slice(0, len(setup.b)), events, size, conditions)
+            del events
+            self._add_need(self.need, number, replicates, read)
 
     def _add_states(self, number: int, replicates: range, simulation: Simulation, conditions: int) -> None:
         """Run the batch through its frames."""
@@ -101,14 +97,13 @@ class Totals:
         self.consensus_time[first : replicates.stop] = simulation.state.cursors["consensus"]
         self.meetings[first : replicates.stop] = simulation.state.cursors["meetings"]
 
-    def _add_need(self, number: int, replicates: range, memories: slice, read: Reader) -> None:
-        assert self.need is not None
-        first, tiles = replicates.start, list(slices(memories.stop, self._tile, memories.start))
+    def _add_need(self, need: Moments, number: int, replicates: range, read: Reader) -> None:
+        first, tiles = replicates.start, list(slices(len(self._setup.b), self._tile))
         for tile, rows in zip(tiles, ordered_map(read, tiles, self._tile_threads), strict=True):
             values = [each.transpose(1, 2, 0) for each in rows]
             with self._batches.turns.turn(number):
                 for condition, each in enumerate(values):
-                    self.need.add(condition, (slice(None), tile), first, each)
+                    need.add(condition, (slice(None), tile), first, each)
                 if self.difference:
                     self.difference.add(0, (slice(None), tile), first, values[NETWORK] - values[BASELINE])
             done = _MEETINGS_SHARE + (1 - _MEETINGS_SHARE) * tile.stop / len(self._setup.b)

@@ -18,8 +18,8 @@ record = ["need"]
 [topology]
 source = "links.csv"
 [uses]
-environment = "burrell"
 """
+USES = {"one use": 'script = [{ memory = "word0", time = 0 }]', "burrell": 'environment = "burrell"'}
 # A child's peak starts at its parent's, so the command is started from a small process.
 PEAK_OF = """
 import resource, subprocess, sys
@@ -29,16 +29,17 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platfor
 
 
 def peak_memory(settings):
-    """`fmie run` from a CSV file to a saved result with need, under the burrell environment"""
+    """`fmie run` from a CSV file to a saved result with need at 101 frames"""
     for n in settings.sizes or (1_000_000,):
-        peak, seconds = _run(n, replicates=1)
-        yield Row(f"{size_label(n)}, 101 frames", peak, "B", "the limit", 2e9, 1)
-        yield Row("  its time on one thread", seconds, "s")
-        few, many = (_run(n // 20, replicates=replicates)[0] for replicates in (2, 8))
-        yield Row(f"{size_label(n // 20)}, 8 replicates", many, "B", "2 replicates", few)
+        for uses in USES:
+            peak, seconds = _run(n, uses, replicates=1)
+            yield Row(f"{size_label(n)}, {uses}", peak, "B", "the limit", 2e9, 1)
+            yield Row("  its time on one thread", seconds, "s")
+        few, many = (_run(n // 20, "one use", replicates)[0] for replicates in (4, 40))
+        yield Row(f"{size_label(n // 20)}, 40 replicates", many, "B", "4 replicates", few)
 
 
-def _run(n, replicates):
+def _run(n, uses, replicates):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         source, target = sparse.triu(scale_free(n).connectivity).nonzero()
@@ -46,7 +47,7 @@ def _run(n, replicates):
         pd.DataFrame({"source": words[source], "target": words[target]}).to_csv(
             folder / "links.csv", index=False
         )
-        (folder / "large.toml").write_text(SCENARIO)
+        (folder / "large.toml").write_text(SCENARIO + USES[uses])
         return _measure(folder, replicates)
 
 

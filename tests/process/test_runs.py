@@ -68,7 +68,6 @@ def test_packing_a_long_log_changes_nothing(adoption, monkeypatch):
     scenario = twin.scenario(graph="ring:600", meetings__rate=30, meetings__adoption=adoption, **options)
     whole, taken = fmie.run(scenario), []
     monkeypatch.setattr(simulation, "LONG_LOG", 1)
-    monkeypatch.setattr(replicates, "PART", 100)
     monkeypatch.setattr(replicates, "TILE_VALUES", 10_000)
     take = replicates.Backlog.take
     monkeypatch.setattr(replicates.Backlog, "take", lambda *given: taken.append(take(*given)))
