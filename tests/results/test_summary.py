@@ -81,7 +81,6 @@ def test_unfinished_replicates_are_not_averaged_away(made_up, times, sentence):
         ({"meetings.rule": lambda a, b: (min(a, b), min(a, b))}, "<lambda> rule", "theory"),
         ({"duration": 500, "stop_at_consensus": True}, "Consensus came at time", "500"),
     ],
-    ids=str,
 )
 def test_unusual_runs(changes, said, unsaid):
     summary = text(run(changes))
