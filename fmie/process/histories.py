@@ -24,6 +24,11 @@ def adoptions_matter(setup: Setup) -> bool:
     return setup.scenario.meetings.coupling > 0
 
 
+def events_that_count(setup: Setup, events: Records, network: bool) -> Records:
+    """Those that enter the histories of one condition."""
+    return events if network and adoptions_matter(setup) else events[events["source"] == USE]
+
+
 def counts_as_use(setup: Setup, events: Records) -> Flags:
     return (events["source"] == USE) | (setup.scenario.meetings.adoption == "use")
 
@@ -36,8 +41,7 @@ def histories_of(simulation: Simulation, network: bool) -> Histories:
 
 def group_events(setup: Setup, events: Records, b: Floats, network: bool) -> Histories:
     """One history for each `b`, from events that are in order of time within each."""
-    if not (network and adoptions_matter(setup)):
-        events = events[events["source"] == USE]
+    events = events_that_count(setup, events, network)
     size = len(events)
     histories = Histories(
         np.zeros(len(b) + 1, np.int64), np.empty(size), np.empty(size, bool), np.empty(size), b

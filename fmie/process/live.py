@@ -11,7 +11,7 @@ from fmie.arrays import Floats
 from fmie.burrell import Tracker
 from fmie.errors import InputError
 from fmie.process import consensus, rules
-from fmie.process.histories import adoptions_matter, counts_as_use
+from fmie.process.histories import counts_as_use, events_that_count
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
 from fmie.process.state import ASSIGNED, EVENT, USE
@@ -156,8 +156,7 @@ class Live:
         tracker, seen = self._trackers.get(network) or (Tracker(setup.b, setup.prior), 0)
         events = self.simulation.events[seen:]
         seen += len(events)
-        if not (network and adoptions_matter(setup)):
-            events = events[events["source"] == USE]
+        events = events_that_count(setup, events, network)
         if len(events):
             tracker.add(events["memory"], events["stamp"] + setup.age, counts_as_use(setup, events))
         self._trackers[network] = tracker, seen
