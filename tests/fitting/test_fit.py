@@ -4,6 +4,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from fitting.recovery import SCENARIO as BURRELL
+from fitting.recovery import TRUTH
 from typer.testing import CliRunner
 
 import fmie
@@ -11,14 +13,6 @@ from fmie.cli.app import app
 from fmie.errors import InputError
 from fmie.plots import plot_comparison
 from fmie.prediction import models
-
-TRUTH = {"v": 1.5, "b": 8, "alpha": 4, "beta": 0.1}
-BURRELL = {
-    "duration": 100,
-    "topology": {"source": "scale-free:300"},
-    "memory": TRUTH | {"age": 0},
-    "uses": {"environment": "burrell"},
-}
 
 
 @pytest.fixture(scope="module")
