@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from fmie.classics.outcome import Check, Curve, Findings, Panel, listed
+from fmie.conditions import CONDITIONS
 from fmie.experiment.effects import distance_from_use
 from fmie.experiment.run import run
 from fmie.retrieval import latency
@@ -21,7 +22,7 @@ SCENARIO = {
 def network_priming() -> Findings:
     result = run(SCENARIO)
     distance = np.asarray(distance_from_use(result), dtype=int)
-    network, baseline = (result.need.sel(condition=condition) for condition in ("network", "baseline"))
+    network, baseline = (result.need.sel(condition=condition) for condition in CONDITIONS)
 
     def by_distance(values: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(values.T, columns=result.time.values).groupby(distance).mean().drop(0).T

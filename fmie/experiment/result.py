@@ -7,11 +7,11 @@ import xarray as xr
 from numba import njit
 
 from fmie.arrays import Floats, Ints
+from fmie.conditions import CONDITIONS
 from fmie.experiment.replicates import NETWORK, Totals
 from fmie.process.setup import Setup
 from fmie.process.state import USE
 
-CONDITIONS = ("network", "baseline")
 _GRID = ("condition", "time", "memory")
 _MEANINGS = {
     "need": "mean need, in expected uses per time unit",

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 import xarray as xr
 
+from fmie.conditions import CONDITIONS
 from fmie.experiment.effects import distance_from_use, mean_ratio, most_affected, most_primed_overall
 from fmie.prediction import score_sentences
 from fmie.scenario import Scenario
@@ -147,7 +148,7 @@ def _by_distance(result: xr.Dataset) -> Iterator[str]:
 
 
 def _freshness(result: xr.Dataset) -> str:
-    network, baseline = (result["age"].sel(condition=name).values.mean() for name in ("network", "baseline"))
+    network, baseline = (result["age"].sel(condition=name).values.mean() for name in CONDITIONS)
     return (
         f"Over all memories and times, the last use lay {_span(result, network)} back with meetings, "
         f"and {number(baseline)} without."

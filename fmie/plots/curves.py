@@ -11,9 +11,10 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from fmie.arrays import Floats, Ints
+from fmie.conditions import CONDITIONS
 from fmie.errors import InputError
 from fmie.plots.labels import shortened
-from fmie.plots.quantities import CONDITIONS, Measured, Quantity, measure, quantity_of, time_label
+from fmie.plots.quantities import Measured, Quantity, measure, quantity_of, time_label
 from fmie.plots.style import (
     CONDITION_COLOURS,
     CONDITION_LINES,

@@ -12,11 +12,12 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from fmie.arrays import Floats
+from fmie.conditions import CONDITIONS
 from fmie.errors import InputError
 from fmie.plots.colour_bar import colour_scale, draw_colour_bar
 from fmie.plots.labels import FONT_SIZE
 from fmie.plots.layout import CANVAS
-from fmie.plots.quantities import CONDITIONS, Quantity, condition_index, measure, quantity_of, time_text
+from fmie.plots.quantities import Quantity, condition_index, measure, quantity_of, time_text
 from fmie.plots.style import INK, MUTED, NETWORK, THEORY, figure_of, literal, new_figure, styled
 from fmie.plots.view import Result, View, view_of
 

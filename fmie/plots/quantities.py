@@ -8,11 +8,10 @@ import xarray as xr
 from scipy.special import stdtrit
 
 from fmie.arrays import Floats, Ints
+from fmie.conditions import CONDITIONS
 from fmie.errors import InputError, suggestion
 from fmie.plots.style import DIVERGING, SEQUENTIAL, literal
 from fmie.retrieval import latency, recall_probability
-
-CONDITIONS = ("network", "baseline")
 
 
 @dataclass(frozen=True)

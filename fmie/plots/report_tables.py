@@ -8,7 +8,8 @@ import numpy as np
 import xarray as xr
 
 from fmie.arrays import Ints
-from fmie.plots.quantities import CONDITIONS, time_unit
+from fmie.conditions import CONDITIONS
+from fmie.plots.quantities import time_unit
 from fmie.plots.view import View
 from fmie.wording import estimate, number, share
 

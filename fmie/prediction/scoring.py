@@ -6,6 +6,7 @@ import xarray as xr
 from scipy import sparse
 
 from fmie.burrell import Histories
+from fmie.conditions import CONDITIONS
 from fmie.prediction.predictor import Cells, need_predictor
 from fmie.prediction.scores import Scores, Tally, score_dataset
 from fmie.prediction.watching import part_of, watched
@@ -62,7 +63,7 @@ def _batches(setup: Setup, windows: Windows) -> list[range]:
 def _simulate(setup: Setup, batch: range) -> dict[str, Histories]:
     simulation = Simulation(setup, batch, adoptions=adoptions_matter(setup))
     simulation.advance(setup.duration)
-    return {name: histories_of(simulation, name == "network") for name in ("network", "baseline")}
+    return {name: histories_of(simulation, name == "network") for name in CONDITIONS}
 
 
 def _tally(

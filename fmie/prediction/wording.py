@@ -5,6 +5,7 @@ import math
 import pandas as pd
 import xarray as xr
 
+from fmie.conditions import CONDITIONS
 from fmie.prediction.intervals import Interval
 
 NEGLIGIBLE = 1e-4
@@ -28,7 +29,7 @@ def score_sentences(result: xr.Dataset) -> list[str]:
     """Say how well each condition of a run predicted its uses. A run without scores gets no sentence."""
     if "log_loss" not in result:
         return []
-    network, baseline = (result.sel(condition=name) for name in ("network", "baseline"))
+    network, baseline = (result.sel(condition=name) for name in CONDITIONS)
     sentences = [
         f"Predicting {int(result['score_uses']):,} uses in {int(result['score_windows']):,} windows of "
         f"length {float(result['score_window']):g} from the past alone, the network loses "

@@ -12,6 +12,7 @@ import numpy as np
 
 from fmie.arrays import Ints
 from fmie.burrell.inputs import as_numbers
+from fmie.conditions import CONDITIONS
 from fmie.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -19,8 +20,6 @@ if TYPE_CHECKING:
 
 type Need = Any
 """A number, array, Series, DataArray, mapping by name, result or live model."""
-
-CONDITIONS = ("network", "baseline")
 
 
 def needs(source: Need, at: float | None = None, condition: str = "network") -> pd.Series:

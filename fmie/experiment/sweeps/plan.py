@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from fmie.conditions import CONDITIONS
 from fmie.errors import InputError
 from fmie.experiment.limits import check_limits, expected_uses
 from fmie.experiment.sweeps.fingerprints import digest, inputs_digest
@@ -71,7 +72,7 @@ class Plan:
             self.largest = max(self.largest, int(_BYTES_PER_VALUE * values))
             frame.widen(
                 {
-                    "condition": ["network", "baseline"],
+                    "condition": list(CONDITIONS),
                     "time": setup.times,
                     "memory": setup.topology.names,
                     "replicate": range(setup.scenario.replicates),

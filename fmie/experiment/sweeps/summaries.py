@@ -3,6 +3,7 @@
 import numpy as np
 import xarray as xr
 
+from fmie.conditions import CONDITIONS
 from fmie.process.setup import Setup
 from fmie.theory.comparison import exact_consensus_time
 
@@ -45,7 +46,7 @@ def summarize_point(result: xr.Dataset, setup: Setup) -> dict[str, float]:
     if (exact := exact_consensus_time(setup)) is not None:
         summary["exact_consensus_time"] = exact
 
-    network, baseline = map(result.indexes["condition"].get_loc, ("network", "baseline"))
+    network, baseline = map(result.indexes["condition"].get_loc, CONDITIONS)
     for name in {"need", "age"}.intersection(variables):
         means = variables[name].values.mean(axis=(1, 2), dtype=np.float64)
         summary |= {f"mean_{name}": means[network], f"mean_baseline_{name}": means[baseline]}
