@@ -10,15 +10,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fmie.arrays import Flags, Floats, Ints
-from fmie.burrell.cache import Cache
 from fmie.burrell.histories import Events
 from fmie.burrell.nodes import Shelf
-from fmie.burrell.precision import Precision
+from fmie.burrell.numerics.cache import Cache
+from fmie.burrell.numerics.precision import Precision
+from fmie.burrell.numerics.vector_math import kernel, log
 from fmie.burrell.search import Search
 from fmie.burrell.settling import Chains
 from fmie.burrell.sums import EDGE, RIPPLE, add_up
-from fmie.burrell.vector_math import kernel, log
+from fmie.support.arrays import Flags, Floats, Ints
 
 QUERIES_AT_ONCE = 256
 # Long silences call for higher orders of collocation, which cost less than the exact filters that they save.

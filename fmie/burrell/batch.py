@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from fmie.arrays import Flags, Floats, Ints
 from fmie.burrell import batch_steps as steps
 from fmie.burrell.batch_steps import CELL, Tables
 from fmie.burrell.jobs import COUNT, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT
+from fmie.burrell.numerics.vector_math import EFFORT, WIDTH, exp, kernel, log, power_of_two
 from fmie.burrell.revived import Curves
-from fmie.burrell.vector_math import EFFORT, WIDTH, exp, kernel, log, power_of_two
+from fmie.support.arrays import Flags, Floats, Ints
 
 FIRST_KNOT = -1.45  # the log of the elapsed time before which values are computed directly
 # A state's form: amplitudes of the modes, or just after a sure revival, one weight for each node, or both.

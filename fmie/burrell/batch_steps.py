@@ -2,9 +2,9 @@
 
 import math
 
-from fmie.arrays import Floats
+from fmie.burrell.numerics.vector_math import inline, load, log, rough_exp, store, total, zeros
 from fmie.burrell.revived import TERMS, Curves
-from fmie.burrell.vector_math import inline, load, log, rough_exp, store, total, zeros
+from fmie.support.arrays import Floats
 
 CELL = math.log(2) / 2  # the spacing, in log elapsed time, of the knots between which values are interpolated
 

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmie.arrays import Floats
 from fmie.burrell.inputs import as_events, as_times, check_positive
-from fmie.errors import InputError
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 
 
 def equation_10(uses: ArrayLike, at: ArrayLike, *, decay: float, v: float = 2, b: float = 100) -> Floats:

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmie.arrays import Floats
 from fmie.burrell.histories import Histories, Prior
 from fmie.burrell.inputs import as_events, as_number, as_numbers, as_times
 from fmie.burrell.limits import check_range
 from fmie.burrell.reading import Quantity, read
-from fmie.errors import InputError
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 
 
 class Posterior(NamedTuple):

@@ -6,16 +6,16 @@ from functools import lru_cache
 
 import numpy as np
 
-from fmie.arrays import Floats, Ints
 from fmie.burrell.batch import read_jobs
-from fmie.burrell.cache import Cache
-from fmie.burrell.collocation import Modes, collocate
 from fmie.burrell.histories import Prior
 from fmie.burrell.jobs import BAND, FIRST_EVENT, HISTORY, LAST_EVENT, band_of
-from fmie.burrell.precision import Precision
+from fmie.burrell.numerics.cache import Cache
+from fmie.burrell.numerics.collocation import Modes, collocate
+from fmie.burrell.numerics.precision import Precision
+from fmie.burrell.numerics.vector_math import WIDTH, aligned
 from fmie.burrell.revived import NO_CURVES, Curves, tabulate
 from fmie.burrell.rules import MOST_USES, Rule, make_rule, round_up
-from fmie.burrell.vector_math import WIDTH, aligned
+from fmie.support.arrays import Floats, Ints
 
 LADDER = 6, 8, 12, 17, 24
 PROBED_USES = 5  # bands with no more uses look for a single order that suits all their histories

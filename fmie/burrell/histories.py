@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.arrays import Flags, Floats, Ints
+from fmie.support.arrays import Flags, Floats, Ints
 
 
 class Prior(NamedTuple):

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmie.arrays import Floats
-from fmie.errors import InputError
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 
 
 def as_numbers(name: str, values: ArrayLike) -> Floats:

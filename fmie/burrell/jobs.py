@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from fmie.arrays import Flags, Floats, Ints
+from fmie.burrell.numerics.vector_math import kernel
 from fmie.burrell.rules import AGE_UNIT, B_UNIT, MOST_USES, Band
-from fmie.burrell.vector_math import kernel
+from fmie.support.arrays import Flags, Floats, Ints
 
 HISTORY, FIRST_EVENT, LAST_EVENT, FIRST_QUERY, FIRST_OUT, COUNT, BAND = range(7)  # the columns of a job
 BASE = 1024  # a band's code has four digits in this base, each with half of it added; 0 is for no band

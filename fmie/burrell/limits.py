@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 V_RANGE = (0.01, 100.0)
 B_BETA_RANGE = (1e-9, 1e9)

@@ -5,13 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from fmie.arrays import Flags, Floats, Ints
-from fmie.burrell.cache import Cache
-from fmie.burrell.collocation import collocate
 from fmie.burrell.histories import Events, Queries, runs
-from fmie.burrell.pending_modes import NOTHING
-from fmie.burrell.quadrature import high_end
-from fmie.burrell.vector_math import (
+from fmie.burrell.numerics.cache import Cache
+from fmie.burrell.numerics.collocation import collocate
+from fmie.burrell.numerics.quadrature import high_end
+from fmie.burrell.numerics.vector_math import (
     EFFORT,
     WIDTH,
     aligned,
@@ -25,6 +23,8 @@ from fmie.burrell.vector_math import (
     store,
     zeros,
 )
+from fmie.burrell.pending_modes import NOTHING
+from fmie.support.arrays import Flags, Floats, Ints
 
 MOST_DOUBT = 100.0
 

@@ -12,10 +12,8 @@ import math
 
 import numpy as np
 
-from fmie.arrays import Flags, Floats, Ints
 from fmie.burrell.histories import Events
-from fmie.burrell.pending_modes import collapse, expand, solve_modes, sum_modes
-from fmie.burrell.vector_math import (
+from fmie.burrell.numerics.vector_math import (
     EFFORT,
     WIDTH,
     aligned,
@@ -28,7 +26,9 @@ from fmie.burrell.vector_math import (
     total,
     zeros,
 )
-from fmie.errors import InputError
+from fmie.burrell.pending_modes import collapse, expand, solve_modes, sum_modes
+from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.errors import InputError
 
 MOST_STATES = 30_000
 LONGEST_SERIES = 200.0  # in rate × time; its terms grow to e to this power

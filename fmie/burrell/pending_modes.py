@@ -7,8 +7,8 @@ size, a normalizer, and the rate.
 
 import math
 
-from fmie.arrays import Floats
-from fmie.burrell.vector_math import exp, kernel, log
+from fmie.burrell.numerics.vector_math import exp, kernel, log
+from fmie.support.arrays import Floats
 
 NOTHING = -1e30  # the log of an empty state
 

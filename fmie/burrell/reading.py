@@ -6,14 +6,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from fmie.arrays import Floats, Ints
 from fmie.burrell.adaptive import Adaptive
-from fmie.burrell.collocation import Modes
 from fmie.burrell.fixed import NO_GAIN, States, need_gains, plan_for
 from fmie.burrell.histories import Events, Histories, Prior, runs
 from fmie.burrell.jobs import BAND, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT, split_jobs
-from fmie.burrell.precision import FULL, ROUGH, WIDE, Precision
+from fmie.burrell.numerics.collocation import Modes
+from fmie.burrell.numerics.precision import FULL, ROUGH, WIDE, Precision
 from fmie.burrell.rules import Rule
+from fmie.support.arrays import Floats, Ints
 
 VALUES_AT_ONCE = 2**19
 

@@ -8,10 +8,10 @@ import math
 
 import numpy as np
 
-from fmie.arrays import Floats
-from fmie.burrell.collocation import Modes
+from fmie.burrell.numerics.collocation import Modes
+from fmie.burrell.numerics.vector_math import WIDTH, aligned
 from fmie.burrell.rules import Rule
-from fmie.burrell.vector_math import WIDTH, aligned
+from fmie.support.arrays import Floats
 
 TERMS = 6
 LONGEST = 0.25

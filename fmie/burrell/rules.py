@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.arrays import Floats
-from fmie.burrell.precision import Precision
-from fmie.burrell.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
-from fmie.burrell.vector_math import WIDTH, pack
+from fmie.burrell.numerics.precision import Precision
+from fmie.burrell.numerics.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
+from fmie.burrell.numerics.vector_math import WIDTH, pack
+from fmie.support.arrays import Floats
 
 MOST_USES = (0, 2, 5, 12, 28, 60, 124)
 B_UNIT = 0.93  # bands of b start at this times powers of 2, which keeps round numbers off their ends

@@ -11,8 +11,8 @@ import numpy as np
 from numba import njit
 from numpy.typing import ArrayLike
 
-from fmie.arrays import Floats
 from fmie.burrell.inputs import as_events, as_times, check_positive
+from fmie.support.arrays import Floats
 
 
 def sample_need(

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.arrays import Floats, Ints
+from fmie.burrell.numerics.vector_math import exp, kernel
 from fmie.burrell.pending_modes import NOTHING
-from fmie.burrell.vector_math import exp, kernel
+from fmie.support.arrays import Floats, Ints
 
 UNKNOWN = 0.2  # nats of doubt beyond which an estimate counts for nothing
 ABSENT, BELOW = -1, -2  # a neighbour that is not in the grid, and one below where any grid ends

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmie.arrays import Floats, Ints
 from fmie.burrell.histories import Histories, Prior, runs
 from fmie.burrell.reading import Kept, Quantity, Reader
+from fmie.support.arrays import Floats, Ints
 
 
 class Tracker:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from fmie.errors import InputError, suggestion
-from fmie.progress import Progress, no_progress
+from fmie.support.errors import InputError, suggestion
+from fmie.support.progress import Progress, no_progress
 
 if TYPE_CHECKING:
     from fmie.classics.outcome import Outcome

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from fmie.arrays import Floats
 from fmie.classics.outcome import Check, Curve, Findings, Panel
 from fmie.classics.published import TOP_BY_ASSOCIATE_FREQUENCY, TOP_BY_PAGERANK
-from fmie.errors import InputError
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 from fmie.topology import Topology, load_topology
 
 

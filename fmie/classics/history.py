@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 from scipy.special import logit
 from scipy.stats import linregress
 
-from fmie.arrays import Floats
 from fmie.burrell import need, need_many
 from fmie.classics.outcome import Check, Curve, Findings, Panel, falls, rises
 from fmie.classics.published import EBBINGHAUS
 from fmie.retrieval import latency, recall_probability
+from fmie.support.arrays import Floats
 
 DELAYS = np.geomspace(1, 100, 21)
 EXPOSURES = np.arange(1, 11)

@@ -5,15 +5,15 @@ import pandas as pd
 from scipy import sparse, stats
 from scipy.sparse.csgraph import dijkstra
 
-from fmie.arrays import Floats, Ints
 from fmie.burrell import Histories, read_need
 from fmie.classics.outcome import Check, Curve, Findings, Panel
 from fmie.classics.reading import WORDS
-from fmie.errors import InputError
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, prepare
 from fmie.retrieval import latency
 from fmie.scenario import load_scenario
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
 from fmie.topology import Topology
 
 DELAY = 1.0

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares, minimize_scalar
 
-from fmie.arrays import Floats
 from fmie.classics.outcome import Check, Curve, Findings, Panel, listed, rises
 from fmie.classics.published import MURDOCK, MURDOCK_TRIALS
 from fmie.retrieval import free_recall, recall_probability, study_list
+from fmie.support.arrays import Floats
 
 FITTING_SUBJECTS, MURDOCK_SUBJECTS, ROBERTS_SUBJECTS = 200, MURDOCK_TRIALS, 200
 HUMAN = np.concatenate(list(MURDOCK.values())) / MURDOCK_TRIALS

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from fmie.classics.outcome import Check, Curve, Findings, Panel, listed
-from fmie.conditions import CONDITIONS
 from fmie.experiment.effects import distance_from_use
 from fmie.experiment.run import run
+from fmie.results.conditions import CONDITIONS
 from fmie.retrieval import latency
 
 REPLICATES = 1000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fmie.arrays import Ints
+from fmie.support.arrays import Ints
 
 
 def _numbers(text: str) -> Ints:

@@ -17,7 +17,7 @@ from fmie.cli.report import report
 from fmie.cli.reproduce import reproduce
 from fmie.cli.run import run
 from fmie.cli.sweep import sweep
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run,

@@ -8,7 +8,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from time import monotonic
 from typing import Any
 
-from fmie.progress import Progress
+from fmie.support.progress import Progress
 
 SECONDS_BETWEEN_LINES = 10
 COMPILING = "Compiling for this machine. Only a first run does this; it can take a minute."

@@ -18,9 +18,9 @@ def fit(
     overwrite: Overwrite = False,
 ) -> None:
     """Fit the model to a use log, and test whether the network helps to predict it."""
+    from fmie.results.publish import output_folder, unused_folder
     from fmie.scenario import load_scenario, parse_assignment
-    from fmie.scenario.paths import user_path
-    from fmie.storage.publish import output_folder, unused_folder
+    from fmie.support.files import user_path
 
     checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
     folder = unused_folder(f"{checked.name}-fit") if out is None else user_path(out)

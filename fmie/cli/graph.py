@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from fmie.cli.console import progress_display, say, say_sentences, warn
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 # Remedies name a scenario's keys; here they are flags.
 _FLAGS = {

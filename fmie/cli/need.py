@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from fmie.cli.console import progress_display, say
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 
 def need(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fmie.cli.console import say
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 
 def new(

@@ -20,8 +20,8 @@ Seed = Annotated[int, typer.Option(min=0, metavar="N", help="Another seed gives 
 
 def open_view(path: Path, memories: list[str] | None, seed: int) -> tuple["View", Path]:
     """The result in a folder or a result.nc, and the folder that holds it."""
+    from fmie.outputs.run_folder import open_result
     from fmie.plots import View
-    from fmie.result_folder import open_result
 
     path = path.expanduser()
     return View(open_result(path), memories or None, seed), path if path.is_dir() else path.parent
@@ -37,8 +37,8 @@ def report(
     seed: Seed = 0,
 ) -> None:
     """Redraw a result's figures and report, without simulating."""
+    from fmie.outputs.run_folder import FIGURES, REPORT_FILE
     from fmie.plots import write_figures, write_report
-    from fmie.result_folder import FIGURES, REPORT_FILE
 
     view, home = open_view(folder, memories, seed)
     figures = write_figures(view, home / FIGURES, format=format.lower(), everything=everything)

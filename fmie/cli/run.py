@@ -20,11 +20,11 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Run a scenario, print a summary and save the result."""
-    from fmie.result_folder import saved_summary, where_to_look, write_result
+    from fmie.outputs.run_folder import saved_summary, where_to_look, write_result
+    from fmie.results.provenance import changed_versions
+    from fmie.results.publish import output_folder, unused_folder
     from fmie.scenario import load_scenario, parse_assignment
-    from fmie.scenario.paths import user_path
-    from fmie.storage.provenance import changed_versions
-    from fmie.storage.publish import output_folder, unused_folder
+    from fmie.support.files import user_path
 
     checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
     if changes := changed_versions(scenario):

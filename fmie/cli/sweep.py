@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from fmie.cli.console import progress_display, say, say_sentences, warn
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 
 def sweep(
@@ -41,16 +41,16 @@ def sweep(
     ] = False,
 ) -> None:
     """Run a scenario over a grid of values and compare them. The same command resumes it."""
-    from fmie.experiment.sweeps.values import parse_variations
     from fmie.scenario import load_scenario, parse_assignment
+    from fmie.sweeps.values import parse_variations
 
     fixed, varied = dict(map(parse_assignment, assignments or [])), parse_variations(vary)
     for key in sorted(fixed.keys() & varied.keys()):
         raise InputError(f"{key} is given to both --set and --vary. Leave one out.")
     checked = load_scenario(scenario, fixed)
     with progress_display(compiles=False) as progress:
-        from fmie.experiment.sweeps.folder import DATASET_FILE, TABLE_FILE, checked_folder, default_folder
-        from fmie.experiment.sweeps.plan import Plan
+        from fmie.sweeps.folder import DATASET_FILE, TABLE_FILE, checked_folder, default_folder
+        from fmie.sweeps.plan import Plan
 
         plan = Plan(checked, varied, keep or ())
         folder = checked_folder(default_folder(plan) if out is None else out)
@@ -58,9 +58,9 @@ def sweep(
     # Dask would log a lost scheduler with a traceback, ahead of our own message.
     logging.getLogger("distributed.client").disabled = True
     with progress_display() as progress:
-        from fmie.experiment.sweeps.run import run_plan
-        from fmie.experiment.sweeps.wording import failure_report, preview
         from fmie.plots.sweeps import write_sweep_figures
+        from fmie.sweeps.run import run_plan
+        from fmie.sweeps.wording import failure_report, preview
 
         try:
             result, resumed = run_plan(plan, folder, overwrite, jobs, scheduler, progress)

@@ -4,8 +4,8 @@ from mmap import ACCESS_COPY, mmap
 
 import numpy as np
 
-from fmie.arrays import Floats
-from fmie.process.state import ASSIGNED, EVENT, USE, Records
+from fmie.process.kernel.state import ASSIGNED, EVENT, USE, Records
+from fmie.support.arrays import Floats
 
 _CHUNK_BYTES = 2**21
 

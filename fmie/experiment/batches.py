@@ -5,13 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fmie.arrays import Floats
 from fmie.experiment.limits import expected_meetings, expected_uses
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
 from fmie.process.wiring import Links
-from fmie.progress import Progress
-from fmie.threads import Turns, ordered_map
+from fmie.support.arrays import Floats
+from fmie.support.progress import Progress
+from fmie.support.threads import Turns, ordered_map
 
 BATCH_VALUES = 1_000_000
 """About how many ages and events a batch holds at once."""

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from fmie.arrays import Floats, Ints
+from fmie.results.provenance import check_memory_order
 from fmie.retrieval import latency, recall_probability
-from fmie.storage.provenance import check_memory_order
+from fmie.support.arrays import Floats, Ints
 
 _CELLS_AT_ONCE = 2**20
 

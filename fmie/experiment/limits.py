@@ -3,9 +3,9 @@
 import numpy as np
 import psutil
 
-from fmie.errors import InputError
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
+from fmie.support.errors import InputError
 
 MOST_STEPS = 1e13
 """About a day of one core's work. A step is a meeting; a use or a recorded value counts as several."""

@@ -6,7 +6,7 @@ from mmap import ACCESS_COPY, mmap
 import numpy as np
 from numba import njit, types
 
-from fmie.arrays import Floats
+from fmie.support.arrays import Floats
 
 type Tile = tuple[slice, slice]
 """Frames and memories."""

@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fmie.arrays import Floats
 from fmie.burrell import Histories, read_need
 from fmie.experiment.backlog import Backlog
 from fmie.process.histories import adoptions_matter, group_events
+from fmie.process.kernel.state import Records
 from fmie.process.setup import Setup
-from fmie.process.state import Records
-from fmie.threads import ordered_map, slices
+from fmie.support.arrays import Floats
+from fmie.support.threads import ordered_map, slices
 
 type Reader = Callable[[slice], list[Floats]]
 """For the network, and perhaps the baseline, need on [memory, replicate, time]."""

@@ -7,8 +7,8 @@ import numpy as np
 
 from fmie.experiment.limits import check_limits, value_type
 from fmie.process.setup import Setup, prepare
+from fmie.results.publish import check_space
 from fmie.scenario import Scenario
-from fmie.storage.publish import check_space
 from fmie.topology.sources import is_named
 
 MOST_SCORED_UNASKED = 20_000

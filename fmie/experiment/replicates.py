@@ -8,11 +8,11 @@ from fmie.experiment.limits import value_type
 from fmie.experiment.moments import Arrivals, Moments
 from fmie.experiment.needs import TILE_VALUES, Reader, TwoCurves, backlog_reader, history_reader
 from fmie.process.histories import adoptions_matter
+from fmie.process.kernel.state import EVENT, USE
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
-from fmie.process.state import EVENT, USE
-from fmie.progress import Progress
-from fmie.threads import ordered_map, slices
+from fmie.support.progress import Progress
+from fmie.support.threads import ordered_map, slices
 
 NETWORK, BASELINE = range(2)
 _MOST_TILES = 4096  # since the estimate of events can be far too high

@@ -6,11 +6,11 @@ import numpy as np
 import xarray as xr
 from numba import njit
 
-from fmie.arrays import Floats, Ints
-from fmie.conditions import CONDITIONS
 from fmie.experiment.replicates import NETWORK, Totals
+from fmie.process.kernel.state import USE
 from fmie.process.setup import Setup
-from fmie.process.state import USE
+from fmie.results.conditions import CONDITIONS
+from fmie.support.arrays import Floats, Ints
 
 _GRID = ("condition", "time", "memory")
 _MEANINGS = {

@@ -10,11 +10,11 @@ from fmie.experiment.limits import check_limits
 from fmie.experiment.replicates import Totals
 from fmie.experiment.result import build_result
 from fmie.process.setup import Setup, prepare
-from fmie.progress import Progress, no_progress
+from fmie.results.provenance import provenance
 from fmie.scenario import load_scenario
 from fmie.scenario.load import ScenarioSource
-from fmie.storage.provenance import provenance
-from fmie.threads import thread_count
+from fmie.support.progress import Progress, no_progress
+from fmie.support.threads import thread_count
 
 
 def run(scenario: ScenarioSource, *, jobs: int | None = None, progress: Progress | None = None) -> xr.Dataset:

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 import numpy as np
 import xarray as xr
 
-from fmie.conditions import CONDITIONS
 from fmie.experiment.effects import distance_from_use, mean_ratio, most_affected, most_primed_overall
 from fmie.prediction import score_sentences
+from fmie.results.conditions import CONDITIONS
+from fmie.results.provenance import check_memory_order, scenario_of
 from fmie.scenario import Scenario
 from fmie.scenario.values import AbsentRule
-from fmie.storage.provenance import check_memory_order, scenario_of
+from fmie.support.wording import counted, estimate, named, number, share
 from fmie.theory import theory_sentences
-from fmie.wording import counted, estimate, named, number, share
 
 __all__ = ["distance_from_use", "most_affected", "summarize"]
 

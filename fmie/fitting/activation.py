@@ -9,9 +9,9 @@ import math
 import numpy as np
 from numba import njit
 
-from fmie.arrays import Floats
 from fmie.burrell.histories import Histories
 from fmie.prediction.predictor import Cells
+from fmie.support.arrays import Floats
 
 _STEP = 0.6
 """Gives a relative error under 1e-4 for decays up to 3."""

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from fmie.arrays import Floats
 from fmie.burrell import Histories, Prior
 from fmie.fitting.estimation import Estimate, estimate
 from fmie.fitting.study import Study
 from fmie.prediction.predictor import Predictor, need_predictor
 from fmie.prediction.watching import Done, part_of
 from fmie.prediction.windows import Windows
+from fmie.support.arrays import Floats
 
 _FIRST_BUDGET, _SEARCH_BUDGET = 8_000, 90_000
 """In uses. The long way from a first guess is covered on a small sample."""

@@ -15,8 +15,8 @@ from fmie.fitting.study import Judged, Readings, Study
 from fmie.prediction import models
 from fmie.prediction.predictor import Predictor
 from fmie.process.setup import Setup, prepare
-from fmie.progress import Progress
 from fmie.scenario import Scenario
+from fmie.support.progress import Progress
 
 
 class Comparison:

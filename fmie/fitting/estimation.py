@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, sparse
 
-from fmie.arrays import Floats
 from fmie.fitting.link import slope, total_loss
 from fmie.fitting.sample import Sample
 from fmie.prediction.intervals import block_of, half_width
 from fmie.prediction.scores import HIGHEST, LOWEST
 from fmie.prediction.watching import Done
+from fmie.support.arrays import Floats
 
 POOR_RATIO = 10
 """A parameter is poorly determined if the ends of its interval differ by more than this factor."""

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import xarray as xr
 
-from fmie.errors import InputError, suggestion
 from fmie.fitting.wording import findings, opening, tables
 from fmie.prediction import models
 from fmie.prediction.intervals import Interval, ratio_interval
 from fmie.prediction.scores import interval_variables, score_dataset
 from fmie.prediction.wording import calibration_table, score_table
 from fmie.process.setup import Setup
+from fmie.results.provenance import manifest_of, provenance
+from fmie.results.publish import output_folder
 from fmie.scenario import Scenario
 from fmie.scenario.load import SCENARIO_FILE
-from fmie.storage.provenance import manifest_of, provenance
-from fmie.storage.publish import output_folder
+from fmie.support.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     from fmie.fitting.comparison import Comparison
@@ -95,8 +95,8 @@ class Fit:
 
     def write(self, staging: Path) -> None:
         """Fill a folder from `output_folder`."""
+        from fmie.plots.drawing.style import save_figure
         from fmie.plots.scores import plot_calibration, plot_comparison
-        from fmie.plots.style import save_figure
         from fmie.tables import write_csv
 
         (staging / SCENARIO_FILE).write_text(self.scores.attrs["scenario"], encoding="utf-8")

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse
 
-from fmie.arrays import Flags, Floats
 from fmie.fitting.sample import Sample
 from fmie.prediction.scores import HIGHEST, LOWEST, surprise
+from fmie.support.arrays import Flags, Floats
 
 # Knots follow the scores of the cells that were used, since that is where the evidence lies.
 _KNOT_QUANTILES = (0.002, 0.02, 0.08, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.96, 0.998)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
-from fmie.arrays import Flags, Floats
 from fmie.burrell import Histories
 from fmie.fitting.estimation import Estimate, cautious_half_width
 from fmie.fitting.link import fit_link
@@ -23,6 +22,7 @@ from fmie.prediction.watching import Done, watched
 from fmie.process.histories import replicate_histories
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
+from fmie.support.arrays import Flags, Floats
 
 MOST_MEETINGS = 8_000_000
 """Over the whole log. Each may add an event to a history, so this bounds memory."""

@@ -7,12 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize
 
-from fmie.arrays import Floats
 from fmie.burrell.histories import Histories
 from fmie.fitting.activation import base_level
 from fmie.fitting.link import linked_loss
 from fmie.fitting.study import Study
 from fmie.prediction.predictor import Cells, Predictor
+from fmie.support.arrays import Floats
 
 
 class Search(NamedTuple):

@@ -6,7 +6,6 @@ from numbers import Real
 import numpy as np
 
 from fmie.burrell import Histories
-from fmie.errors import InputError
 from fmie.experiment.limits import check_limits
 from fmie.fitting.comparison import Comparison
 from fmie.fitting.fitted import Fit
@@ -15,10 +14,11 @@ from fmie.fitting.study import Study
 from fmie.prediction.windows import Windows, check_cells
 from fmie.process.histories import replicate_histories
 from fmie.process.setup import Setup, Uses, prepare
-from fmie.progress import Progress, no_progress
 from fmie.scenario import Scenario, load_scenario
 from fmie.scenario.load import ScenarioSource
-from fmie.threads import thread_count
+from fmie.support.errors import InputError
+from fmie.support.progress import Progress, no_progress
+from fmie.support.threads import thread_count
 
 MOST_CELLS = 200_000_000
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from fmie.arrays import Flags, Floats, Ints
 from fmie.prediction.predictor import Cells
 from fmie.prediction.windows import chunks
+from fmie.support.arrays import Flags, Floats, Ints
 
 _LONG_HISTORY, _LONG_HISTORY_COST = 250, 8
 """Beyond this many uses, the need core takes about this many times as long over each."""

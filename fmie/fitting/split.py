@@ -4,10 +4,10 @@ from functools import partial
 
 import numpy as np
 
-from fmie.arrays import Ints
-from fmie.errors import InputError
 from fmie.prediction.intervals import BLOCKS
 from fmie.prediction.windows import Windows
+from fmie.support.arrays import Ints
+from fmie.support.errors import InputError
 from fmie.tables import UseLog
 from fmie.tables.clock import UNITS
 

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from fmie.arrays import Floats, Ints
 from fmie.fitting.link import fit_link, total_loss
 from fmie.fitting.sample import Sample, draw_sample, memory_chances
 from fmie.prediction.predictor import Predictor
 from fmie.prediction.scores import Scores, Tally
 from fmie.prediction.watching import Done, watched
 from fmie.prediction.windows import Windows, chunks
+from fmie.support.arrays import Floats, Ints
 
 LINK_CELLS, SEARCH_CELLS = 400_000, 60_000
 """The silent cells in a sample."""

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from fmie.prediction import models
 from fmie.prediction.wording import NEGLIGIBLE, verdict
-from fmie.wording import counted, number
+from fmie.support.wording import counted, number
 
 if TYPE_CHECKING:
     from fmie.fitting.fitted import Fit

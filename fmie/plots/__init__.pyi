@@ -2,6 +2,7 @@ from .animation import write_animation as write_animation
 from .classics import plot_outcome as plot_outcome
 from .curves import plot_curve_grid as plot_curve_grid
 from .curves import plot_curves as plot_curves
+from .drawing.style import save_figure as save_figure
 from .folder import write_figures as write_figures
 from .graph import plot_graph as plot_graph
 from .graph import plot_snapshots as plot_snapshots
@@ -15,7 +16,6 @@ from .spread import plot_arrival as plot_arrival
 from .spread import plot_consensus as plot_consensus
 from .spread import plot_distance as plot_distance
 from .spread import plot_spread as plot_spread
-from .style import save_figure as save_figure
 from .sweeps import plot_sweep as plot_sweep
 from .sweeps import plot_sweep_courses as plot_sweep_courses
 from .sweeps import write_sweep_figures as write_sweep_figures

@@ -12,14 +12,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
-from fmie.arrays import Ints
-from fmie.errors import InputError
-from fmie.plots.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.drawing.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.drawing.style import FAINT, INK, NETWORK, THEORY, styled
 from fmie.plots.graph import Drawing, Sheet, caption_of, panel_title
 from fmie.plots.quantities import Quantity, measure, quantity_of, time_text
-from fmie.plots.style import FAINT, INK, NETWORK, THEORY, styled
 from fmie.plots.view import Result, View, view_of
-from fmie.progress import Progress, no_progress
+from fmie.support.arrays import Ints
+from fmie.support.errors import InputError
+from fmie.support.progress import Progress, no_progress
 
 # A GIF counts in hundredths of a second, and browsers slow down any frame shorter than two of them.
 _LIMITS = {"fps": (1, 50), "width": (300, 2000), "frames": (2, 1000)}

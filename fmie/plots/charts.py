@@ -7,12 +7,12 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from fmie.arrays import Floats
 from fmie.plots.curves import distance_text
+from fmie.plots.drawing.style import INK, NETWORK, SEQUENTIAL
 from fmie.plots.quantities import time_unit
-from fmie.plots.style import INK, NETWORK, SEQUENTIAL
 from fmie.plots.view import View
-from fmie.wording import estimate, number
+from fmie.support.arrays import Floats
+from fmie.support.wording import estimate, number
 
 _MOST_FRAMES = 1000
 _MOST_DISTANCES = 7

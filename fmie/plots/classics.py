@@ -6,8 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fmie.classics.outcome import Outcome, Panel
-from fmie.errors import InputError
-from fmie.plots.style import MUTED, new_figure, plain_log_ticks, styled
+from fmie.plots.drawing.style import MUTED, new_figure, plain_log_ticks, styled
+from fmie.support.errors import InputError
 
 STYLES: dict[str, dict] = {
     "line": {},

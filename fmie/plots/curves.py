@@ -10,12 +10,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from fmie.arrays import Floats, Ints
-from fmie.conditions import CONDITIONS
-from fmie.errors import InputError
-from fmie.plots.labels import shortened
-from fmie.plots.quantities import Measured, Quantity, measure, quantity_of, time_label
-from fmie.plots.style import (
+from fmie.plots.drawing.labels import shortened
+from fmie.plots.drawing.style import (
     CONDITION_COLOURS,
     CONDITION_LINES,
     INK,
@@ -28,7 +24,11 @@ from fmie.plots.style import (
     plain_log_ticks,
     styled,
 )
+from fmie.plots.quantities import Measured, Quantity, measure, quantity_of, time_label
 from fmie.plots.view import Names, Result, View, view_of
+from fmie.results.conditions import CONDITIONS
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
 
 WIDE_RANGE = 40
 """A curve that grows by more than this factor gets a logarithmic axis."""

@@ -5,15 +5,15 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from fmie.errors import InputError
 from fmie.plots.curves import plot_curve_grid
+from fmie.plots.drawing.style import FORMATS, save_figure
 from fmie.plots.graph import plot_snapshots
 from fmie.plots.matrices import plot_heatmap, plot_meeting_matrix, who_meets
 from fmie.plots.quantities import recorded_quantities
 from fmie.plots.spread import plot_spread
-from fmie.plots.style import FORMATS, save_figure
 from fmie.plots.tree import plot_tree
 from fmie.plots.view import Result, View, view_of
+from fmie.support.errors import InputError
 
 
 def write_figures(

@@ -11,15 +11,15 @@ from matplotlib.collections import EllipseCollection, LineCollection, PolyCollec
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from fmie.arrays import Floats
-from fmie.conditions import CONDITIONS
-from fmie.errors import InputError
-from fmie.plots.colour_bar import colour_scale, draw_colour_bar
-from fmie.plots.labels import FONT_SIZE
-from fmie.plots.layout import CANVAS
+from fmie.plots.drawing.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.drawing.labels import FONT_SIZE
+from fmie.plots.drawing.layout import CANVAS
+from fmie.plots.drawing.style import INK, MUTED, NETWORK, THEORY, figure_of, literal, new_figure, styled
 from fmie.plots.quantities import Quantity, condition_index, measure, quantity_of, time_text
-from fmie.plots.style import INK, MUTED, NETWORK, THEORY, figure_of, literal, new_figure, styled
 from fmie.plots.view import Result, View, view_of
+from fmie.results.conditions import CONDITIONS
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 
 _MOST_SNAPSHOTS = 12
 

@@ -8,16 +8,16 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
-from fmie.arrays import Floats, Ints
-from fmie.errors import InputError
-from fmie.plots.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.drawing.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.drawing.labels import shortened
+from fmie.plots.drawing.style import INK, MUTED, axes_or_new, figure_of, literal, styled
 from fmie.plots.graph import panel_title
-from fmie.plots.labels import shortened
 from fmie.plots.quantities import Quantity, condition_index, measure, quantity_of, time_label
-from fmie.plots.style import INK, MUTED, axes_or_new, figure_of, literal, styled
 from fmie.plots.view import Names, Result, View, view_of
 from fmie.process.rates import meeting_rates, weight_unit
-from fmie.storage.provenance import scenario_of
+from fmie.results.provenance import scenario_of
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
 
 _MOST_NAMED = 60
 _MEETING_RATE = Quantity("rate", "Rate of calls", "per {time}", "log")

@@ -7,11 +7,11 @@ import numpy as np
 import xarray as xr
 from scipy.special import stdtrit
 
-from fmie.arrays import Floats, Ints
-from fmie.conditions import CONDITIONS
-from fmie.errors import InputError, suggestion
-from fmie.plots.style import DIVERGING, SEQUENTIAL, literal
+from fmie.plots.drawing.style import DIVERGING, SEQUENTIAL, literal
+from fmie.results.conditions import CONDITIONS
 from fmie.retrieval import latency, recall_probability
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError, suggestion
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from typing import Any
 import jinja2
 
 from fmie.experiment.summary import summarize
+from fmie.plots.drawing.style import styled
 from fmie.plots.report_data import ReportData
 from fmie.plots.report_tables import affected_table, scores_table
-from fmie.plots.style import styled
 from fmie.plots.view import Result, View, view_of
 
 _PAGE = Path(__file__).with_name("page")

@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.colors import to_hex
 
-from fmie.arrays import Floats
 from fmie.plots.charts import spread_charts
-from fmie.plots.colour_bar import colour_scale, colour_ticks, overflow
 from fmie.plots.curves import WIDE_RANGE, distance_text, exact_age
+from fmie.plots.drawing.colour_bar import colour_scale, colour_ticks, overflow
+from fmie.plots.drawing.labels import FONT_SIZE
+from fmie.plots.drawing.layout import CANVAS
+from fmie.plots.drawing.style import BASELINE, FAINT, INK, MUTED, NETWORK, THEORY
 from fmie.plots.graph import caption_of, panel_title
-from fmie.plots.labels import FONT_SIZE
-from fmie.plots.layout import CANVAS
 from fmie.plots.quantities import Quantity, measure, recorded_quantities, time_unit
-from fmie.plots.style import BASELINE, FAINT, INK, MUTED, NETWORK, THEORY
 from fmie.plots.view import View
+from fmie.support.arrays import Floats
 
 # A memory takes about 180 bytes a frame and plotly.js 5 MB, so this keeps the file under 15 MB.
 _MOST_CELLS = 42_000

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from fmie.arrays import Ints
-from fmie.conditions import CONDITIONS
 from fmie.plots.quantities import time_unit
 from fmie.plots.view import View
-from fmie.wording import estimate, number, share
+from fmie.results.conditions import CONDITIONS
+from fmie.support.arrays import Ints
+from fmie.support.wording import estimate, number, share
 
 _MOST_ROWS = 100
 

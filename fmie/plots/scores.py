@@ -6,8 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.special import betaincinv
 
-from fmie.errors import InputError
-from fmie.plots.style import (
+from fmie.plots.drawing.style import (
     CONDITION_COLOURS,
     FAINT,
     MUTED,
@@ -19,6 +18,7 @@ from fmie.plots.style import (
 )
 from fmie.prediction import models
 from fmie.prediction.wording import calibration_table, score_table
+from fmie.support.errors import InputError
 
 
 @styled

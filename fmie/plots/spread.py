@@ -4,7 +4,6 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from fmie.errors import InputError
 from fmie.plots.charts import (
     Chart,
     agreement_chart,
@@ -13,8 +12,9 @@ from fmie.plots.charts import (
     distance_chart,
     spread_charts,
 )
-from fmie.plots.style import MUTED, axes_or_new, figure_of, literal, new_figure, styled
+from fmie.plots.drawing.style import MUTED, axes_or_new, figure_of, literal, new_figure, styled
 from fmie.plots.view import Result, view_of
+from fmie.support.errors import InputError
 
 _FORMATS = {"line": "-", "dotted": ":", "points": "o"}
 

@@ -15,10 +15,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from fmie.errors import InputError, suggestion
-from fmie.experiment.sweeps.dataset import varied_keys
-from fmie.experiment.sweeps.summaries import DESCRIPTIONS
-from fmie.plots.style import (
+from fmie.plots.drawing.style import (
     INK,
     PALETTE,
     SEQUENTIAL,
@@ -28,6 +25,9 @@ from fmie.plots.style import (
     save_figure,
     styled,
 )
+from fmie.support.errors import InputError, suggestion
+from fmie.sweeps.dataset import varied_keys
+from fmie.sweeps.summaries import DESCRIPTIONS
 
 _TITLES = {
     "mean_consensus_time": "Mean consensus time, where all reached it",

@@ -6,11 +6,11 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fmie.errors import InputError
-from fmie.plots.labels import shortened
+from fmie.plots.drawing.labels import shortened
+from fmie.plots.drawing.style import FAINT, INK, MUTED, NETWORK, axes_or_new, figure_of, literal, styled
 from fmie.plots.quantities import time_label
-from fmie.plots.style import FAINT, INK, MUTED, NETWORK, axes_or_new, figure_of, literal, styled
 from fmie.plots.view import Result, View, view_of
+from fmie.support.errors import InputError
 
 _MOST_ROWS = 60
 

@@ -8,15 +8,15 @@ import pandas as pd
 import xarray as xr
 from scipy.sparse import csr_array
 
-from fmie.arrays import Floats, Ints
-from fmie.errors import InputError, suggestion
 from fmie.experiment.effects import distance_from_use, most_affected
+from fmie.plots.drawing.rewiring import Rewiring, rewirings
+from fmie.plots.drawing.scene import Scene, build_scene
+from fmie.plots.drawing.selection import round_affected, round_uses
 from fmie.plots.quantities import QUANTITIES, measure
-from fmie.plots.rewiring import Rewiring, rewirings
-from fmie.plots.scene import Scene, build_scene
-from fmie.plots.selection import round_affected, round_uses
+from fmie.results.provenance import check_memory_order, scenario_of
 from fmie.scenario import Intervention
-from fmie.storage.provenance import check_memory_order, scenario_of
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError, suggestion
 
 DRAWN_WHOLE = 450
 MOST_RANKED = 1000

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import stdtrit
 
-from fmie.arrays import Floats, Ints
+from fmie.support.arrays import Floats, Ints
 
 BLOCKS = 10
 LEVEL = 0.95

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fmie.arrays import Floats, Ints
 from fmie.burrell import Histories, Prior, read_silence_at
 from fmie.prediction.scores import from_silence
 from fmie.prediction.windows import Windows
+from fmie.support.arrays import Floats, Ints
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from functools import reduce
 import numpy as np
 import xarray as xr
 
-from fmie.arrays import Flags, Floats
 from fmie.prediction.intervals import Interval, ratio_interval
+from fmie.support.arrays import Flags, Floats
 
 LOWEST, HIGHEST = -40.0, 4.0
 """Log hazards are clipped to these, so that one confident miss cannot make a score infinite."""

@@ -6,7 +6,6 @@ import xarray as xr
 from scipy import sparse
 
 from fmie.burrell import Histories
-from fmie.conditions import CONDITIONS
 from fmie.prediction.predictor import Cells, need_predictor
 from fmie.prediction.scores import Scores, Tally, score_dataset
 from fmie.prediction.watching import part_of, watched
@@ -14,8 +13,9 @@ from fmie.prediction.windows import Windows, check_cells, chunks
 from fmie.process.histories import adoptions_matter, histories_of
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
-from fmie.progress import Progress, no_progress
-from fmie.threads import ordered_map
+from fmie.results.conditions import CONDITIONS
+from fmie.support.progress import Progress, no_progress
+from fmie.support.threads import ordered_map
 
 MOST_CELLS = 10**10
 _BATCH_SIZE = 2_000_000

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from fmie.arrays import Floats, Ints
 from fmie.burrell.histories import Histories
-from fmie.errors import InputError
 from fmie.process.setup import Setup
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
 
 FEWEST_BY_DEFAULT, MOST_BY_DEFAULT = 50, 5000
 MOST_WINDOWS = 1_000_000

@@ -5,8 +5,8 @@ import math
 import pandas as pd
 import xarray as xr
 
-from fmie.conditions import CONDITIONS
 from fmie.prediction.intervals import Interval
+from fmie.results.conditions import CONDITIONS
 
 NEGLIGIBLE = 1e-4
 """In bits per use."""

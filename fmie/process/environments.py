@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.arrays import Floats, Ints
-from fmie.process.alias import alias_rows, choose
-from fmie.process.draws import Stream, exponential, stream_keys, uniform
-from fmie.process.jit import inner, int64, kernel
+from fmie.process.kernel.alias import alias_rows, choose
+from fmie.process.kernel.draws import Stream, exponential, stream_keys, uniform
+from fmie.process.kernel.jit import inner, int64, kernel
+from fmie.process.kernel.state import EVENT, USE, Record, Records
 from fmie.process.setup import Setup
-from fmie.process.state import EVENT, USE, Record, Records
 from fmie.process.traits import draw_traits
+from fmie.support.arrays import Floats, Ints
 
 _STEADY, _BURRELL, _WALK = range(3)
 _KINDS = {"steady": _STEADY, "burrell": _BURRELL, "walk": _WALK}

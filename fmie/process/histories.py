@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.arrays import Flags, Floats
 from fmie.burrell.histories import Histories
-from fmie.process.jit import kernel
+from fmie.process.kernel.jit import kernel
+from fmie.process.kernel.state import USE, Records
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
-from fmie.process.state import USE, Records
+from fmie.support.arrays import Flags, Floats
 
 
 class ReplicateHistories(NamedTuple):

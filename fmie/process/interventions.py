@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from fmie.errors import InputError
 from fmie.process.rates import weight_unit
 from fmie.scenario import Intervention
+from fmie.support.errors import InputError
 from fmie.topology import Topology
 
 

@@ -2,7 +2,7 @@
 
 from scipy import sparse
 
-from fmie.arrays import Floats
+from fmie.support.arrays import Floats
 
 MOST_MEETINGS = 1e15
 """Beyond this, double precision no longer tells the times of meetings apart."""

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.arrays import Floats, Ints
 from fmie.burrell.histories import Prior
 from fmie.burrell.limits import check_range
-from fmie.errors import InputError
 from fmie.process.interventions import rewire
 from fmie.process.rates import weight_unit
 from fmie.scenario import Scenario
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
 from fmie.tables import UseLog, read_use_log
 from fmie.topology import Topology, load_topology
 

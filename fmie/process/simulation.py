@@ -9,19 +9,19 @@ import numpy as np
 import psutil
 from scipy import sparse
 
-from fmie.arrays import Floats, Ints
-from fmie.errors import InputError
-from fmie.process import consensus, loop, rules
-from fmie.process.draws import Stream, stream_keys
 from fmie.process.environments import Environment
 from fmie.process.interventions import rewire
+from fmie.process.kernel import consensus, loop, rules
+from fmie.process.kernel.draws import Stream, stream_keys
+from fmie.process.kernel.state import CURSOR, EVENT, USE, Agenda, Log, Records, State
+from fmie.process.kernel.stream import empty_block
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
-from fmie.process.state import CURSOR, EVENT, USE, Agenda, Log, Records, State
-from fmie.process.stream import empty_block
 from fmie.process.traits import meeting_desirability
 from fmie.process.wiring import Links
 from fmie.scenario import Intervention
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
 
 # Python gets control, to show progress or to take Ctrl-C, after about this many meetings.
 _BUDGET = 2_000_000

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.arrays import Floats
-from fmie.process.draws import Keys, Stream, bits, exponential, gamma, stream_keys
-from fmie.process.jit import kernel
+from fmie.process.kernel.draws import Keys, Stream, bits, exponential, gamma, stream_keys
+from fmie.process.kernel.jit import kernel
 from fmie.process.setup import Setup
+from fmie.support.arrays import Floats
 
 
 class Traits(NamedTuple):

@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from fmie.arrays import Floats, Ints
-from fmie.process.alias import alias_rows, alias_segments
-from fmie.process.state import Wiring
+from fmie.process.kernel.alias import alias_rows, alias_segments
+from fmie.process.kernel.state import Wiring
+from fmie.support.arrays import Floats, Ints
 
 
 class Links:

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from fmie.burrell.inputs import check_positive
-from fmie.errors import InputError
 from fmie.retrieval.sources import Need, labelled_need, named
+from fmie.support.errors import InputError
 
 
 def latency(need: Need, *, intercept: float = 0.3, scale: float = 0.02, exponent: float = 2) -> Any:

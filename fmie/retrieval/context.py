@@ -16,10 +16,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fmie.arrays import Floats
 from fmie.burrell.inputs import check_positive
-from fmie.errors import InputError
 from fmie.retrieval.sources import Need, checked, labelled_need, named, positions
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 
 
 class CueStrengths:

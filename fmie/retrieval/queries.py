@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fmie.arrays import Floats
-from fmie.errors import InputError
+from fmie.results.provenance import check_memory_order
 from fmie.retrieval.sources import checked, is_model, is_result, needs, positions
-from fmie.storage.provenance import check_memory_order
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 
 PRIORS = ("uniform", "pagerank", "frequency", "need")
 

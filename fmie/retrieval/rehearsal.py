@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from fmie import burrell
-from fmie.arrays import Floats, Ints
 from fmie.burrell.inputs import check_positive
-from fmie.errors import InputError
 from fmie.retrieval.behaviour import recall_probability
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
 
 SECONDS_PER_UNIT = 1.87
 MOST_DRAWS = 50_000_000

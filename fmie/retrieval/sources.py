@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from fmie.arrays import Ints
 from fmie.burrell.inputs import as_numbers
-from fmie.conditions import CONDITIONS
-from fmie.errors import InputError, suggestion
+from fmie.results.conditions import CONDITIONS
+from fmie.support.arrays import Ints
+from fmie.support.errors import InputError, suggestion
 
 if TYPE_CHECKING:
     import pandas as pd

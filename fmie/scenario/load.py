@@ -6,14 +6,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from fmie.bundled import bundled_folder
-from fmie.errors import InputError, suggestion
 from fmie.scenario.manifest import MANIFEST, Manifest
 from fmie.scenario.messages import toml_advice
 from fmie.scenario.overrides import apply_overrides
-from fmie.scenario.paths import Finder, paths_in, relative_to, resolve_overrides, resolved, user_path
+from fmie.scenario.paths import Finder, paths_in, relative_to, resolve_overrides, resolved
 from fmie.scenario.schema import Scenario
 from fmie.scenario.values import GRAPH_FROM_PYTHON, AbsentRule
+from fmie.support.bundled import bundled_folder
+from fmie.support.errors import InputError, suggestion
+from fmie.support.files import user_path
 
 SCENARIO_FILE = "scenario.toml"
 LARGEST_FILE = 50 * 2**20

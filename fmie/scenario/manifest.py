@@ -7,7 +7,7 @@ from typing import Self
 
 from pydantic import BaseModel, ValidationError
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 FORMAT_VERSION = 1
 MANIFEST = "fmie.json"

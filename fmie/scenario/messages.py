@@ -9,7 +9,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
-from fmie.errors import suggestion
+from fmie.support.errors import suggestion
 
 MOST_SHOWN = 5
 

@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 
 def parse_assignment(text: str) -> tuple[str, Any]:

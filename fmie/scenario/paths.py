@@ -2,23 +2,18 @@
 
 from collections.abc import Callable, Mapping
 from os import PathLike, fspath
-from os.path import expanduser
 from pathlib import Path
 from typing import Any
 
-from fmie.errors import InputError
 from fmie.scenario.overrides import flattened
 from fmie.scenario.values import GRAPH_FROM_PYTHON
+from fmie.support.errors import InputError
 from fmie.topology.sources import is_named, source_files
 
 PATH_KEYS = ("topology.source", "uses.log")
 
 type Finder = Callable[[str], list[Path]]
 """Gives the files that a path or pattern stands for."""
-
-
-def user_path(path: str | PathLike[str]) -> Path:
-    return Path(expanduser(path))  # noqa: PTH111 (Path.expanduser raises on a name such as ~draft)
 
 
 def paths_in(table: Mapping[str, Any]) -> dict[str, Any]:

@@ -15,7 +15,6 @@ from pydantic import (
     model_validator,
 )
 
-from fmie.errors import InputError
 from fmie.scenario.messages import describe
 from fmie.scenario.overrides import apply_overrides
 from fmie.scenario.paths import resolve_overrides
@@ -35,6 +34,7 @@ from fmie.scenario.values import (
     listed,
     one_of,
 )
+from fmie.support.errors import InputError
 from fmie.tables.options import LogOptions
 from fmie.topology.options import TopologyOptions
 

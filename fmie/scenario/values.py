@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from fmie.errors import InputError, suggestion
+from fmie.support.errors import InputError, suggestion
 
 GRAPH_FROM_PYTHON = "<a graph given in Python>"
 """What a saved scenario has for `topology.source` when the graph was an object."""

@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fmie.arrays import Flags, Floats, Ints
-from fmie.errors import InputError
+from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.errors import InputError
 from fmie.tables.dates import DAY, SECOND, Dates, as_text, parse_dates
 from fmie.tables.options import LogOptions
 from fmie.tables.table import Table, heading_key, looks_numeric, matches

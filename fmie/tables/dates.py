@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fmie.arrays import Ints
-from fmie.errors import InputError
+from fmie.support.arrays import Ints
+from fmie.support.errors import InputError
 from fmie.tables.text import quoted
 
 SECOND = 10**6

@@ -13,11 +13,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from fmie.arrays import Ints
-from fmie.errors import InputError
+from fmie.support.arrays import Ints
+from fmie.support.errors import InputError
+from fmie.support.wording import counted
 from fmie.tables.table import Recognizer, Table, find_start, looks_numeric
 from fmie.tables.text import problem, quoted, read_text
-from fmie.wording import counted
 
 # In order of preference: a file with semicolons may hold decimal commas, and any file may hold spaces.
 DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma", "|": "bar", " ": "space"}

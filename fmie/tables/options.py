@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from fmie.errors import InputError, suggestion
+from fmie.support.errors import InputError, suggestion
 
 
 def _not_a_flag(value: object) -> object:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 from fmie.tables.delimited import read_delimited
 from fmie.tables.options import Column, TableOptions
 from fmie.tables.table import Recognizer, Table, heading_key

@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fmie.arrays import Flags, Floats, Ints
-from fmie.errors import InputError, suggestion
+from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.errors import InputError, suggestion
 from fmie.tables.options import Column
 from fmie.tables.text import problem, quoted
 

@@ -4,7 +4,7 @@ import gzip
 import zlib
 from pathlib import Path
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 MAX_FILE_BYTES = 10**9
 

@@ -10,14 +10,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fmie.arrays import Floats, Ints
-from fmie.errors import InputError
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
+from fmie.support.wording import counted
 from fmie.tables.clock import read_clock
 from fmie.tables.options import LogOptions
 from fmie.tables.read import has_columns, read_table
 from fmie.tables.table import Table, composed, encode_names, heading_key, looks_numeric, matches
 from fmie.tables.text import quoted
-from fmie.wording import counted
 
 MAX_USES = 10**8
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
-from fmie.errors import InputError, suggestion
+from fmie.support.errors import InputError, suggestion
 from fmie.tables.table import Recognizer, Table, find_start
 from fmie.tables.text import problem, read_bytes
 

@@ -8,7 +8,7 @@ with a column of 1/n, since the cost of the exponential grows with the largest c
 import numpy as np
 from scipy import sparse, special
 
-from fmie.arrays import Floats
+from fmie.support.arrays import Floats
 from fmie.theory.linear import Flow, laplacian
 from fmie.theory.system import Schedule
 

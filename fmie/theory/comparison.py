@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from fmie.errors import InputError
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
-from fmie.storage.provenance import scenario_of
+from fmie.results.provenance import scenario_of
+from fmie.support.errors import InputError
+from fmie.support.wording import estimate, named, number, share
 from fmie.theory import exact
 from fmie.theory.limits import UNASKED, TooLargeError
 from fmie.theory.system import SPREADING, System
 from fmie.topology import Topology
-from fmie.wording import estimate, named, number, share
 
 _MOST_LINKS = 200_000
 _MOST_MEMORIES = 5_000

@@ -12,8 +12,8 @@ import numpy as np
 import xarray as xr
 from scipy import sparse
 
-from fmie.arrays import Floats
-from fmie.errors import InputError
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 from fmie.theory import growth, linear
 from fmie.theory.ages import mean_ages
 from fmie.theory.system import LINEAR, SPREADING, System

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from fmie.arrays import Flags, Floats, Ints
+from fmie.support.arrays import Flags, Floats, Ints
 from fmie.theory.limits import TooLargeError
 
 # Rates that differ by less than this share differ by rounding in PageRank.

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 
 
 class Limits(NamedTuple):

@@ -8,7 +8,7 @@ from scipy import linalg, sparse
 from scipy.sparse import csgraph
 from scipy.sparse import linalg as sparse_linalg
 
-from fmie.arrays import Floats, Ints
+from fmie.support.arrays import Floats, Ints
 from fmie.theory.growth import leads_to
 from fmie.theory.limits import TooLargeError
 

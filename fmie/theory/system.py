@@ -9,12 +9,12 @@ import xarray as xr
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from fmie.arrays import Floats, Ints
-from fmie.errors import InputError
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, Uses, prepare
+from fmie.results.provenance import check_memory_order, scenario_of
 from fmie.scenario import Scenario, load_scenario
-from fmie.storage.provenance import check_memory_order, scenario_of
+from fmie.support.arrays import Floats, Ints
+from fmie.support.errors import InputError
 from fmie.theory.limits import ASKED, Limits
 from fmie.topology.topology import position
 

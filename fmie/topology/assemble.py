@@ -3,14 +3,14 @@
 import numpy as np
 from scipy import sparse
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
+from fmie.support.wording import counted
 from fmie.topology.cuts import cut
 from fmie.topology.links import Links, needs_weights
 from fmie.topology.options import TopologyOptions
 from fmie.topology.pagerank import pagerank
 from fmie.topology.reading import IGNORED_WEIGHTS
 from fmie.topology.topology import Topology, compact
-from fmie.wording import counted
 
 
 def assemble(listed: Links, options: TopologyOptions) -> Topology:

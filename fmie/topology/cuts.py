@@ -6,11 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from fmie.arrays import Flags, Ints
-from fmie.errors import InputError
+from fmie.support.arrays import Flags, Ints
+from fmie.support.errors import InputError
+from fmie.support.wording import counted
 from fmie.topology.options import TopologyOptions
 from fmie.topology.topology import components, position
-from fmie.wording import counted
 
 
 def cut(

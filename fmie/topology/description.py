@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from fmie.support.wording import counted
 from fmie.topology.topology import Topology
-from fmie.wording import counted
 
 
 def facts(topology: Topology, top: int) -> dict[str, Any]:

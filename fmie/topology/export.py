@@ -9,7 +9,7 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 import pyarrow as pa
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 from fmie.tables.text import file_suffix, quoted
 from fmie.tables.writing import write_csv
 from fmie.topology.objects import from_topology

@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from fmie.arrays import Ints
-from fmie.errors import InputError
+from fmie.support.arrays import Ints
+from fmie.support.errors import InputError
 from fmie.topology.links import Links
 from fmie.topology.reading import Reading
 from fmie.topology.shuffling import are_new, pair_keys

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fmie.arrays import Flags, Floats, Ints
-from fmie.errors import InputError
+from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.errors import InputError
 from fmie.tables.table import heading_key
 from fmie.tables.text import quoted
 from fmie.topology.options import TopologyOptions

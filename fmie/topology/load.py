@@ -10,22 +10,22 @@ import numpy as np
 import pyarrow as pa
 from scipy import sparse
 
-from fmie.errors import InputError
+from fmie.support.errors import InputError
 from fmie.tables.read import has_columns, read_table
 from fmie.tables.text import file_suffix
 from fmie.topology.assemble import assemble
-from fmie.topology.edge_list import end_columns, read_edge_list, starts_with_header
+from fmie.topology.formats.edge_list import end_columns, read_edge_list, starts_with_header
+from fmie.topology.formats.gml import read_gml
+from fmie.topology.formats.matrix import looks_like_matrix, read_matrix
+from fmie.topology.formats.pajek import read_pajek
+from fmie.topology.formats.xml_formats import read_xml
 from fmie.topology.generators import generate
-from fmie.topology.gml import read_gml
 from fmie.topology.links import Links, join, needs_weights
-from fmie.topology.matrix import looks_like_matrix, read_matrix
 from fmie.topology.objects import from_matrix, from_networkx, from_topology
 from fmie.topology.options import TopologyOptions
-from fmie.topology.pajek import read_pajek
 from fmie.topology.reading import Reading
 from fmie.topology.sources import bundled_file, is_generator, source_files
 from fmie.topology.topology import Topology
-from fmie.topology.xml_formats import read_xml
 
 
 def load_topology(source: Any = "cat-dog", **options: Any) -> Topology:

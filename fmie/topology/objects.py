@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy import sparse
 
-from fmie.errors import InputError
-from fmie.topology.attributes import attribute_weights
+from fmie.support.errors import InputError
+from fmie.topology.formats.attributes import attribute_weights
 from fmie.topology.links import Links, check_weights
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading

@@ -8,8 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph, linalg
 
-from fmie.arrays import Floats
-from fmie.errors import InputError
+from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 
 _TOLERANCE = 1e-12
 _RESIDUAL = 1e-11

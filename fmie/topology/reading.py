@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from fmie.wording import counted
+from fmie.support.wording import counted
 
 NO_WEIGHTS = "none"
 IGNORED_WEIGHTS = "ignored, as asked"

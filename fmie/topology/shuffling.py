@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from fmie.arrays import Flags, Ints
+from fmie.support.arrays import Flags, Ints
 
 _ROUNDS = 20
 

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from fmie.bundled import bundled_folder
-from fmie.errors import InputError, suggestion
+from fmie.support.bundled import bundled_folder
+from fmie.support.errors import InputError, suggestion
 
 GENERATORS = {
     "complete": ("complete:N", "every pair of N memories is linked"),

@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
 
-from fmie.arrays import Flags, Floats, Ints
-from fmie.errors import InputError, suggestion
+from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.errors import InputError, suggestion
 from fmie.tables.table import composed
 from fmie.topology.reading import Reading
 from fmie.topology.shuffling import swap_links

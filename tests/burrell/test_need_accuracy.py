@@ -16,8 +16,8 @@ import fmie
 from fmie.burrell.adaptive import Adaptive
 from fmie.burrell.histories import Events
 from fmie.burrell.nodes import Nodes, Shelf
+from fmie.burrell.numerics.precision import FULL
 from fmie.burrell.pending import Chain, most_pending
-from fmie.burrell.precision import FULL
 
 CASES = json.loads(Path(__file__).with_name("need.json").read_text())
 KEYS = "uses", "at", "revivals", "coupling", "v", "b", "alpha", "beta"

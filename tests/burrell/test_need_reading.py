@@ -17,7 +17,7 @@ from fmie.burrell import (
     read_silence_at,
     reading,
 )
-from fmie.burrell.cache import Cache
+from fmie.burrell.numerics.cache import Cache
 
 PRIOR = Prior(2, 2.5, 0.04, 0.6)
 AT = np.linspace(0, 260, 27)

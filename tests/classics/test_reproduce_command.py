@@ -4,8 +4,8 @@ from typer.testing import CliRunner
 
 from fmie.classics import ITEMS, reproduce
 from fmie.cli.app import app
-from fmie.errors import InputError
 from fmie.plots import plot_outcome
+from fmie.support.errors import InputError
 
 
 @pytest.fixture

@@ -10,9 +10,9 @@ from fmie.classics import published, reproduce
 from fmie.classics.fluency import compare_ranks
 from fmie.classics.lexical import chance_reached, resting_and_revived
 from fmie.classics.reading import read_spp
-from fmie.errors import InputError
 from fmie.process.setup import prepare
 from fmie.scenario import load_scenario
+from fmie.support.errors import InputError
 
 RING = nx.relabel_nodes(nx.cycle_graph(30, nx.DiGraph), lambda node: f"W{node}")
 ITEMS = pd.DataFrame(

@@ -10,9 +10,9 @@ from typer.testing import CliRunner
 
 import fmie
 from fmie.cli.app import app
-from fmie.errors import InputError
 from fmie.plots import plot_comparison
 from fmie.prediction import models
+from fmie.support.errors import InputError
 
 
 @pytest.fixture(scope="module")

@@ -7,10 +7,10 @@ from typer.testing import CliRunner
 
 import fmie
 from fmie.cli.app import app
-from fmie.errors import InputError
 from fmie.fitting.split import check_recorded, first_later_window
 from fmie.prediction.windows import Windows
 from fmie.process.setup import prepare
+from fmie.support.errors import InputError
 from fmie.tables import read_use_log
 
 NAMES = [str(i) for i in range(30)]

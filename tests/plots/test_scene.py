@@ -14,8 +14,8 @@ from scipy.stats import spearmanr
 
 import fmie
 from fmie.plots import View, plot_graph
-from fmie.plots.layout import CANVAS
-from fmie.plots.scene import build_scene
+from fmie.plots.drawing.layout import CANVAS
+from fmie.plots.drawing.scene import build_scene
 
 
 def scene_of(graph, names=None, seed=0):

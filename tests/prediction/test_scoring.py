@@ -7,11 +7,11 @@ import xarray as xr
 from scipy import stats
 
 import fmie
-from fmie.errors import InputError
 from fmie.plots.scores import plot_calibration
 from fmie.prediction import calibration_table, score_sentences, scoring
 from fmie.process.setup import prepare
 from fmie.scenario import load_scenario
+from fmie.support.errors import InputError
 
 BURRELL = {"record": ["scores"], "memory": {"b": 10}, "uses": {"environment": "burrell"}}
 

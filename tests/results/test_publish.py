@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from fmie.errors import InputError
-from fmie.storage.publish import check_space, output_folder, unused_folder
+from fmie.results.publish import check_space, output_folder, unused_folder
+from fmie.support.errors import InputError
 
 
 def publish(path, text="new", overwrite=False):

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fmie.errors import InputError
 from fmie.retrieval import latency, recall_probability, search
+from fmie.support.errors import InputError
 
 
 def test_latency_is_equation_17():

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from scipy import sparse
 
-from fmie.errors import InputError
 from fmie.retrieval import CueStrengths, in_context
+from fmie.support.errors import InputError
 
 NAMES = ["dog", "cat", "lip"]
 COUNTS = np.array([[0, 6, 0], [3, 0, 1], [0, 0, 2]])

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from fmie.errors import InputError
 from fmie.retrieval import partial_query
+from fmie.support.errors import InputError
 from fmie.topology import load_topology
 
 NORMS = pd.DataFrame([[9, 0, 4], [7, 5, 0], [0, 3, 0]], ["cat", "dog", "seal"], ["fur", "barks", "meows"])

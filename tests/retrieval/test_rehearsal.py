@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import fmie
-from fmie.errors import InputError
 from fmie.retrieval import free_recall, recall_probability, study_list
+from fmie.support.errors import InputError
 
 
 def expected_rehearsals(length, steps_per_item, buffer, chance):

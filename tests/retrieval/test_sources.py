@@ -3,8 +3,8 @@
 import pytest
 
 import fmie
-from fmie.errors import InputError
 from fmie.retrieval import CueStrengths, in_context, latency, needs, partial_query, recall_probability, search
+from fmie.support.errors import InputError
 
 USES = [{"memory": "dog", "time": 0}, {"memory": "cat", "time": 3}, {"memory": "cat", "time": 3.5}]
 SCENARIO = {"duration": 4, "frames": 5, "meetings": {"rate": 5}, "uses": {"script": USES}}

@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fmie.errors import InputError
 from fmie.scenario import Scenario, load_scenario, parse_assignment
+from fmie.support.errors import InputError
 
 
 def test_defaults_are_the_published_ones():

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fmie.errors import InputError
 from fmie.scenario import bundled_scenarios, load_scenario
+from fmie.support.errors import InputError
 
 TEXT = 'duration = 7\n\n[uses]\nscript = [{ memory = "café", time = 0 }]\n'
 

@@ -12,7 +12,7 @@ from sweeps.examples import RATES, on_files, small
 
 import fmie
 from fmie import InputError
-from fmie.experiment.sweeps.kept import unpack
+from fmie.sweeps.kept import unpack
 
 
 def interrupt_after_two(stage, done):

@@ -14,9 +14,9 @@ from sweeps.examples import RATES, on_files, small
 
 import fmie
 from fmie import InputError
-from fmie.experiment.sweeps.grid import Grid
-from fmie.experiment.sweeps.values import parse_variations
 from fmie.process import setup
+from fmie.sweeps.grid import Grid
+from fmie.sweeps.values import parse_variations
 
 
 def test_each_point_is_the_run_of_its_scenario():

@@ -15,9 +15,9 @@ from sweeps.examples import RATES, on_files, small
 
 import fmie
 from fmie import InputError
-from fmie.experiment.sweeps import cluster, run
-from fmie.experiment.sweeps.point import Outcome
-from fmie.experiment.sweeps.workers import outcomes
+from fmie.sweeps import cluster, run
+from fmie.sweeps.point import Outcome
+from fmie.sweeps.workers import outcomes
 
 GRID = RATES | {"seed": range(20)}
 

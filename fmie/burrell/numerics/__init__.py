@@ -1,0 +1,1 @@
+"""What both ways of computing need share: vector arithmetic, collocation and quadrature."""

@@ -1,0 +1,1 @@
+"""The parts of any drawing: style, colour keys, and where memories and their names go."""

@@ -1,0 +1,66 @@
+"""How the kernels of this package are compiled."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from fmie.support.compiling import package_kernels
+
+# No kernel allocates, so arrays need no reference counts. A float divided by 0 is infinite, not an error.
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+int64: Any = np.int64
+"""In a kernel, this keeps unsigned and literal integers from each getting a compile of their own."""
+kernel = package_kernels(Path(__file__).parent, **_OPTIONS)
+"""Compiles a function that Python calls."""
+
+
+def inner(function: Callable[..., Any]) -> Any:
+    """Compile a function that only kernels call. It is cached as part of them."""
+    return njit(**dict[str, Any](_OPTIONS, no_cpython_wrapper=True))(function)
+
+
+def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        word = ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, word, word, word])
+        to_read, into_all_caches, as_data = word(0), word(3), word(1)
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, to_read, into_all_caches, as_data])
+
+    return types.void(array, types.int64), generate
+
+
+def _call_address(typing_context: Any, address: Any, array: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[1]).data
+        function = builder.inttoptr(arguments[0], ir.FunctionType(ir.VoidType(), [data.type]).as_pointer())
+        builder.call(function, [data])
+
+    return types.void(address, array), generate
+
+
+def _resume(typing_context: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        python = context.get_python_api(builder)
+        held = python.gil_ensure()
+        python.decref(python.iter_next(builder.inttoptr(arguments[0], python.pyobj)))
+        python.gil_release(held)
+
+    return types.void(address), generate
+
+
+prefetch: Any = intrinsic(_prefetch)
+"""prefetch(array, index) starts to fetch an element into the cache, and does not wait for it."""
+call_address: Any = intrinsic(_call_address)
+"""call_address(address, array) calls a C function on the array. No function needs its own compile."""
+resume: Any = intrinsic(_resume)
+"""resume(id(generator)) runs a Python generator to its next yield, far quicker than a ctypes callback."""

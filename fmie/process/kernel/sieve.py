@@ -1,0 +1,79 @@
+"""Pass over meetings that can change nothing, without drawing their callers.
+
+Under min and pull, a memory that holds the freshest value of its component keeps it until the next use. A
+meeting then matters only if its callee lacks that value, or has a neighbour that does. Most of the wait for
+consensus is for a few stragglers, so few callees are left.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fmie.process.kernel.consensus import freshest_in
+from fmie.process.kernel.jit import inner, int64
+from fmie.process.kernel.state import Records, Wiring
+from fmie.support.arrays import Flags, Floats, Ints
+
+_STATUS = np.dtype([("replicate", "i8"), ("wait", "i8"), ("patience", "i8"), ("ready", "?")], align=True)
+
+
+class Sieve(NamedTuple):
+    status: Records
+    matters: Flags
+    """For each callee. It stays true of all that matter, as the stragglers grow fewer."""
+
+
+def empty_sieve(memories: int) -> Sieve:
+    status = np.zeros(1, _STATUS)
+    status["replicate"] = -1
+    return Sieve(status, np.empty(memories, bool))
+
+
+@inner
+def reset(sieve: Sieve, replicate: int) -> None:
+    status = sieve.status[0]
+    status["replicate"], status["ready"] = replicate, False
+    status["wait"] = status["patience"] = 2 * len(sieve.matters)
+
+
+@inner
+def count_meetings(sieve: Sieve, stamps: Floats, wiring: Wiring, meetings: int) -> None:
+    """Marking costs a pass over the memories, so it waits for more meetings than that, and ever longer."""
+    status = sieve.status[0]
+    status["wait"] -= meetings
+    if status["wait"] <= 0:
+        status["ready"] = _mark(sieve.matters, stamps, wiring)
+        status["wait"] = status["patience"]
+        status["patience"] += status["patience"] // 4
+
+
+@inner
+def _mark(matters: Flags, stamps: Floats, wiring: Wiring) -> bool:
+    """Gives up, and returns False, if the stragglers are still many."""
+    members, offsets, marks = wiring.members, wiring.member_offsets, 0
+    for memory in range(len(matters)):
+        matters[memory] = False
+    for component in range(len(offsets) - 1):
+        freshest = freshest_in(component, stamps, wiring)
+        for position in range(offsets[component], offsets[component + 1]):
+            straggler = members[np.uint64(position)]
+            if stamps[straggler] < freshest:
+                start, end = wiring.offsets[straggler], wiring.offsets[straggler + 1]
+                marks += int64(end) - int64(start) + 1
+                if marks > len(matters):
+                    return False
+                matters[straggler] = True
+                for link in range(start, end):
+                    matters[wiring.neighbours[link]] = True
+    return True
+
+
+@inner
+def sift(sieve: Sieve, callees: Ints, slots: Ints) -> int:
+    """Move the callees that matter to the front, with their places in the block. Returns their number."""
+    kept = np.uint64(0)
+    for k in range(len(callees)):
+        callee = callees[k]
+        callees[kept], slots[kept] = callee, k
+        kept += np.uint64(sieve.matters[callee])
+    return int64(kept)

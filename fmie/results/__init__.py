@@ -1,0 +1,1 @@
+"""What a result holds, how it was made, and its NetCDF file."""

@@ -1,0 +1,40 @@
+"""Paths as users type them, and files that appear whole or not at all."""
+
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from fmie.support.errors import InputError
+
+type PathLike = str | os.PathLike[str]
+
+
+def user_path(path: PathLike) -> Path:
+    """The path with a leading ~ expanded."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (Path.expanduser raises on a name such as ~draft)
+
+
+@contextmanager
+def whole_file(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
+    """Yield a hidden draft to write, which takes the place of `path` if the block ends without an error.
+
+    The draft lies beside the target, so it gets the rights of any new file there, and has the same suffix.
+    """
+    target = user_path(path)
+    draft = target.parent / f".{target.stem[:80]}.{secrets.token_hex(4)}.partial{target.suffix}"
+    try:
+        if target.is_dir():
+            raise InputError(f"{target} is a folder, but the output is one file. Choose another name.")
+        if target.exists() and not overwrite:
+            raise InputError(f"{target} exists. Choose another name, or ask to overwrite it.")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.touch()
+        try:
+            yield draft
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"Cannot write {target}: {error.strerror or error}. Nothing was changed.") from error

@@ -1,0 +1,224 @@
+"""A table with one link in each cell: a square matrix, or concepts by features."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from fmie.support.arrays import Ints
+from fmie.tables.table import NO_NUMBER, Table, encode_names, heading_key, looks_numeric
+from fmie.tables.text import problem, quoted
+from fmie.topology.links import TOTALS, WEIGHT_HEADINGS, Links, check_weights
+from fmie.topology.objects import square_links
+from fmie.topology.options import TopologyOptions
+from fmie.topology.reading import Reading
+
+_TRUE, _FALSE = ("TRUE", "True"), ("FALSE", "False")
+
+
+def looks_like_matrix(table: Table) -> bool:
+    """Whether a table without a known header is a matrix rather than an edge list."""
+    if table.width < 3 or len(table) < 2:
+        return table.width == len(table) == 2 and table.row(0)[0] == table.row(1)[1] == "0"
+    table = _without_outer_labels(table)
+    first, *rows = (table.row(index) for index in range(min(len(table), 20)))
+    values = [cell for row in rows for cell in row[1:] if cell]
+    seconds = [row[1] for row in rows if row[1]]
+    if any(2 * sum(map(_is_value, cells)) < len(cells) for cells in (values, seconds)):
+        return False
+    if _numbers_its_columns(table):
+        return True
+    if all(map(looks_numeric, first)):
+        return table.width > 4 or (
+            len(table) == table.width and (table.width == 4 or _is_hollow([first, *rows]))
+        )
+    names = [row[0] for row in rows]
+    numbered = all(map(looks_numeric, names))
+    if numbered and any(heading_key(cell) in WEIGHT_HEADINGS for cell in first):
+        return False
+    if not first[0] and not numbered:
+        return True
+    if table.width > 4 or set(names) <= set(first) or set(_as_row_names(first[1:], names)) == set(names):
+        return True
+    if len(rows) == table.width and _is_hollow(rows):
+        return True
+    return not numbered and len(set(names)) == len(names) and not any(map(looks_numeric, first[1:]))
+
+
+def _is_value(cell: str) -> bool:
+    return looks_numeric(cell) or cell in _TRUE + _FALSE
+
+
+def _numbers_its_columns(table: Table) -> bool:
+    """Whether pandas wrote a square array, with 0, 1, 2... above it."""
+    counting = [str(index) for index in range(table.width)]
+    if len(table) != table.width + 1 or table.row(0) != counting:
+        return False
+    return table.width > 3 or _is_hollow([table.row(index) for index in range(1, len(table))])
+
+
+def _is_hollow(rows: list[list[str]]) -> bool:
+    """Three links as "source target weight" also make a square, but hardly one with a zero diagonal."""
+    return all(at < len(row) and not row[at].strip("0.e+") for at, row in enumerate(rows))
+
+
+def _without_outer_labels(table: Table) -> Table:
+    """Put the names first: drop group names above the header, and the row numbers of R and pandas."""
+    if (
+        len(table) > 2
+        and "" in table.row(0)[1:]
+        and all(cell and not _is_value(cell) for cell in table.row(1)[1:])
+    ):
+        table = table.keep(np.arange(len(table)) > 0)
+    if table.width > 3 and len(table) > 1 and not table.row(0)[0] and table.row(1)[0].isdecimal():
+        name = table.row(1)[1]
+        if name not in ("", "NA", "-") and not _is_value(name):
+            table = replace(table, columns=table.columns[1:])
+    if len(table) > 1 and table.width > 2:
+        header, (*values, last) = table.row(0), table.row(1)
+        headed = header[0] and not _is_value(header[0]) and (table.width > 4 or not header[-1])
+        is_name = heading_key(last) not in NO_NUMBER and not _is_value(last)
+        if headed and is_name and all(map(_is_value, values)):
+            table = replace(table, columns=table.columns[-1:] + table.columns[:-1])
+    return table
+
+
+def _without_margins(table: Table) -> Table:
+    """Drop columns of remarks, and a last row or column of totals."""
+    assert table.header is not None
+
+    def is_text(index: int) -> bool:
+        # A lone word among blanks is more likely a mistyped weight, and must be reported.
+        cells = table.sample(index)
+        return len(cells) > 1 and not any(map(_is_value, cells)) and not {"NA", "-"} & set(cells)
+
+    def adds_up(lines: list[pa.ChunkedArray]) -> bool:
+        *parts, total = (np.nan_to_num(table.numbers(line), posinf=0, neginf=0) for line in lines)
+        return len(parts) > 1 and bool(np.allclose(np.sum(parts, axis=0), total, rtol=0.01))
+
+    kept = [index for index in range(1, table.width) if not is_text(index)]
+    if kept and heading_key(table.header[kept[-1]]) in TOTALS and adds_up([table.columns[at] for at in kept]):
+        kept.pop()
+    skipped = [
+        f"the column {quoted(table.label(at))}" for at in sorted(set(range(1, table.width)) - set(kept))
+    ]
+    rows = np.ones(len(table), bool)
+    if heading_key(table.row(-1)[0]) in TOTALS and adds_up(
+        [
+            pa.chunked_array([[row[at] for at in kept]], pa.string())
+            for row in map(table.row, range(len(table)))
+        ]
+    ):
+        rows[-1] = False
+        skipped.append(f"the row {quoted(table.row(-1)[0])}")
+    if not kept or not rows.any():
+        raise table.problem(0, "the matrix holds no numbers. Check the file, and the option layout.")
+    notes = table.notes + [f"Skipped {what}, which holds no weights." for what in skipped]
+    columns, header = [table.columns[at] for at in (0, *kept)], [table.header[at] for at in (0, *kept)]
+    return replace(table, columns=columns, header=header, notes=notes).keep(rows)
+
+
+def read_matrix(table: Table, options: TopologyOptions) -> Links:
+    table = _without_outer_labels(table)
+    bare = all(map(looks_numeric, table.row(0))) and not _numbers_its_columns(table)
+    if not bare if options.header is None else options.header:
+        table = _without_margins(table.with_header())
+    header = table.header or [str(index) for index in range(table.width)]
+    has_row_names = table.header is not None and not (
+        len(table) == table.width and header[0] and table.is_numeric(0)
+    )
+    columns = header[1:] if has_row_names else header
+    rows = table.columns[0].to_pylist() if has_row_names else columns
+    if len(rows) != len(table):
+        fault = f"a matrix without names must be square, not {len(table):,} by {table.width:,}"
+        raise table.problem(-1, f"{fault}. Add a header and a first column of names, or the missing rows.")
+    columns = _as_row_names(columns, rows)
+    _check_names(table, rows, columns)
+
+    names, codes = encode_names(pa.chunked_array([rows + columns], pa.string()))
+    row, column, cells = _entries(table, int(has_row_names))
+    square = len(names) == len(rows) == len(columns)
+    source, target = codes[row], codes[len(rows) + column]
+    if square:
+        # R and SPSS leave the diagonal of a similarity matrix as NA or a dash.
+        kept = (source != target) | np.isfinite(table.numbers(cells, row))
+        row, source, target, cells = row[kept], source[kept], target[kept], cells.filter(kept)
+    weight = check_weights(
+        table.numbers(cells, row),
+        options,
+        lambda at: (
+            f"{table.path}, line {table.lines[row[at]]}, under {quoted(names[target[at]])}",
+            cells[at],
+        ),
+    )
+    shape = "square matrix" if square else f"{len(rows):,} by {len(columns):,} concept-by-feature matrix"
+    reading = Reading(str(table.path), f"a {shape} in {table.format}", weights="its cells", notes=table.notes)
+    links = Links(names, source, target, weight, reading)
+    if not square:
+        features_in_rows = heading_key(header[0]) in ("feature", "features", "property")
+        concepts = np.zeros(len(names), bool)
+        concepts[codes[len(rows) :] if features_in_rows else codes[: len(rows)]] = True
+        return replace(links, concepts=concepts)
+    if _is_triangle(table, int(has_row_names)):
+        reading.direction = "since only one triangle is filled in"
+        return replace(links, directed=False)
+    return square_links(links)
+
+
+def _as_row_names(columns: list[str], rows: list[str]) -> list[str]:
+    """The columns of a square matrix, spelt as its rows are.
+
+    They may differ in case, or have been made identifiers by R: ice.cream, X007, V1.
+    """
+    if len(columns) != len(rows) or set(columns) == set(rows):
+        return columns
+    spellings = {}
+    for name in rows:
+        identifier = re.sub(r"[^\w.]", ".", name).rstrip(".")
+        for spelling in (name, identifier, f"X{identifier}", f"V{identifier}"):
+            spellings[spelling.casefold().rstrip(".")] = name
+    respelt = [spellings.get(heading.casefold().rstrip("."), "") for heading in columns]
+    return respelt if set(respelt) == set(rows) else columns
+
+
+def _check_names(table: Table, rows: list[str], columns: list[str]) -> None:
+    for names, kind in ((columns, "column"), (rows, "row")):
+        seen = {""}
+        for index, name in enumerate(names):
+            if name in seen:
+                fault = f"the {kind} name {quoted(name)} is repeated" if name else f"a {kind} has no name"
+                line = table.lines[index] if kind == "row" else table.header_line
+                raise problem(table.path, line, f"{fault}. Give each {kind} a name of its own.")
+            seen.add(name)
+    if len(rows) < len(columns) and rows == columns[: len(rows)]:
+        raise table.problem(
+            -1,
+            f"the square matrix ends after {len(rows):,} of {len(columns):,} rows. Copy or export it again.",
+        )
+
+
+def _entries(table: Table, first: int) -> tuple[Ints, Ints, pa.ChunkedArray]:
+    """The row, column and text of each cell that is neither blank nor 0."""
+    nothing = pa.array(["", "0", "0.0", *_FALSE])
+    rows, texts = [], []
+    for index in range(first, table.width):
+        column = table.columns[index]
+        rows.append(np.flatnonzero(~pc.is_in(column, nothing).to_numpy()).astype(np.int32))
+        texts.append(column.take(rows[-1]).combine_chunks())
+    cells = pa.chunked_array([pa.concat_arrays(texts)])
+    cells = pc.if_else(pc.is_in(cells, pa.array(_TRUE)), "1", cells)
+    return np.concatenate(rows), np.repeat(np.arange(len(rows), dtype=np.int32), list(map(len, rows))), cells
+
+
+def _is_triangle(table: Table, first: int) -> bool:
+    """Whether every cell above the diagonal is blank and none below it, or the other way round."""
+    lower = upper = True
+    for index in range(table.width - first):
+        blank = table.blank(first + index)
+        lower &= bool(blank[:index].all() and not blank[index + 1 :].any())
+        upper &= bool(blank[index + 1 :].all() and not blank[:index].any())
+        if not (lower or upper):
+            break
+    return lower or upper

@@ -1,0 +1,125 @@
+"""What Mesa's users do with any model."""
+
+import copy
+import math
+import pickle
+
+import mesa
+import networkx as nx
+import numpy as np
+import pytest
+from abm.test_own_rules import Counting, smaller
+from abm.test_saving import assert_same_future, started
+from process import twin
+
+import fmie
+from fmie.process import simulation
+
+
+class Watched(fmie.MemoryNetwork):
+    def __init__(self, *args, **options):
+        super().__init__(*args, **options)
+        self.datacollector = mesa.DataCollector({"time": "time", "meetings": "meetings"})
+
+    def step(self):
+        self.datacollector.collect(self)
+
+
+def repickled(model):
+    return pickle.loads(pickle.dumps(model))
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, repickled])
+@pytest.mark.parametrize("options", [{}, {"memory_class": Counting}, {"meetings__rule": smaller}])
+def test_a_copy_goes_on_to_the_same_numbers_by_itself(duplicate, options):
+    model = started(**options)
+    model.schedule_event(model["c"].use, at=7.25)
+    assert model["a"].need > 0
+    assert model["a"].cell.agents == [model["a"]]
+    other = duplicate(model)
+    other.run_until(8)
+    assert (model.time, other["c"].baseline_age) == (5.5, 0.75)
+    assert_same_future(model, other)
+    assert other["a"].cell.agents == [other["a"]]
+
+
+@pytest.mark.parametrize("trouble", [KeyboardInterrupt, ZeroDivisionError])
+def test_steps_go_on_after_trouble_among_the_meetings(trouble):
+    class Failing(fmie.Memory):
+        def meet(self, other):
+            if troubles:
+                raise troubles.pop()
+
+    troubles = [trouble]
+    model = Watched(twin.scenario(meetings__rate=50, duration=4), memory_class=Failing)
+    with pytest.raises(trouble):
+        model.run_model()
+    model.run_model()
+    assert model.datacollector.model_vars["time"] == [1, 2, 3, 4]
+
+
+def test_run_model_ends_on_the_last_frame_of_a_run():
+    scenario = twin.scenario([(0, "a")], duration=2.5, meetings__rate=20)
+    model = fmie.MemoryNetwork(scenario)
+    model.run_model()
+    np.testing.assert_array_equal(model.ages, fmie.run(scenario).age[0, -1])
+
+
+def test_batch_run_gives_each_model_its_seed():
+    scenario = twin.scenario(duration=3, meetings__rate=1000)
+    rows = mesa.batch_run(Watched, {"scenario": [scenario]}, rng=[4, 5], display_progress=False)
+    runs = [fmie.run(fmie.load_scenario(scenario, {"seed": seed})) for seed in (4, 5)]
+    assert [row["meetings"] for row in rows] == [run.meetings.item() for run in runs]
+
+
+def test_the_clock_only_moves_on_to_a_finite_time():
+    model = fmie.MemoryNetwork(twin.scenario())
+    model.run_until(5)
+    for time in (math.inf, math.nan):
+        with pytest.raises(fmie.InputError, match="Give a finite time"):
+            model.run_until(time)
+    with pytest.raises(fmie.InputError, match="make a new model"):
+        model.time = 0
+    assert model["a"].age == 105
+
+
+def test_agents_and_nodes_stand_for_their_names():
+    model = fmie.MemoryNetwork({"topology": {"source": nx.grid_2d_graph(2, 2)}})
+    corner = model[0, 0]
+    assert ((0, 0) in model, corner in model, (0, 2) in model) == (True, True, False)
+    model.cut(corner, (0, 1))
+    model.link((1, 1), corner)
+    model.cue(corner)
+    assert ([memory.name for memory in corner.neighbors], corner.age) == (["(1, 0)", "(1, 1)"], 0)
+
+
+def test_other_agents_may_join_the_model():
+    model = fmie.MemoryNetwork(twin.scenario())
+    mesa.Agent(model)
+    assert len(list(model.space.agents)) == 8
+
+
+def test_planning_and_removing_do_not_rewire_again_and_again(monkeypatch):
+    rewirings, rewire = [], simulation.rewire
+    monkeypatch.setattr(simulation, "rewire", lambda *arguments: rewirings.append(1) or rewire(*arguments))
+    model = fmie.MemoryNetwork({"topology": {"source": "ring:30"}})
+    for memory in range(20):
+        model.cut(memory, memory + 1, at=memory + 1)
+    assert len(rewirings) == 20
+    for time in (0.5, 30):
+        with pytest.raises(fmie.InputError, match="no link between '3' and '4'"):
+            model.cut(3, 4, at=time)
+    model.run_until(25)
+    rewirings.clear()
+    model.remove_all_agents()
+    assert (len(rewirings), len(model.agents), model.space.G.size()) == (2, 0, 0)
+
+
+def test_save_makes_its_folder_and_never_takes_the_place_of_one(tmp_path):
+    model = fmie.MemoryNetwork(twin.scenario())
+    model.save(tmp_path / "new" / "model.npz")
+    assert fmie.MemoryNetwork.load(tmp_path / "new" / "model.npz").time == 0
+    with pytest.raises(fmie.InputError, match="is a folder"):
+        model.save(tmp_path / "new", overwrite=True)
+    with pytest.raises(fmie.InputError, match="is not a file"):
+        fmie.MemoryNetwork.load(tmp_path / "new")
