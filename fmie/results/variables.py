@@ -1,0 +1,87 @@
+"""The one table of a result's variables: the name, dimensions and meaning of each.
+
+A recorder adds its rows here and nowhere else. Tables, sweeps and the NetCDF file go by the dimensions.
+A variable whose name ends in `_sem` is a standard error over replicates.
+"""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+COORDINATES = ("condition", "time", "memory", "replicate")
+"""The dimensions that have labels. Along any other, such as `link`, a position means nothing."""
+
+
+class Variable(NamedTuple):
+    """A row of the table."""
+
+    dimensions: tuple[str, ...]
+    meaning: str
+    record: str = ""
+    """The word that the scenario's `record` must hold for a run to have this variable, if any."""
+    single_use: bool = False
+    """Whether only a run that follows the arrival of a single use has it."""
+
+
+_GRID = ("condition", "time", "memory")
+_TIME, _MEMORY, _REPLICATE, _CONDITION = ("time",), ("memory",), ("replicate",), ("condition",)
+_LINK, _USE, _EVENT, _BINS = ("link",), ("use",), ("event",), ("condition", "bin")
+
+
+def _score(name: str, meaning: str) -> dict[str, Variable]:
+    ends = {"": "", "_low": "; lower 95% limit", "_high": "; upper 95% limit"}
+    return {name + end: Variable(_CONDITION, meaning + more, "scores") for end, more in ends.items()}
+
+
+VARIABLES: dict[str, Variable] = {
+    "need": Variable(_GRID, "mean need, in expected uses per time unit", "need"),
+    "need_sem": Variable(_GRID, "standard error of need", "need"),
+    "difference_sem": Variable(_GRID[1:], "standard error of the paired difference in need", "need"),
+    "age": Variable(_GRID, "mean time since last use", "age"),
+    "age_sem": Variable(_GRID, "standard error of age", "age"),
+    "agreement": Variable(_TIME, "mean share of memories that hold the freshest value in their component"),
+    "consensus_time": Variable(
+        _REPLICATE, "first time, from 0 and the last use on, that each component holds one value"
+    ),
+    "meetings": Variable(_REPLICATE, "meetings held"),
+    "pagerank": Variable(_MEMORY, "PageRank in the starting graph"),
+    "desirability": Variable(_MEMORY, "d in the meeting rates of replicate 0"),
+    "component": Variable(_MEMORY, "component of the starting graph"),
+    "arrival_time": Variable(
+        _MEMORY, "mean time at which the use first arrived, where it did", single_use=True
+    ),
+    "arrival_sem": Variable(_MEMORY, "standard error of arrival_time", single_use=True),
+    "reached": Variable(_MEMORY, "share of replicates in which the use arrived", single_use=True),
+    "link_source": Variable(_LINK, "one end of a link of the starting graph, by position in memory"),
+    "link_target": Variable(_LINK, "the other end of the link"),
+    "link_weight": Variable(_LINK, "weight of the link"),
+    "use_memory": Variable(_USE, "the memory used in replicate 0, by position"),
+    "use_time": Variable(_USE, "time of the use"),
+    "event_time": Variable(_EVENT, "time of a use or an adoption in replicate 0", "events"),
+    "event_stamp": Variable(_EVENT, "the last-use time taken", "events"),
+    "event_memory": Variable(_EVENT, "the memory that took it, by position", "events"),
+    "event_source": Variable(_EVENT, "the memory that gave it, by position, or -1 for a use", "events"),
+    **_score("log_loss", "log loss, bits per use"),
+    **_score("log_loss_gain", "bits per use saved over: baseline"),
+    **_score("hit_rate", "share of the top picks that were used"),
+    **_score("hit_rate_gain", "rise in hit rate over: baseline"),
+    "calibration_count": Variable(_BINS, "predictions in the bin", "scores"),
+    "calibration_predicted": Variable(_BINS, "mean predicted chance of use", "scores"),
+    "calibration_observed": Variable(_BINS, "share that were used", "scores"),
+    "score_window": Variable((), "length of a scored window", "scores"),
+    "score_windows": Variable((), "windows scored", "scores"),
+    "score_top": Variable((), "memories picked in each window for the hit rate", "scores"),
+    "score_uses": Variable((), "uses scored, at most one per memory and window", "scores"),
+}
+
+
+def labelled(arrays: Mapping[str, Any]) -> dict[str, tuple[tuple[str, ...], Any, dict[str, str]]]:
+    """Arrays by name, each with its dimensions and meaning, as `xarray.Dataset` takes them."""
+    return {
+        name: (VARIABLES[name].dimensions, values, {"long_name": VARIABLES[name].meaning})
+        for name, values in arrays.items()
+    }
+
+
+def names_along(*dimensions: str) -> list[str]:
+    """The variables that have exactly these dimensions, in the table's order."""
+    return [name for name, variable in VARIABLES.items() if variable.dimensions == dimensions]
