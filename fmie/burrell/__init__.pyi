@@ -5,8 +5,12 @@ from .estimate import need as need
 from .estimate import need_many as need_many
 from .estimate import posterior as posterior
 from .histories import Histories as Histories
-from .histories import Prior as Prior
 from .limits import check_range as check_range
+from .prior import DEFAULT_ALPHA as DEFAULT_ALPHA
+from .prior import DEFAULT_B as DEFAULT_B
+from .prior import DEFAULT_BETA as DEFAULT_BETA
+from .prior import DEFAULT_V as DEFAULT_V
+from .prior import Prior as Prior
 from .reading import read_need as read_need
 from .reading import read_silence as read_silence
 from .reading import read_silence_at as read_silence_at

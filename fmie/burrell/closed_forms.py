@@ -4,11 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fmie.burrell.inputs import as_events, as_times, check_positive
+from fmie.burrell.prior import DEFAULT_B, DEFAULT_V
 from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
 
 
-def equation_10(uses: ArrayLike, at: ArrayLike, *, decay: float, v: float = 2, b: float = 100) -> Floats:
+def equation_10(
+    uses: ArrayLike, at: ArrayLike, *, decay: float, v: float = DEFAULT_V, b: float = DEFAULT_B
+) -> Floats:
     """Need with a known decay and no revivals: (v + n)·r(t) / (b + M(t)).
 
     Here r(t) = exp(−decay·t), M is its integral, and n counts the uses at or before t.
@@ -22,6 +25,6 @@ def equation_10(uses: ArrayLike, at: ArrayLike, *, decay: float, v: float = 2, b
     return (v + n) * np.exp(-decay * t) / (b + exposure)
 
 
-def equation_11(uses: ArrayLike, at: ArrayLike, *, v: float = 2, b: float = 100) -> Floats:
+def equation_11(uses: ArrayLike, at: ArrayLike, *, v: float = DEFAULT_V, b: float = DEFAULT_B) -> Floats:
     """Need without decay, which depends on frequency alone: (v + n) / (b + t)."""
     return equation_10(uses, at, decay=0, v=v, b=b)

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmie.burrell.histories import Histories, Prior
+from fmie.burrell.histories import Histories
 from fmie.burrell.inputs import as_events, as_number, as_numbers, as_times
 from fmie.burrell.limits import check_range
+from fmie.burrell.prior import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V, Prior
 from fmie.burrell.reading import Quantity, read
 from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
@@ -32,10 +33,10 @@ def need(
     *,
     revivals: ArrayLike = (),
     coupling: float = 1,
-    v: float = 2,
-    b: float = 100,
-    alpha: float = 2.5,
-    beta: float = 0.04,
+    v: float = DEFAULT_V,
+    b: float = DEFAULT_B,
+    alpha: float = DEFAULT_ALPHA,
+    beta: float = DEFAULT_BETA,
 ) -> Floats:
     """Return the expected rate of use at each time in `at`, for a memory created at time 0.
 
@@ -52,10 +53,10 @@ def posterior(
     *,
     revivals: ArrayLike = (),
     coupling: float = 1,
-    v: float = 2,
-    b: float = 100,
-    alpha: float = 2.5,
-    beta: float = 0.04,
+    v: float = DEFAULT_V,
+    b: float = DEFAULT_B,
+    alpha: float = DEFAULT_ALPHA,
+    beta: float = DEFAULT_BETA,
 ) -> Posterior:
     """Return need, log-likelihood, mean desirability and mean decay. The arguments are those of `need`."""
     quantities = Quantity.NEED, Quantity.LOG_LIKELIHOOD, Quantity.DESIRABILITY, Quantity.DECAY
@@ -72,10 +73,10 @@ def need_many(
     histories: Iterable[ArrayLike],
     at: ArrayLike,
     *,
-    v: float = 2,
-    b: ArrayLike = 100,
-    alpha: float = 2.5,
-    beta: float = 0.04,
+    v: float = DEFAULT_V,
+    b: ArrayLike = DEFAULT_B,
+    alpha: float = DEFAULT_ALPHA,
+    beta: float = DEFAULT_BETA,
 ) -> Floats:
     """Return the need of many memories, each given by the times of its uses.
 

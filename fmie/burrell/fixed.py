@@ -7,12 +7,12 @@ from functools import lru_cache
 import numpy as np
 
 from fmie.burrell.batch import read_jobs
-from fmie.burrell.histories import Prior
 from fmie.burrell.jobs import BAND, FIRST_EVENT, HISTORY, LAST_EVENT, band_of
 from fmie.burrell.numerics.cache import Cache
 from fmie.burrell.numerics.collocation import Modes, collocate
 from fmie.burrell.numerics.precision import Precision
 from fmie.burrell.numerics.vector_math import WIDTH, aligned
+from fmie.burrell.prior import Prior
 from fmie.burrell.revived import NO_CURVES, Curves, tabulate
 from fmie.burrell.rules import MOST_USES, Rule, make_rule, round_up
 from fmie.support.arrays import Floats, Ints

@@ -4,16 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fmie.burrell.prior import Prior as Prior
 from fmie.support.arrays import Flags, Floats, Ints
-
-
-class Prior(NamedTuple):
-    """The parameters that all memories share. Each memory's own `b` goes with its history."""
-
-    v: float
-    alpha: float
-    beta: float
-    coupling: float = 1.0
 
 
 class Histories(NamedTuple):

@@ -8,10 +8,11 @@ import numpy as np
 
 from fmie.burrell.adaptive import Adaptive
 from fmie.burrell.fixed import NO_GAIN, States, need_gains, plan_for
-from fmie.burrell.histories import Events, Histories, Prior, runs
+from fmie.burrell.histories import Events, Histories, runs
 from fmie.burrell.jobs import BAND, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT, split_jobs
 from fmie.burrell.numerics.collocation import Modes
 from fmie.burrell.numerics.precision import FULL, ROUGH, WIDE, Precision
+from fmie.burrell.prior import Prior
 from fmie.burrell.rules import Rule
 from fmie.support.arrays import Floats, Ints
 

@@ -12,6 +12,7 @@ from numba import njit
 from numpy.typing import ArrayLike
 
 from fmie.burrell.inputs import as_events, as_times, check_positive
+from fmie.burrell.prior import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V
 from fmie.support.arrays import Floats
 
 
@@ -21,10 +22,10 @@ def sample_need(
     *,
     runs: int = 100_000,
     seed: int = 0,
-    v: float = 2,
-    b: float = 100,
-    alpha: float = 2.5,
-    beta: float = 0.04,
+    v: float = DEFAULT_V,
+    b: float = DEFAULT_B,
+    alpha: float = DEFAULT_ALPHA,
+    beta: float = DEFAULT_BETA,
 ) -> Floats:
     """Estimate need by the paper's method, shaped like `at`. It is noisy, above all on long histories."""
     check_positive(runs=runs, v=v, b=b, alpha=alpha, beta=beta)

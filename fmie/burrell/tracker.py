@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fmie.burrell.histories import Histories, Prior, runs
+from fmie.burrell.histories import Histories, runs
+from fmie.burrell.prior import Prior
 from fmie.burrell.reading import Kept, Quantity, Reader
 from fmie.support.arrays import Floats, Ints
 
