@@ -6,6 +6,7 @@ from .estimate import need_many as need_many
 from .estimate import posterior as posterior
 from .histories import Histories as Histories
 from .limits import check_range as check_range
+from .limits import reading_seconds as reading_seconds
 from .prior import DEFAULT_ALPHA as DEFAULT_ALPHA
 from .prior import DEFAULT_B as DEFAULT_B
 from .prior import DEFAULT_BETA as DEFAULT_BETA

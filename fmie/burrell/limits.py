@@ -1,8 +1,12 @@
-"""The range of parameters that the need core supports. Apart from v, it does not depend on the time unit."""
+"""The range of parameters that the need core supports, and what reading need costs.
+
+Apart from v, neither depends on the time unit.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fmie.burrell.prior import Prior
 from fmie.support.errors import InputError
 
 V_RANGE = (0.01, 100.0)
@@ -12,7 +16,24 @@ LONGEST_TIME_BETA = 2e9
 
 
 def check_range(v: float, b: ArrayLike, alpha: float, beta: float, longest_time: float) -> None:
-    """Raise InputError unless need can be computed for every `b`, up to `longest_time` after creation."""
+    """Raise InputError unless need can be computed with these parameters.
+
+    Parameters
+    ----------
+    v, alpha, beta : float
+        As in `Prior`.
+    b : array_like
+        One value, or one for each memory.
+    longest_time : float
+        The latest time to be read, since creation.
+
+    Examples
+    --------
+    >>> from fmie.burrell import check_range
+    >>> check_range(2, [100, 1e-12], 2.5, 0.04, 30)
+    Traceback (most recent call last):
+    fmie.support.errors.InputError: b must be from 2.5e-08 to 2.5e+10 when beta is 0.04, not 1e-12.
+    """
     if not 0 < beta < np.inf:
         raise InputError(f"beta must be a positive, finite number, not {beta:g}.")
     _check("v", v, *V_RANGE, "")
@@ -20,6 +41,38 @@ def check_range(v: float, b: ArrayLike, alpha: float, beta: float, longest_time:
     _check("b", b, B_BETA_RANGE[0] / beta, B_BETA_RANGE[1] / beta, given)
     _check("alpha", alpha, ALPHA_BETA_RANGE[0] / beta, ALPHA_BETA_RANGE[1] / beta, given)
     _check("The time since creation", longest_time, 0, LONGEST_TIME_BETA / beta, given)
+
+
+def reading_seconds(uses: ArrayLike, revivals: ArrayLike, reads: float, span: float, prior: Prior) -> float:
+    """Estimate the CPU time of reading the need of some histories, to within a factor of about three.
+
+    Parameters
+    ----------
+    uses, revivals : array_like
+        How many uses and known revivals each history is expected to have. They broadcast together.
+    reads : float
+        At how many times each history is read.
+    span : float
+        The time over which the events are spread.
+    prior : Prior
+
+    Returns
+    -------
+    float
+        Seconds on one core for all the histories, without compiling.
+
+    Examples
+    --------
+    >>> from fmie.burrell import Prior, reading_seconds
+    >>> reading_seconds([4] * 22, 80, reads=101, span=200, prior=Prior()) < 0.01
+    True
+    """
+    uses, revivals = np.asarray(uses, float), np.asarray(revivals, float) * (prior.coupling > 0)
+    short = 4.5e-7 * (uses + 0.15 * reads + 0.1 * revivals) * (1 + (uses / 3) ** 1.8)
+    # The exact filter has a state for each use that may follow one revival.
+    crowd = uses / (1 + prior.beta * span + prior.coupling * revivals)
+    long = 0.04 + 1.5e-4 * uses * (1 + crowd / 20) + 1e-5 * revivals + 1e-4 * reads
+    return float(np.where(uses <= 60, short, long).sum())
 
 
 def _check(name: str, values: ArrayLike, low: float, high: float, given: str) -> None:
