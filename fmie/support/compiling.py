@@ -1,4 +1,4 @@
-"""Keep numba's disk cache true to the source."""
+"""The one way to compile a cached kernel: the cache stays true to the source, and is never required."""
 
 import zlib
 from collections.abc import Callable
@@ -6,10 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from numba import njit
+from numba.core.caching import FunctionCache
+
+type Compiler = Callable[[Callable[..., Any]], Any]
 
 
-def package_kernels(package: Path, **options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """A caching `njit` for kernels that call each other across the files under `package`.
+def cached_kernel(*signature: Any, **options: Any) -> Compiler:
+    """`njit` without the GIL, for a kernel that calls none in another file. It is cached where it can be."""
+
+    def compile_kernel(function: Callable[..., Any]) -> Any:
+        return njit(*signature, cache=_has_cache_folder(function), nogil=True, **options)(function)
+
+    return compile_kernel
+
+
+def package_kernels(package: Path, **options: Any) -> Compiler:
+    """`cached_kernel` for kernels that call each other across the files under `package`.
 
     numba checks a cached kernel against its own file alone, so its name is given a checksum of all of them.
     """
@@ -17,6 +29,15 @@ def package_kernels(package: Path, **options: Any) -> Callable[[Callable[..., An
 
     def compile_kernel(function: Callable[..., Any]) -> Any:
         function.__qualname__ += f"_{checksum:08x}"
-        return njit(cache=True, nogil=True, **options)(function)
+        return cached_kernel(**options)(function)
 
     return compile_kernel
+
+
+def _has_cache_folder(function: Callable[..., Any]) -> bool:
+    """Whether numba may write beside the source, in the user's cache folder or in NUMBA_CACHE_DIR."""
+    try:
+        FunctionCache(function)
+    except RuntimeError:
+        return False
+    return True

@@ -5,11 +5,10 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from numbers import Integral
 
 import psutil
 
-from fmie.support.errors import InputError
+from fmie.support.checks import as_whole
 
 
 def ordered_map[Item, Value](
@@ -74,9 +73,8 @@ def slices(stop: int, step: int) -> Iterator[slice]:
 
 
 def thread_count(jobs: int | None) -> int:
+    """`jobs`, or one thread for each core that this process may use."""
     if jobs is None:
         process = psutil.Process()
         return len(process.cpu_affinity()) if hasattr(process, "cpu_affinity") else psutil.cpu_count() or 1
-    if not isinstance(jobs, Integral) or jobs < 1:
-        raise InputError(f"jobs must be a whole number of at least 1, not {jobs!r}.")
-    return int(jobs)
+    return as_whole("jobs", jobs, least=1)
