@@ -6,6 +6,7 @@ from .queries import partial_query as partial_query
 from .rehearsal import Study as Study
 from .rehearsal import free_recall as free_recall
 from .rehearsal import study_list as study_list
+from .sources import need_scale as need_scale
 from .sources import needs as needs
 from .stopping import Search as Search
 from .stopping import search as search

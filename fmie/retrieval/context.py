@@ -17,7 +17,7 @@ import pandas as pd
 from scipy import sparse
 
 from fmie.burrell.inputs import check_positive
-from fmie.retrieval.sources import Need, checked, labelled_need, named, positions
+from fmie.retrieval.sources import Need, checked, labelled_need, named, need_scale, positions, prior_of
 from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
 
@@ -116,9 +116,10 @@ def in_context(need: Need, factor: Any, *, equation: int = 5) -> Any:
     """
     if equation not in (2, 5):
         raise InputError(f"equation must be 2 (odds) or 5 (need), not {equation!r}.")
-    need = labelled_need(need)
+    prior, scale, need = prior_of(need), need_scale(need), labelled_need(need)
     factor = _matched(pd.Series(factor) if isinstance(factor, Mapping) else factor, need)
-    return named(need * factor if equation == 5 else np.log1p(np.expm1(need) * factor), "need")
+    cued = need * factor if equation == 5 else np.log1p(np.expm1(need * scale) * factor) / scale
+    return named(cued, "need", prior)
 
 
 def _matched(factor: Any, need: Any) -> Any:

@@ -1,6 +1,10 @@
 """Read need from plain numbers, a result or a live model.
 
 Results and models are known by their attributes, so that this package imports neither xarray nor Mesa.
+
+Need is a rate, so its size depends on the time unit, while the constants of Anderson & Milson's (1989)
+equations for behaviour suppose their mean desirability, v/b = 0.02. Need from a run therefore keeps the
+run's v and b among its attributes, and enters those equations as need × 0.02 / (v/b).
 """
 
 from __future__ import annotations
@@ -10,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fmie.burrell import DEFAULT_B, DEFAULT_V
 from fmie.burrell.inputs import as_numbers
 from fmie.results.conditions import CONDITIONS
 from fmie.support.arrays import Ints
@@ -25,13 +30,31 @@ type Need = Any
 def needs(source: Need, at: float | None = None, condition: str = "network") -> pd.Series:
     """Return each memory's need at one moment, by name.
 
-    `source` is a result, read at the sampled time `at` (by default the last); a live model, read now; or
-    values that you already have, such as a dict. `condition` is "network" or "baseline".
+    Parameters
+    ----------
+    source : result, live model, dict, Series or array
+        A live model is read now.
+    at : float, optional
+        One of a result's sampled times; by default the last.
+    condition : {"network", "baseline"}
+
+    Returns
+    -------
+    pandas.Series
+
+    Examples
+    --------
+    >>> import fmie
+    >>> from fmie.retrieval import needs
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> needs(result, at=2).idxmax()
+    'dog'
     """
     import pandas as pd
 
     if condition not in CONDITIONS:
         raise InputError(f"condition must be 'network' or 'baseline', not {condition!r}.")
+    prior = prior_of(source)
     if is_result(source):
         source = _recorded_need(source).sel(condition=condition).isel(time=_frame(source, at))
     elif at is not None:
@@ -46,7 +69,58 @@ def needs(source: Need, at: float | None = None, condition: str = "network") -> 
     series = source.to_series() if hasattr(source, "dims") else pd.Series(source)
     if series.index.has_duplicates:
         raise InputError(f"{series.index[series.index.duplicated()][0]!r} is named twice. Give it one need.")
-    return pd.Series(checked("need", series), series.index.rename("memory"), name="need")
+    return named(pd.Series(checked("need", series), series.index.rename("memory")), "need", prior)
+
+
+def need_scale(source: Need) -> Any:
+    """Return 0.02 / (v/b), which turns a run's need into that of the paper's time unit.
+
+    `latency`, `recall_probability`, `search` and `in_context` apply it themselves to a result, a live
+    model and labelled need from either. Plain numbers do not say where they came from: multiply them by it
+    first.
+
+    Parameters
+    ----------
+    source : result, live model, or labelled need from one
+        Anything else gives 1.
+
+    Returns
+    -------
+    float
+        A DataArray for a sweep that varies v or b.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> from fmie.retrieval import latency, need_scale
+    >>> model = fmie.MemoryNetwork({"memory": {"b": 2400}})
+    >>> round(need_scale(model), 6)
+    24.0
+    >>> seconds = latency(model["cat"].need * need_scale(model))
+    """
+    prior, varied = prior_of(source), getattr(source, "coords", {})
+    v = varied.get("memory.v", prior.get("v", DEFAULT_V))
+    b = varied.get("memory.b", prior.get("b", DEFAULT_B))
+    return (DEFAULT_V / DEFAULT_B) / (v / b)
+
+
+def scaled_need(source: Need) -> Any:
+    """Return all the need in `source` in the paper's time unit, with whatever labels it has."""
+    return labelled_need(source) * need_scale(source)
+
+
+def prior_of(source: Need) -> dict[str, float]:
+    """The v and b of the run that `source` came from; nothing for plain numbers."""
+    attributes = getattr(source, "attrs", {})
+    if is_model(source):
+        memory = source.settings.memory
+    elif is_result(source) and "scenario" in attributes:
+        from fmie.results.provenance import scenario_of
+
+        memory = scenario_of(source).memory
+    else:
+        return {key: attributes[key] for key in ("v", "b") if key in attributes}
+    return {"v": memory.v, "b": memory.b}
 
 
 def labelled_need(source: Need) -> Any:
@@ -59,10 +133,10 @@ def labelled_need(source: Need) -> Any:
     return source.astype(float) if hasattr(source, "loc") else values
 
 
-def named(values: Any, name: str) -> Any:
-    """Keep labelled values from still calling themselves need."""
+def named(values: Any, name: str, attributes: Mapping[str, float] | None = None) -> Any:
+    """Give labelled values a name and attributes of their own, in place of their source's."""
     if hasattr(type(values), "name"):
-        values.name, values.attrs = name, {}
+        values.name, values.attrs = name, dict(attributes or {})
     return values
 
 
@@ -86,10 +160,12 @@ def positions(names: pd.Index, wanted: str | Iterable[str], kind: str) -> Ints:
 
 
 def is_result(source: object) -> bool:
+    """Whether `source` is a Dataset."""
     return hasattr(type(source), "data_vars")
 
 
 def is_model(source: object) -> bool:
+    """Whether `source` is a live model."""
     # Asking the type keeps a model from computing its need, and a Series from looking among its labels.
     return hasattr(type(source), "baseline_need") and hasattr(source, "topology")
 
