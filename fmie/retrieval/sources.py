@@ -98,7 +98,7 @@ def need_scale(source: Need) -> Any:
     24.0
     >>> seconds = latency(model["cat"].need * need_scale(model))
     """
-    prior, varied = prior_of(source), getattr(source, "coords", {})
+    prior, varied = prior_of(source), dict(getattr(source, "coords", {}))
     v = varied.get("memory.v", prior.get("v", DEFAULT_V))
     b = varied.get("memory.b", prior.get("b", DEFAULT_B))
     return (DEFAULT_V / DEFAULT_B) / (v / b)
