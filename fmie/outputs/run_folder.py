@@ -9,7 +9,7 @@ from shutil import rmtree
 from typing import TYPE_CHECKING
 from warnings import warn
 
-from fmie.results.provenance import check_memory_order, manifest_of
+from fmie.results.provenance import check_whole, manifest_of, sealed
 from fmie.results.publish import output_folder
 from fmie.scenario.load import SCENARIO_FILE
 from fmie.support.errors import InputError
@@ -51,7 +51,8 @@ def open_result(folder: str | PathLike[str]) -> "xr.Dataset":
         raise InputError(f"{folder} does not exist. Give a folder that `fmie run` wrote.")
     if path.is_dir() and not (path / RESULT_FILE).is_file():
         raise InputError(f"{folder} holds no {RESULT_FILE}. Give a folder that `fmie run` wrote.")
-    return read_netcdf(path / RESULT_FILE if path.is_dir() else path)
+    result = read_netcdf(path / RESULT_FILE if path.is_dir() else path)
+    return result if "contents" in result.attrs else sealed(result)
 
 
 def write_result(
@@ -63,8 +64,8 @@ def write_result(
     """
     from fmie.results.netcdf import write_netcdf
 
+    check_whole(result)
     manifest = manifest_of(result)
-    check_memory_order(result)
     progress("Saving", 0)
     write_netcdf(result, staging / RESULT_FILE)
     (staging / SCENARIO_FILE).write_text(result.attrs["scenario"], encoding="utf-8")

@@ -11,10 +11,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from fmie.results.conditions import CONDITIONS
+from fmie.results.variables import COORDINATES, VARIABLES
 from fmie.scenario import Scenario
 from fmie.scenario.load import scenario_path
 from fmie.scenario.manifest import FORMAT_VERSION, Manifest, checksum
 from fmie.support.errors import InputError
+from fmie.support.wording import named
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -53,17 +56,61 @@ def provenance(setup: "Setup") -> dict[str, Any]:
 
 
 def memory_checksum(names: Iterable[str]) -> int:
+    """A number that changes when names are left out or reordered."""
     return zlib.crc32("\0".join(names).encode())
 
 
-def check_memory_order(result: "xr.Dataset") -> None:
-    """Links and uses refer to memories by position, so they are wrong in a selected or sorted result."""
-    recorded = result.attrs.get("memory_order")
-    if recorded is not None and recorded != memory_checksum(result["memory"].values.ravel()):
+def sealed(result: "xr.Dataset") -> "xr.Dataset":
+    """A finished result, with the record of its contents that `check_whole` goes by."""
+    contents = {"sizes": dict(sorted(result.sizes.items())), "variables": sorted(map(str, result.data_vars))}
+    result.attrs["contents"] = json.dumps(contents)
+    return result
+
+
+def check_whole(result: "xr.Dataset") -> None:
+    """Refuse a part of a result.
+
+    Links and uses refer to memories by position, and means, errors and peaks are of the whole run, so what
+    is said of a part would be untrue. Variables of the user's own may be added.
+    """
+    if change := _change(result):
         raise InputError(
-            "The memories of this result were selected or reordered, so its links and uses no longer match "
-            "them. Pass the whole result, as fmie.run or fmie.open_result gave it."
+            f"This is not a whole result: {change}. Pass the result as fmie.run or fmie.open_result gave it, "
+            "and select from the answer."
         )
+
+
+check_memory_order = check_whole
+
+
+def _change(result: "xr.Dataset") -> str:
+    """How a result differs from what it was when sealed, if it does."""
+    if not hasattr(result, "data_vars"):
+        return f"it is a {type(result).__name__}, and not a Dataset"
+    contents = json.loads(result.attrs.get("contents", "{}"))
+    names = contents.get("variables", [])
+    sizes = contents.get("sizes") or {"memory": result.sizes.get("memory", 0)}
+    if dropped := [name for name in names if name not in result.variables]:
+        return f"it lacks {named(dropped[:3], len(dropped))}"
+    for dimension, size in sizes.items():
+        if result.sizes.get(dimension) != size or not _is_in_order(result, dimension):
+            return f"it was selected or reordered along {dimension!r}"
+    for name in VARIABLES.keys() & names:
+        if result.variables[name].dims != VARIABLES[name].dimensions:
+            return "its dimensions were rearranged"
+    return ""
+
+
+def _is_in_order(result: "xr.Dataset", dimension: str) -> bool:
+    if dimension not in result.variables:
+        return dimension not in COORDINATES
+    labels = result.variables[dimension].values
+    if dimension == "memory":
+        recorded = result.attrs.get("memory_order")
+        return recorded is None or recorded == memory_checksum(map(str, labels))
+    if dimension == "condition":
+        return tuple(labels) == CONDITIONS
+    return dimension not in COORDINATES or bool((labels[1:] > labels[:-1]).all())
 
 
 def scenario_of(result: "xr.Dataset") -> Scenario:
@@ -80,6 +127,7 @@ def _parsed(text: str) -> Scenario:
 
 
 def manifest_of(result: "xr.Dataset") -> Manifest:
+    """The inputs and versions of a result, as its folder lists them."""
     return Manifest(**{key: json.loads(_attribute(result, key)) for key in ("inputs", "versions")})
 
 
