@@ -8,9 +8,10 @@ from typing import Any
 
 from fmie.scenario.manifest import MANIFEST, Manifest
 from fmie.scenario.messages import toml_advice
+from fmie.scenario.origin import Origin
 from fmie.scenario.overrides import apply_overrides
 from fmie.scenario.paths import Finder, paths_in, relative_to, resolve_overrides, resolved
-from fmie.scenario.schema import Scenario
+from fmie.scenario.schema import Scenario, checked_scenario
 from fmie.scenario.values import GRAPH_FROM_PYTHON, AbsentRule
 from fmie.support.bundled import bundled_folder
 from fmie.support.errors import InputError, suggestion
@@ -38,10 +39,27 @@ def scenario_text(name: str | None = None) -> str:
 
 
 def load_scenario(source: ScenarioSource, overrides: Mapping[str, Any] | None = None) -> Scenario:
-    """Check a bundled scenario, a TOML file, a dict, or the scenario of a result folder.
+    """Read and check a scenario.
 
-    `overrides` maps dotted keys to values. Paths in a file are relative to that file, and all others to
-    the current folder. A result folder is refused if an input file is gone or has changed.
+    Parameters
+    ----------
+    source : str, path, dict or Scenario
+        A bundled name, a TOML file, a dict of the same shape, or a result folder to replay. A result folder
+        is refused if one of its input files is gone or has changed.
+    overrides : dict, optional
+        New values by dotted key; None stands for the default. Paths in a file are relative to that file, and
+        all others to the current folder.
+
+    Returns
+    -------
+    Scenario
+
+    Examples
+    --------
+    >>> import fmie
+    >>> scenario = fmie.load_scenario("priming", {"meetings.rule": "pull"})
+    >>> scenario.meetings.rule, scenario.replicates
+    ('pull', 500)
     """
     if isinstance(source, Scenario):
         return source.changed(overrides) if overrides else source
@@ -52,11 +70,12 @@ def load_scenario(source: ScenarioSource, overrides: Mapping[str, Any] | None = 
         return _checked(source, changes, relative_to(Path.cwd()), "")
     path = scenario_path(source)
     if path.is_dir():
-        return _checked(_read_saved(path), changes, _unchanged_inputs(path), str(source))
+        return _checked(_read_saved(path), changes, _unchanged_inputs(path), str(source), stored=True)
     if not (table := _read_toml(path)):
         raise InputError(f"{source} holds no keys. `fmie new FILE` writes a scenario to start from.")
     table = {"name": path.stem} | table
-    return _checked(table, changes, relative_to(path.parent), str(source))
+    stored = path.name == SCENARIO_FILE and path.with_name(MANIFEST).is_file()
+    return _checked(table, changes, relative_to(path.parent), str(source), stored)
 
 
 def scenario_path(source: str | PathLike[str]) -> Path:
@@ -108,15 +127,13 @@ def _read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.{toml_advice(error, text, path)}") from None
 
 
-def _checked(table: Mapping[str, Any], changes: Mapping[str, Any], find: Finder, file: str) -> Scenario:
+def _checked(
+    table: Mapping[str, Any], changes: Mapping[str, Any], find: Finder, file: str, stored: bool = False
+) -> Scenario:
     lead = f"{file}: " if file else ""
     own_paths = {key: value for key, value in paths_in(table).items() if key not in changes}
-    table = apply_overrides(table, resolved(own_paths, find, lead) | dict(changes))
-
-    def origin(key: str) -> str:
-        return "" if any(f"{key}.".startswith(f"{changed}.") for changed in changes) else file
-
-    scenario = Scenario.from_table(table, origin)
+    table = apply_overrides(table, resolved(own_paths, find, lead))
+    scenario = checked_scenario(table, changes, Origin(file, stored=stored))
     if isinstance(scenario.topology.source, str) and scenario.topology.source == GRAPH_FROM_PYTHON:
         raise InputError(lead + _not_saved("topology.source", "graph"))
     if isinstance(scenario.meetings.rule, AbsentRule):

@@ -16,7 +16,6 @@ MOST_SHOWN = 5
 _MUST_BE = {
     "greater_than": "greater than {gt:g}",
     "greater_than_equal": "at least {ge:g}",
-    "less_than": "less than {lt:g}",
     "less_than_equal": "at most {le:g}",
     "finite_number": "a finite number",
     "float_parsing": "a number",
@@ -34,13 +33,12 @@ _MUST_BE = {
 }
 
 
-def describe(error: ValidationError, schema: type[BaseModel], origin: Callable[[str], str]) -> str:
-    """One line for each bad key, led by the file that `origin` names for it."""
+def describe(error: ValidationError, schema: type[BaseModel], lead: Callable[[str], str]) -> str:
+    """One line for each bad key, started by what `lead` gives for it."""
     lines: dict[str, str] = {}
     for problem in error.errors():
         key = ".".join(str(part) for part in problem["loc"] if part != "[key]")
-        file = origin(key)
-        lines.setdefault(key, (f"{file}: " if file else "") + _sentence(key, problem, schema))
+        lines.setdefault(key, lead(key) + _sentence(key, problem, schema))
     shown = list(lines.values())[:MOST_SHOWN]
     if len(lines) > MOST_SHOWN:
         shown.append(f"And {len(lines) - MOST_SHOWN} more.")

@@ -22,6 +22,7 @@ def paths_in(table: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def relative_to(base: Path) -> Finder:
+    """Find files from the folder `base`."""
     return lambda name: source_files([name], base)
 
 

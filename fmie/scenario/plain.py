@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 
 def changed_options(section: BaseModel, options: type[BaseModel]) -> dict[str, Any]:
+    """The fields of `options` that `section` has at other values than their defaults."""
     defaults = options()
     return {key: getattr(section, key) for key, default in defaults if getattr(section, key) != default}
 
@@ -17,6 +18,7 @@ def given_values(section: BaseModel) -> dict[str, Any]:
 
 
 def all_values(section: BaseModel) -> dict[str, Any]:
+    """The keys that have a value, defaults included."""
     return {key: _nested(value, all_values) for key, value in section if value is not None}
 
 

@@ -4,23 +4,22 @@ Whoever knows a set of keys says which cannot act, as a table from key to reason
 perhaps a remedy: "there is no walk. Set uses.environment to 'walk'".
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from pydantic import BaseModel
 
 from fmie.support.errors import InputError
 
 type Idle = dict[str, str]
-"""For each idle key, the sentences that refuse it."""
+"""For each key that cannot act, the sentences that refuse it, or "" if it does no harm, as at its default."""
 
 
-def idle_among(options: BaseModel, reasons: Mapping[str, str], prefix: str = "") -> Idle:
-    """The keys of `reasons` whose value in `options` is not their default."""
+def idle_among(options: BaseModel, reasons: Mapping[str, str]) -> Idle:
+    """Hold against `options` each key of `reasons` that is not at its default."""
     fields = type(options).model_fields
     return {
-        prefix + key: idle_message(prefix + key, reason)
+        key: "" if getattr(options, key) == fields[key].default else idle_message(key, reason)
         for key, reason in reasons.items()
-        if getattr(options, key) != fields[key].default
     }
 
 
@@ -31,13 +30,12 @@ def idle_message(key: str, reason: str) -> str:
     return f"{key} has no effect, because {reason}{removal}"
 
 
-def idle_in_all(runs: Iterable[Idle]) -> Idle:
-    """The keys that none of several runs uses. One that is at its default in some runs counts as used."""
-    first, *others = runs
-    return {key: message for key, message in first.items() if all(key in idle for idle in others)}
+def idle_in_both(first: Idle, second: Idle) -> Idle:
+    """The keys that neither of two runs can use. A sweep folds its runs together with this."""
+    return {key: message or second[key] for key, message in first.items() if key in second}
 
 
 def refuse_idle(idle: Idle) -> None:
-    """Raise an InputError with a line for each key, if there are any."""
-    if idle:
-        raise InputError("\n".join(idle.values()))
+    """Raise an InputError with a line for each key that is held against the input, if there are any."""
+    if lines := [message for message in idle.values() if message]:
+        raise InputError("\n".join(lines))

@@ -40,7 +40,6 @@ def test_defaults_are_the_published_ones():
         ),
         ({"uses": {"script": [{"memory": 1.10, "time": 0}]}}, "must be a name in quotes"),
         ({"uses": {"script": "dog"}}, "uses.script must be a list"),
-        ({"uses": {"end": 50}}, "uses.end says how to read a log, but uses.log names none."),
         ({"uses": {"log": 3}}, "uses.log must be text in quotes"),
         ({"meetings": 3}, "meetings must be a table"),
         ({"meetings": {"rate": -1}}, "meetings.rate must be at least 0, not -1."),

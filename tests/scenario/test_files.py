@@ -38,7 +38,6 @@ def test_editors_differ_and_the_scenario_does_not(text):
         ("[meetings]\nrate = -1", r"^s\.toml: meetings\.rate must be at least 0"),
         ('[topology]\nsource = "gone.csv"', r"s\.toml: topology\.source: .*gone\.csv"),
         ('[uses]\nlog = "gone.csv"', r"s\.toml: uses\.log: .*gone\.csv"),
-        ('[uses]\nlog = "s.toml"\nuntil = 5', r"To cut the log, set uses\.end"),
         ("", "holds no keys"),
     ],
 )

@@ -1,0 +1,93 @@
+"""Which keys of a scenario cannot act, and why.
+
+Only a choice of kind switches a key off, such as the rule or the environment. A number never does, so that
+`meetings.rate = 0` and `meetings.coupling = 0` stay controls that change nothing else.
+"""
+
+import math
+from collections.abc import Iterator, Mapping
+from typing import Literal
+
+from fmie.scenario.keys import Keys
+from fmie.tables.options import LogOptions
+
+type Purpose = Literal["run", "fit", "model"]
+"""Only a run is bound by `record`, and a model is not bound by `duration` either."""
+type Reasons = Iterator[tuple[str, str]]
+"""Dotted keys, each with its reason in the form that `fmie.support.idle` describes."""
+
+_NEED_ONLY = ("meetings.adoption", "meetings.coupling")
+_FIXED_RATES = ("none", "steady", "walk")
+
+
+def settings_without_object(keys: Keys, purpose: Purpose, own_rule: bool = False) -> dict[str, str]:
+    """The keys that adjust a part which this scenario lacks."""
+    reasons = dict(_reading(keys)) | dict(_uses(keys, _end(keys, purpose)))
+    rule = keys.meetings.rule
+    if not (own_rule or callable(rule) or rule == "average"):
+        reasons["meetings.tolerance"] = (
+            f"the rule {rule!r} only copies last uses, so they agree exactly or not at all. "
+            "Set meetings.rule to 'average'"
+        )
+    return reasons | (dict(_unrecorded(keys)) if purpose == "run" else {})
+
+
+def events_out_of_time(keys: Keys, purpose: Purpose) -> dict[str, str]:
+    """The keys that place something outside the simulated time. What is not settled yet is no bound."""
+    uses, age, end = keys.uses, keys.memory.age, _end(keys, purpose)
+    late = f"and the run ends at {end:g}. Raise duration"
+    reasons = {
+        f"interventions.{number}": f"it falls at time {change.time:g}, {late}"
+        for number, change in enumerate(keys.interventions)
+        if change.time > end
+    }
+    if uses.script and (first := min(use.time for use in uses.script)) > end:
+        reasons["uses.script"] = f"its first use falls at time {first:g}, {late}"
+    if uses.environment != "none" and uses.until is not None and age is not None and uses.until <= -age:
+        reasons["uses.environment"] = (
+            f"it starts when the memories are created, at time {0 - age:g}, and uses.until stops it at "
+            f"{uses.until:g}. Raise uses.until or memory.age"
+        )
+    return reasons
+
+
+def prefixed(section: str, reasons: Mapping[str, str]) -> Reasons:
+    """A section's own reasons under their dotted keys."""
+    return ((f"{section}.{key}", reason) for key, reason in reasons.items())
+
+
+def _end(keys: Keys, purpose: Purpose) -> float:
+    return math.inf if purpose == "model" or keys.duration is None else keys.duration
+
+
+def _reading(keys: Keys) -> Reasons:
+    if keys.uses.log is None:
+        reason = "it says how to read a log, and there is none. Set uses.log"
+        yield from prefixed("uses", dict.fromkeys(LogOptions.model_fields, reason))
+
+
+def _uses(keys: Keys, end: float) -> Reasons:
+    uses = keys.uses
+    if uses.environment != "walk":
+        yield "uses.walk_rate", f"uses.environment is {uses.environment!r}. Set that to 'walk'"
+    if uses.environment == "none":
+        remedy = "Set uses.environment" if uses.log is None else "To cut the log, set uses.end"
+        yield "uses.until", f"it stops an environment, and there is none. {remedy}"
+    elif uses.until is not None and uses.until > end:
+        yield "uses.until", f"the run ends before then, at {end:g}. Raise duration"
+
+
+def _unrecorded(keys: Keys) -> Reasons:
+    if "scores" in keys.record:
+        return
+    for key in type(keys.scoring).model_fields:
+        yield f"scoring.{key}", "no scores are recorded. Add 'scores' to record"
+    if "need" in keys.record:
+        return
+    need_only = list(_NEED_ONLY)
+    if keys.uses.environment in _FIXED_RATES:
+        need_only += (
+            ["memory.beta"] if keys.meetings.desirability == "decay" else ["memory.alpha", "memory.beta"]
+        )
+    for key in need_only:
+        yield key, "here it bears on need alone, which is not recorded. Add 'need' to record"
