@@ -5,6 +5,8 @@ from typing import Annotated
 
 from typer import Option
 
+from fmie import burrell
+from fmie.burrell import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V
 from fmie.cli.console import progress_display, say
 from fmie.support.errors import InputError
 
@@ -14,10 +16,12 @@ def need(
     uses: Annotated[list[str] | None, Option(metavar="TIMES", help="When the memory was used.")] = None,
     revivals: Annotated[list[str] | None, Option(metavar="TIMES", help="Its known revivals.")] = None,
     coupling: Annotated[float, Option(metavar="K", help="The chance that a known revival is real.")] = 1,
-    v: Annotated[float, Option("--v", metavar="V", help="The shape of desirability's Gamma prior.")] = 2,
-    b: Annotated[float, Option("--b", metavar="B", help="Its rate: mean desirability is v/b.")] = 100,
-    alpha: Annotated[float, Option(metavar="A", help="Mean decay is 1/alpha.")] = 2.5,
-    beta: Annotated[float, Option(metavar="R", help="The rate of unseen revivals.")] = 0.04,
+    v: Annotated[
+        float, Option("--v", metavar="V", help="The shape of desirability's Gamma prior.")
+    ] = DEFAULT_V,
+    b: Annotated[float, Option("--b", metavar="B", help="Its rate: mean desirability is v/b.")] = DEFAULT_B,
+    alpha: Annotated[float, Option(metavar="A", help="Mean decay is 1/alpha.")] = DEFAULT_ALPHA,
+    beta: Annotated[float, Option(metavar="R", help="The rate of unseen revivals.")] = DEFAULT_BETA,
     posterior: Annotated[
         bool, Option("--posterior", help="Add the log-likelihood, and the mean desirability and decay.")
     ] = False,
@@ -33,12 +37,10 @@ def need(
     prior = {"coupling": coupling, "v": v, "b": b, "alpha": alpha, "beta": beta}
     with progress_display() as progress:
         progress("Computing need", 0)
-        from fmie.burrell import estimate
-
         if posterior:
-            found = estimate.posterior(history, times, revivals=revived, **prior)._asdict()
+            found = burrell.posterior(history, times, revivals=revived, **prior)._asdict()
         else:
-            found = {"need": estimate.need(history, times, revivals=revived, **prior)}
+            found = {"need": burrell.need(history, times, revivals=revived, **prior)}
     if as_json:
         say(json.dumps({"at": times} | {name: values.tolist() for name, values in found.items()}, indent=2))
         return

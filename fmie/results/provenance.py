@@ -67,23 +67,25 @@ def sealed(result: "xr.Dataset") -> "xr.Dataset":
     return result
 
 
-def check_whole(result: "xr.Dataset") -> None:
+def check_whole(result: "xr.Dataset", *, some_times: bool = False) -> None:
     """Refuse a part of a result.
 
     Links and uses refer to memories by position, and means, errors and peaks are of the whole run, so what
-    is said of a part would be untrue. Variables of the user's own may be added.
+    is said of a part would be untrue. Variables of the user's own may be added. `some_times` lets
+    through a selection of two or more times, for a caller that only looks at them one by one.
     """
-    if change := _change(result):
+    if change := _change(result, some_times):
         raise InputError(
             f"This is not a whole result: {change}. Pass the result as fmie.run or fmie.open_result gave it, "
             "and select from the answer."
         )
 
 
-check_memory_order = check_whole
+def check_memory_order(result: "xr.Dataset") -> None:
+    check_whole(result, some_times=True)
 
 
-def _change(result: "xr.Dataset") -> str:
+def _change(result: "xr.Dataset", some_times: bool) -> str:
     """How a result differs from what it was when sealed, if it does."""
     if not hasattr(result, "data_vars"):
         return f"it is a {type(result).__name__}, and not a Dataset"
@@ -93,7 +95,8 @@ def _change(result: "xr.Dataset") -> str:
     if dropped := [name for name in names if name not in result.variables]:
         return f"it lacks {named(dropped[:3], len(dropped))}"
     for dimension, size in sizes.items():
-        if result.sizes.get(dimension) != size or not _is_in_order(result, dimension):
+        least = min(2, size) if some_times and dimension == "time" else size
+        if not least <= result.sizes.get(dimension, -1) <= size or not _is_in_order(result, dimension):
             return f"it was selected or reordered along {dimension!r}"
     for name in VARIABLES.keys() & names:
         if result.variables[name].dims != VARIABLES[name].dimensions:
