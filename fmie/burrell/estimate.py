@@ -7,24 +7,39 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fmie.burrell.histories import Histories
-from fmie.burrell.inputs import as_events, as_number, as_numbers, as_times
+from fmie.burrell.inputs import as_events, as_times
 from fmie.burrell.limits import check_range
 from fmie.burrell.prior import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V, Prior
 from fmie.burrell.reading import Quantity, read
 from fmie.support.arrays import Floats
+from fmie.support.checks import as_number, as_numbers
 from fmie.support.errors import InputError
 
 
 class Posterior(NamedTuple):
-    """What a history implies about a memory. Each field is shaped like `at`."""
+    """What a history implies about a memory. Each field is shaped like `at`.
+
+    Attributes
+    ----------
+    need : ndarray
+        The expected rate of use.
+    log_likelihood : ndarray
+        The log density of the uses so far, given the known revivals.
+    desirability, decay : ndarray
+        The posterior means of λ and δ.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> found = fmie.posterior([], 0)  # at creation, the prior
+    >>> print(f"{found.desirability:.3f} {found.decay:.2f}")
+    0.020 0.40
+    """
 
     need: Floats
     log_likelihood: Floats
-    """The log density of the uses so far, given the known revivals."""
     desirability: Floats
-    """The posterior mean of λ."""
     decay: Floats
-    """The posterior mean of δ."""
 
 
 def need(
@@ -38,11 +53,35 @@ def need(
     alpha: float = DEFAULT_ALPHA,
     beta: float = DEFAULT_BETA,
 ) -> Floats:
-    """Return the expected rate of use at each time in `at`, for a memory created at time 0.
+    """Return a memory's expected rate of use, to within 0.1%.
 
-    A value takes in the `uses` and known `revivals` at or before its time; they may be in any order.
-    Each known revival is real with prior probability `coupling`. Desirability is Gamma(shape `v`, rate `b`),
-    decay is exponential with rate `alpha`, and unseen revivals come at rate `beta`.
+    Parameters
+    ----------
+    uses : array_like
+        When the memory was used, in any order. It was created at time 0.
+    at : array_like
+        When to read it. A value takes in the events at or before its time.
+    revivals : array_like
+        Its known revivals, in any order.
+    coupling : float
+        The prior chance that each known revival is real.
+    v, b : float
+        The shape and rate of desirability's Gamma prior.
+    alpha : float
+        The rate of decay's exponential prior.
+    beta : float
+        The rate of unseen revivals.
+
+    Returns
+    -------
+    ndarray or float
+        Uses per time unit, shaped like `at`.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> fmie.need([1, 2], [3, 32]).round(4)
+    array([0.0256, 0.0086])
     """
     return _read_one(Quantity.NEED, uses, at, revivals, b, _prior(v, alpha, beta, coupling))
 
@@ -58,7 +97,35 @@ def posterior(
     alpha: float = DEFAULT_ALPHA,
     beta: float = DEFAULT_BETA,
 ) -> Posterior:
-    """Return need, log-likelihood, mean desirability and mean decay. The arguments are those of `need`."""
+    """Return a memory's need, with the likelihood of its uses and its likely desirability and decay.
+
+    Parameters
+    ----------
+    uses : array_like
+        When the memory was used, in any order. It was created at time 0.
+    at : array_like
+        When to read it. A value takes in the events at or before its time.
+    revivals : array_like
+        Its known revivals, in any order.
+    coupling : float
+        The prior chance that each known revival is real.
+    v, b : float
+        The shape and rate of desirability's Gamma prior.
+    alpha : float
+        The rate of decay's exponential prior.
+    beta : float
+        The rate of unseen revivals.
+
+    Returns
+    -------
+    Posterior
+
+    Examples
+    --------
+    >>> import fmie
+    >>> print(f"{fmie.posterior([1, 2], 32).log_likelihood:.2f}")
+    -8.65
+    """
     quantities = Quantity.NEED, Quantity.LOG_LIKELIHOOD, Quantity.DESIRABILITY, Quantity.DECAY
     prior = _prior(v, alpha, beta, coupling)
     rate, likelihood, desirability, decay = (_read_one(q, uses, at, revivals, b, prior) for q in quantities)
@@ -78,10 +145,33 @@ def need_many(
     alpha: float = DEFAULT_ALPHA,
     beta: float = DEFAULT_BETA,
 ) -> Floats:
-    """Return the need of many memories, each given by the times of its uses.
+    """Return the need of many memories, far faster than one call for each.
 
-    `at` holds one time or one row of times for each history, and the result has its shape. A single time or
-    a single row, of shape (1, times), serves all. `b` is one value, or one for each history.
+    Parameters
+    ----------
+    histories : iterable of array_like
+        For each memory, the times of its uses.
+    at : array_like
+        One time or one row of times for each history. One time, or a row of shape (1, times), serves all.
+    v : float
+        The shape of desirability's Gamma prior.
+    b : array_like
+        Its rate: one value, or one for each history.
+    alpha : float
+        The rate of decay's exponential prior.
+    beta : float
+        The rate of unseen revivals.
+
+    Returns
+    -------
+    ndarray
+        One value or one row for each history.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> fmie.need_many([[1, 2], [], [30]], 32).round(3)
+    array([0.009, 0.003, 0.013])
     """
     offsets, time = _flatten(histories)
     count = len(offsets) - 1

@@ -1,4 +1,4 @@
-"""What the need core is given: a prior, and histories as flat arrays."""
+"""Histories as the need core takes them: flat arrays of uses and known revivals."""
 
 from typing import NamedTuple
 
@@ -9,17 +9,36 @@ from fmie.support.arrays import Flags, Floats, Ints
 
 
 class Histories(NamedTuple):
-    """The events of many memories. Those of history h are `offsets[h]:offsets[h + 1]`."""
+    """The events of many memories, as flat arrays.
+
+    Attributes
+    ----------
+    offsets : ndarray of int
+        The events of history h are `offsets[h]:offsets[h + 1]`.
+    time : ndarray
+        Of each event, since creation; ascending within a history.
+    is_use : ndarray of bool
+        False marks a known revival.
+    known : ndarray
+        When the memory learned of the event: ascending within a history, and not before `time`.
+    b : ndarray
+        The rate of desirability's prior, for each history.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from fmie.burrell import Histories, Prior, read_need
+    >>> time = np.array([1.0, 2.0])  # two uses of one memory, and none of another
+    >>> histories = Histories(np.array([0, 2, 2]), time, np.ones(2, bool), time, np.full(2, 100.0))
+    >>> read_need(histories, [32], Prior()).shape
+    (2, 1)
+    """
 
     offsets: Ints
     time: Floats
-    """Since creation; ascending within a history."""
     is_use: Flags
-    """False marks a known revival."""
     known: Floats
-    """When the memory learned of the event: ascending within a history, and not before `time`."""
     b: Floats
-    """One for each history."""
 
 
 class Events(NamedTuple):

@@ -1,28 +1,11 @@
-"""Turn what a user passes into checked arrays."""
+"""Times as users pass them, turned into checked arrays."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fmie.support.arrays import Floats
+from fmie.support.checks import as_numbers
 from fmie.support.errors import InputError
-
-
-def as_numbers(name: str, values: ArrayLike) -> Floats:
-    """Return `values` as floats, in their own shape."""
-    try:
-        given = np.asarray(values)
-        if given.dtype.kind in "mMc":  # numpy would silently cast these
-            raise TypeError(f"got {given.dtype}")
-        return given.astype(float, copy=False)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"{name} must be plain numbers, in a list or array ({error}).") from error
-
-
-def as_number(name: str, value: float) -> float:
-    number = as_numbers(name, value)
-    if number.ndim:
-        raise InputError(f"{name} must be one number, not a list.")
-    return float(number)
 
 
 def as_times(name: str, values: ArrayLike) -> Floats:

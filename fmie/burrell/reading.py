@@ -6,20 +6,23 @@ from itertools import pairwise
 
 import numpy as np
 
-from fmie.burrell.adaptive import Adaptive
-from fmie.burrell.fixed import NO_GAIN, States, need_gains, plan_for
+from fmie.burrell.adaptive.grids import Adaptive
+from fmie.burrell.fixed.batch import Answers
+from fmie.burrell.fixed.jobs import BAND, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT, split_jobs
+from fmie.burrell.fixed.plans import NO_GAIN, States, need_gains, plan_for
+from fmie.burrell.fixed.rules import Rule
 from fmie.burrell.histories import Events, Histories, runs
-from fmie.burrell.jobs import BAND, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT, split_jobs
 from fmie.burrell.numerics.collocation import Modes
 from fmie.burrell.numerics.precision import FULL, ROUGH, WIDE, Precision
 from fmie.burrell.prior import Prior
-from fmie.burrell.rules import Rule
 from fmie.support.arrays import Floats, Ints
 
 VALUES_AT_ONCE = 2**19
 
 
 class Quantity(Enum):
+    """What is read."""
+
     NEED = auto()
     LOG_LIKELIHOOD = auto()
     DESIRABILITY = auto()
@@ -30,14 +33,64 @@ class Quantity(Enum):
 def read_need(
     histories: Histories, at: Floats, prior: Prior, start: int = 0, stop: int | None = None
 ) -> Floats:
-    """Return need for histories `start:stop` (rows) at the ascending times `at` (columns)."""
+    """Return the need of many histories at the same times.
+
+    Parameters
+    ----------
+    histories : Histories
+    at : array_like
+        Ascending times. Each value takes in the events known by then.
+    prior : Prior
+    start, stop : int, optional
+        Read only these histories.
+
+    Returns
+    -------
+    ndarray
+        By history and time.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from fmie.burrell import Histories, Prior, read_need
+    >>> time = np.array([1.0, 2.0])  # two uses of one memory, and none of another
+    >>> histories = Histories(np.array([0, 2, 2]), time, np.ones(2, bool), time, np.full(2, 100.0))
+    >>> read_need(histories, [32], Prior()).round(3).tolist()
+    [[0.009], [0.003]]
+    """
     return read(Quantity.NEED, histories, np.asarray(at)[None], prior, start, stop)
 
 
 def read_silence(
     histories: Histories, at: Floats, horizon: float, prior: Prior, start: int = 0, stop: int | None = None
 ) -> Floats:
-    """Return the log chance of no use in (t, t + horizon], given what is known at each t in `at`."""
+    """Return the log chance of no use in (t, t + horizon], given what is known at t.
+
+    Parameters
+    ----------
+    histories : Histories
+    at : array_like
+        The times t, ascending.
+    horizon : float
+        The length of each window.
+    prior : Prior
+    start, stop : int, optional
+        Read only these histories.
+
+    Returns
+    -------
+    ndarray
+        By history and time.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from fmie.burrell import Histories, Prior, read_silence
+    >>> time = np.array([1.0, 2.0])  # two uses of one memory, and none of another
+    >>> histories = Histories(np.array([0, 2, 2]), time, np.ones(2, bool), time, np.full(2, 100.0))
+    >>> np.exp(read_silence(histories, [32], 10, Prior())).round(2).tolist()
+    [[0.92], [0.97]]
+    """
     return read(Quantity.SILENCE, histories, np.asarray(at)[None], prior, start, stop, horizon)
 
 
@@ -52,9 +105,37 @@ def read_silence_at(
     *,
     rough: bool = False,
 ) -> Floats:
-    """Return what `read_silence` does, in one row, with history h read at `at[offsets[h]:offsets[h + 1]]`.
+    """Return what `read_silence` does, with each history read at times of its own.
 
-    `rough` values are for steering a search: much quicker, and as a rule within 1% rather than 0.1%.
+    Parameters
+    ----------
+    histories : Histories
+    offsets : ndarray of int
+        History h is read at `at[offsets[h]:offsets[h + 1]]`.
+    at : ndarray
+        Ascending within each history.
+    horizon : float
+        The length of each window.
+    prior : Prior
+    start, stop : int, optional
+        Read only these histories.
+    rough : bool
+        For steering a search: much quicker, and as a rule within 1% rather than 0.1%.
+
+    Returns
+    -------
+    ndarray
+        The histories' values, end to end.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from fmie.burrell import Histories, Prior, read_silence_at
+    >>> time = np.array([1.0, 2.0])  # two uses of one memory, and none of another
+    >>> histories = Histories(np.array([0, 2, 2]), time, np.ones(2, bool), time, np.full(2, 100.0))
+    >>> silence = read_silence_at(histories, np.array([0, 0, 1]), np.array([32.0]), 10, Prior())
+    >>> np.exp(silence).round(2)
+    array([0.97])
     """
     rows = np.arange(*slice(start, stop).indices(len(histories.b)))
     ends, queries = np.asarray(histories.offsets), np.asarray(offsets)
@@ -141,7 +222,7 @@ class Reader:
         codes = np.concatenate(([0], jobs[:, BAND], [0]))
         for first, last in pairwise((codes[1:] != codes[:-1]).nonzero()[0].tolist()):
             plan = plan_for(self._prior, int(jobs[first, BAND]), self._precision)
-            plan.read(jobs[first:last], self._columns, self._prior, self._gains, before, out, kept)
+            plan.read(jobs[first:last], self._columns, self._prior, self._gains, Answers(before, out), kept)
         unread = np.isnan(out).nonzero()[0]
         if self._quantity is Quantity.LOG_LIKELIHOOD:
             out[:] = before[:, 1]

@@ -8,12 +8,13 @@ exp(−δ·Σ a(use)) / (b + M)^(v + n). This corrects misprints in the paper's 
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
-from fmie.burrell.inputs import as_events, as_times, check_positive
-from fmie.burrell.prior import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V
+from fmie.burrell.inputs import as_events, as_times
+from fmie.burrell.prior import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V, Prior
 from fmie.support.arrays import Floats
+from fmie.support.checks import as_positive, as_whole
+from fmie.support.compiling import cached_kernel
 
 
 def sample_need(
@@ -27,28 +28,48 @@ def sample_need(
     alpha: float = DEFAULT_ALPHA,
     beta: float = DEFAULT_BETA,
 ) -> Floats:
-    """Estimate need by the paper's method, shaped like `at`. It is noisy, above all on long histories."""
-    check_positive(runs=runs, v=v, b=b, alpha=alpha, beta=beta)
+    """Estimate need by the paper's method. It is noisy, above all on long histories.
+
+    Parameters
+    ----------
+    uses : array_like
+        When the memory was used, in any order. It was created at time 0.
+    at : array_like
+        When to read it. A value takes in the events at or before its time.
+    runs : int
+        How many samples make each value.
+    seed : int
+        Every time in `at` starts from this seed.
+    v, b : float
+        The shape and rate of desirability's Gamma prior.
+    alpha : float
+        The rate of decay's exponential prior.
+    beta : float
+        The rate of unseen revivals.
+
+    Returns
+    -------
+    ndarray or float
+        Shaped like `at`.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> print(f"{fmie.sample_need([1, 2], 32):.3f}")
+    0.009
+    """
+    runs, seed, b = as_whole("runs", runs, 1), as_whole("seed", seed, 0), as_positive("b", b)
+    prior = Prior(*map(as_positive, Prior._fields, (v, alpha, beta)))
     times, queries = as_events("uses", uses), as_times("at", at)
-    parameters = float(v), float(b), float(alpha), float(beta)
     values = [
-        _sample(times[times <= t], t, int(runs), np.random.default_rng(seed), *parameters)
-        for t in queries.flat
+        _sample(times[times <= t], t, runs, np.random.default_rng(seed), b, prior) for t in queries.flat
     ]
     return np.reshape(values, queries.shape)[()]
 
 
-@njit(cache=True, nogil=True)
-def _sample(
-    uses: Floats,
-    at: float,
-    runs: int,
-    rng: np.random.Generator,
-    v: float,
-    b: float,
-    alpha: float,
-    beta: float,
-) -> float:
+@cached_kernel()
+def _sample(uses: Floats, at: float, runs: int, rng: np.random.Generator, b: float, prior: Prior) -> float:
+    v, alpha, beta, _ = prior
     shape = v + len(uses)
     peak, total, weighted = -np.inf, 0.0, 0.0
     for _ in range(runs):

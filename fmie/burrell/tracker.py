@@ -10,9 +10,23 @@ from fmie.support.arrays import Floats, Ints
 
 
 class Tracker:
-    """The histories of `len(b)` memories, with the same need as `read_need` gives.
+    """Histories that grow, with the same need as `read_need` gives.
 
     A memory with more than a few events keeps its filter between reads, so each event is filtered once.
+
+    Parameters
+    ----------
+    b : array_like
+        The rate of desirability's prior, for each memory.
+    prior : Prior
+
+    Examples
+    --------
+    >>> from fmie.burrell import Prior, Tracker
+    >>> tracker = Tracker([100, 100], Prior())
+    >>> tracker.add([0, 0], [1, 2], [True, True])
+    >>> tracker.need([0, 1], 32).round(3)
+    array([0.009, 0.003])
     """
 
     def __init__(self, b: Floats, prior: Prior) -> None:
@@ -22,7 +36,25 @@ class Tracker:
         self._time, self._is_use, self._taken = np.zeros(1), np.zeros(1, bool), 0
 
     def add(self, memory: ArrayLike, time: ArrayLike, is_use: ArrayLike) -> None:
-        """Append events, which are in order of time within each memory."""
+        """Append events.
+
+        Parameters
+        ----------
+        memory : array_like of int
+            Whose event each is.
+        time : array_like
+            Since creation; ascending within each memory.
+        is_use : array_like of bool
+            False marks a known revival.
+
+        Examples
+        --------
+        >>> from fmie.burrell import Prior, Tracker
+        >>> tracker = Tracker([100, 100], Prior())
+        >>> tracker.add(1, 30, False)  # a revival restarts the decay
+        >>> tracker.need([0, 1], 30).round(3)
+        array([0.003, 0.019])
+        """
         owners = np.atleast_1d(np.asarray(memory, np.int64))
         order = np.argsort(owners, kind="stable")
         touched, added = np.unique(owners, return_counts=True)
@@ -34,7 +66,27 @@ class Tracker:
         self._count[touched] = needed
 
     def need(self, memories: ArrayLike, at: float) -> Floats:
-        """Return the need of `memories` at a time not before any of their events."""
+        """Return the need of some memories.
+
+        Parameters
+        ----------
+        memories : array_like of int
+        at : float
+            A time that is not before any of their events.
+
+        Returns
+        -------
+        ndarray
+            One value for each of `memories`.
+
+        Examples
+        --------
+        >>> from fmie.burrell import Prior, Tracker
+        >>> tracker = Tracker([100, 100], Prior())
+        >>> tracker.add([0, 0], [1, 2], [True, True])
+        >>> tracker.need([0, 1], 32).round(3)
+        array([0.009, 0.003])
+        """
         rows = np.asarray(memories, np.int64)
         first, last = self._first[rows], self._first[rows] + self._count[rows]
         if np.any((self._time[last - 1] > at) & (last > first)):

@@ -13,11 +13,11 @@ from scipy.linalg import expm
 from scipy.stats import poisson
 
 import fmie
-from fmie.burrell.adaptive import Adaptive
+from fmie.burrell.adaptive.grids import Adaptive
+from fmie.burrell.adaptive.nodes import Nodes, Shelf
+from fmie.burrell.adaptive.pending import Chain, most_pending
 from fmie.burrell.histories import Events
-from fmie.burrell.nodes import Nodes, Shelf
 from fmie.burrell.numerics.precision import FULL
-from fmie.burrell.pending import Chain, most_pending
 
 CASES = json.loads(Path(__file__).with_name("need.json").read_text())
 KEYS = "uses", "at", "revivals", "coupling", "v", "b", "alpha", "beta"

@@ -11,12 +11,12 @@ from fmie.burrell import (
     Histories,
     Prior,
     Tracker,
-    adaptive,
     read_need,
     read_silence,
     read_silence_at,
     reading,
 )
+from fmie.burrell.adaptive import grids
 from fmie.burrell.numerics.cache import Cache
 
 PRIOR = Prior(2, 2.5, 0.04, 0.6)
@@ -70,7 +70,7 @@ def test_ranges_threads_and_parts_change_nothing(histories, prior, need, monkeyp
         rows = list(pool.map(lambda row: read_need(histories, AT, prior, row, row + 2), [0, 2, 4]))
     assert_array_equal(np.concatenate(rows), need)
     monkeypatch.setattr(reading, "VALUES_AT_ONCE", 30)
-    monkeypatch.setattr(adaptive, "QUERIES_AT_ONCE", 2)
+    monkeypatch.setattr(grids, "QUERIES_AT_ONCE", 2)
     assert_allclose(read_need(histories, AT, prior), need, rtol=1e-10)
 
 

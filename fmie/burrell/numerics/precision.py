@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Precision(NamedTuple):
+    """The tolerances of one reading."""
+
     deviations: float
     """Quadrature errors and tails left out are as small as a normal law's density this far from its mean."""
     agreement: float

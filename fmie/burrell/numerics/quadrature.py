@@ -20,10 +20,12 @@ def widest_step(shape: float, deviations: float) -> int:
 
 
 def high_end[Shape: (float, Floats)](shape: Shape, deviations: float) -> Shape:
+    """Return where the law's upper tail may be cut."""
     return shape + (deviations - 0.4) * shape**0.5 + (deviations - 0.4) ** 2 / 3
 
 
 def low_end(shape: float, deviations: float) -> float:
+    """Return where the law's lower tail may be cut."""
     power_law = math.exp((math.lgamma(shape + 1) + 0.5 - deviations**2 / 2) / shape)
     return max(power_law, shape - (deviations - 0.6) * math.sqrt(shape))
 

@@ -110,6 +110,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
 
 @_intrinsic
 def zeros(_: Any) -> Any:
+    """Return lanes that are all 0."""
     return LANES(), lambda *_: VECTOR(None)
 
 

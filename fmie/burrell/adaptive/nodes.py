@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from fmie.burrell.adaptive.pending_modes import NOTHING
 from fmie.burrell.histories import Events, Queries, runs
 from fmie.burrell.numerics.cache import Cache
 from fmie.burrell.numerics.collocation import collocate
@@ -23,7 +24,6 @@ from fmie.burrell.numerics.vector_math import (
     store,
     zeros,
 )
-from fmie.burrell.pending_modes import NOTHING
 from fmie.support.arrays import Flags, Floats, Ints
 
 MOST_DOUBT = 100.0

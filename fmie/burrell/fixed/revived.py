@@ -8,9 +8,9 @@ import math
 
 import numpy as np
 
+from fmie.burrell.fixed.rules import Rule
 from fmie.burrell.numerics.collocation import Modes
 from fmie.burrell.numerics.vector_math import WIDTH, aligned
-from fmie.burrell.rules import Rule
 from fmie.support.arrays import Floats
 
 TERMS = 6

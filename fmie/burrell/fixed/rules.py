@@ -60,6 +60,7 @@ def round_up(parameter: float) -> float:
 
 
 def make_rule(v: float, alpha: float, band: Band, precision: Precision) -> Rule:
+    """Return a rule that covers every posterior in the band."""
     b, age, deviations = band.least_b, band.oldest, precision.deviations
     uses, fewest = MOST_USES[band.uses], MOST_USES[band.uses - 1] + 1 if band.uses else 0
     shape = round_up(v) + uses + 1

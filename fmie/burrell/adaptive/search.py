@@ -4,15 +4,15 @@ import math
 
 import numpy as np
 
+from fmie.burrell.adaptive.nodes import Nodes, Shelf
+from fmie.burrell.adaptive.pending_modes import NOTHING
+from fmie.burrell.adaptive.settling import Chains
+from fmie.burrell.adaptive.sums import ABSENT, BELOW, RIPPLE, UNKNOWN, Layout, add_up
 from fmie.burrell.histories import Events, Queries
 from fmie.burrell.limits import LONGEST_TIME_BETA
-from fmie.burrell.nodes import Nodes, Shelf
 from fmie.burrell.numerics.precision import Precision
 from fmie.burrell.numerics.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
 from fmie.burrell.numerics.vector_math import kernel
-from fmie.burrell.pending_modes import NOTHING
-from fmie.burrell.settling import Chains
-from fmie.burrell.sums import ABSENT, BELOW, RIPPLE, UNKNOWN, Layout, add_up
 from fmie.support.arrays import Flags, Floats, Ints
 
 COARSEST = 2**12  # the widest step, in units of the lattice

@@ -1,19 +1,54 @@
-"""The kernel that reads many short histories on a fixed rule, at one order of collocation."""
+"""The kernel that reads many short histories on a fixed rule, at one order of collocation.
+
+Each node's likelihood is a sum of decaying modes, so a posterior mean is Σ gain·amplitude / Σ amplitude over
+all nodes and modes. With each mode's rate as its gain, that mean is need.
+"""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
-from fmie.burrell import batch_steps as steps
-from fmie.burrell.batch_steps import CELL, Tables
-from fmie.burrell.jobs import COUNT, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT
+from fmie.burrell.fixed import steps
+from fmie.burrell.fixed.jobs import COUNT, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT
+from fmie.burrell.fixed.revived import Curves
+from fmie.burrell.fixed.steps import CELL, Tables
 from fmie.burrell.numerics.vector_math import EFFORT, WIDTH, exp, kernel, log, power_of_two
-from fmie.burrell.revived import Curves
 from fmie.support.arrays import Flags, Floats, Ints
 
 FIRST_KNOT = -1.45  # the log of the elapsed time before which values are computed directly
 # A state's form: amplitudes of the modes, or just after a sure revival, one weight for each node, or both.
 MODES, WEIGHTS, BOTH = range(3)
+PLACE = np.dtype(
+    [
+        ("events", np.int64),  # done so far; none is a new start
+        ("form", np.int64),
+        ("resume", np.int64),  # if the job was broken off, one more than the queries done
+        ("scale", float),  # in logs
+        ("shrink", float),  # a factor that the state still lacks
+        ("dormant", float),  # the weight of λ = 0
+    ]
+)
+
+
+class Saved(NamedTuple):
+    """Filter states by slot. Slot 0 is scratch, for the jobs whose states are not kept."""
+
+    slots: Ints
+    """Of each job, or empty if none is kept."""
+    states: Floats
+    weights: Floats
+    places: np.ndarray
+    """Of type PLACE."""
+
+
+class Answers(NamedTuple):
+    """Where values go. One is accepted if it and its log-likelihood agree with the last order's."""
+
+    before: Floats
+    """[query, value or log-likelihood], at the last order tried."""
+    out: Floats
+    """NaN until a value is accepted."""
 
 
 @kernel
@@ -22,41 +57,34 @@ def read_jobs(
     job: int,
     columns: tuple[Floats, Flags, Floats, Floats, Floats],
     prior: tuple[float, float, float, float],
-    rule: Tables,
-    modes: tuple[Floats, Floats, Floats],
-    curves: Curves,
-    gains: tuple[Floats, float, Floats],
-    saved: tuple[Ints, Floats, Floats, Floats],
+    tables: tuple[Tables, tuple[Floats, Floats, Floats], Curves, tuple[Floats, float, Floats]],
+    saved: Saved,
+    answers: Answers,
     agreement: float,
-    before: Floats,
-    out: Floats,
     again: Flags,
 ) -> int:
     """Find the posterior mean of a gain for each query, from `job` on. Return the first job left unfinished.
 
-    `gains` holds the gain of each mode, that of λ = 0, and an empty array. For a silence the gain is the
-    chance of a use, the last array is the chance of none, and the result is the log of that. A value goes in
-    `out` if it and the log-likelihood agree with those in `before`; if not, its job is marked in `again`.
-
-    A job is filtered in the `saved` state of its slot. The place there holds: the events done; the log scale;
-    a factor that the state still lacks; the weight of λ = 0; the state's form; and, if the job was broken
-    off, one more than the queries done. Otherwise slot 0, or no events done, is a new start.
+    The gains are that of each mode, that of λ = 0, and an empty array. For a silence the gain is the chance
+    of a use, the last array is the chance of none, and the result is the log of that. A job with a value
+    that is not accepted is marked in `again`.
     """
-    time, is_use, known, b, at = columns
-    (v, _, beta, coupling), (gain, dormant_gain, silent) = prior, gains
-    (rate, fresh, use), (slots, states, weights, places), table = modes, saved, curves[1]
+    (time, is_use, known, b, at), (v, _, beta, coupling) = columns, prior
+    rule, (rate, fresh, use), curves, (gain, dormant_gain, silent) = tables
+    (slots, states, weights, places), (before, out), table = saved, answers, curves[1]
     steps_left, later = int(EFFORT / (20 * rate.size)) + 1, np.empty((rate.shape[1], WIDTH))
     spans = np.empty(6)
     while job < len(jobs):
         first, last, slot = jobs[job, FIRST_EVENT], jobs[job, LAST_EVENT], slots[job] if len(slots) else 0
         state, weight, place = states[slot], weights[slot], places[slot]
-        if place[5] == 0 and (slot == 0 or place[0] == 0):
-            place[0], place[1], place[2], place[4] = 0, 0, 1, MODES
-            place[3] = steps.begin(state, fresh, rule, v, b[jobs[job, HISTORY]] * beta)
-        e, scale, shrink, dormant, form = first + int(place[0]), place[1], place[2], place[3], int(place[4])
+        if place.resume == 0 and (slot == 0 or place.events == 0):
+            place.events, place.scale, place.shrink, place.form = 0, 0, 1, MODES
+            place.dormant = steps.begin(state, fresh, rule, v, b[jobs[job, HISTORY]] * beta)
+        e, form = first + place.events, place.form
+        scale, shrink, dormant = place.scale, place.shrink, place.dormant
         now, cell, smooth, broken_off = time[e - 1] if e > first else 0.0, -2, False, 0
         left = right = (0.0, 0.0, 0.0, 0.0)
-        for i in range(max(0, int(place[5]) - 1), jobs[job, COUNT]):
+        for i in range(max(0, place.resume - 1), jobs[job, COUNT]):
             t, where = at[jobs[job, FIRST_QUERY] + i], jobs[job, FIRST_OUT] + i
             if not math.isnan(out[where]):
                 continue
@@ -126,8 +154,8 @@ def read_jobs(
                 out[where] = value
             else:
                 again[job] = True
-        place[0], place[1], place[2], place[3], place[4] = e - first, scale, shrink, dormant, form
-        place[5] = broken_off
+        place.events, place.form, place.resume = e - first, form, broken_off
+        place.scale, place.shrink, place.dormant = scale, shrink, dormant
         if broken_off:
             break
         job += 1

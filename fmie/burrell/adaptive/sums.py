@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fmie.burrell.adaptive.pending_modes import NOTHING
 from fmie.burrell.numerics.vector_math import exp, kernel
-from fmie.burrell.pending_modes import NOTHING
 from fmie.support.arrays import Floats, Ints
 
 UNKNOWN = 0.2  # nats of doubt beyond which an estimate counts for nothing

@@ -9,9 +9,11 @@ move down by one at each use, so nothing is interpolated.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
+from fmie.burrell.adaptive.pending_modes import collapse, expand, solve_modes, sum_modes
 from fmie.burrell.histories import Events
 from fmie.burrell.numerics.vector_math import (
     EFFORT,
@@ -26,7 +28,6 @@ from fmie.burrell.numerics.vector_math import (
     total,
     zeros,
 )
-from fmie.burrell.pending_modes import collapse, expand, solve_modes, sum_modes
 from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.errors import InputError
 
@@ -36,6 +37,16 @@ WIDE = 400.0  # when m can exceed e to this power, each state carries a log scal
 
 # The rows of the working array. A state is M·exp(SCALE), and FALL is kδ.
 M, SCALE, FIRST_LOG_Q, LOG_Q, FALL, WEIGHT, SOURCE, TERM, NEXT = range(9)
+PLACE = np.dtype([("events", np.int64), ("phase", np.int64), ("scale", float)])
+"""The events done, or −1 before the start; the steps into the stride; and the log scale."""
+
+
+class _Node(NamedTuple):
+    lam: float
+    delta: float
+    lowest: float
+    stride: int
+    tolerance: float
 
 
 class Chain:
@@ -55,18 +66,18 @@ class Chain:
                 f"the limit is {MOST_STATES}. Count fewer uses, such as one for each day."
             )
         self._state = aligned(NEXT + 1, -(-size // WIDTH))
-        self._place = np.array([-1.0, 0, 0])  # events done, steps into the stride, log scale
+        self._place = np.array([(-1, 0, 0)], PLACE)
 
     @property
     def seen(self) -> int:
-        return int(self._place[0])
+        return int(self._place["events"][0])
 
     def read(self, events: Events, seen: Ints, elapsed: Floats) -> Floats:
         """Return log-likelihood and need, `elapsed` after the first `seen` events; `seen` never goes back."""
         out, done = np.empty((2, len(seen))), 0
-        node = self._lam, self._delta, self.lowest, self._stride, math.exp(-self._nats - 5)
+        node = _Node(self._lam, self._delta, self.lowest, self._stride, math.exp(-self._nats - 5))
         while done < len(seen):
-            done = _read(*node, self._state, self._place, *events[:3], seen, elapsed, done, out)
+            done = _read(node, self._state, self._place, events[:3], seen, elapsed, done, out)
         return out
 
 
@@ -90,24 +101,19 @@ def most_pending(time: Floats, mu: float, delta: float, nats: float) -> float:
 
 @kernel
 def _read(
-    lam: float,
-    delta: float,
-    lowest: float,
-    stride: int,
-    tolerance: float,
+    node: _Node,
     state: Floats,
-    place: Floats,
-    gap: Floats,
-    is_use: Flags,
-    coupling: float,
+    places: np.ndarray,
+    events: tuple[Floats, Flags, float],
     seen: Ints,
     elapsed: Floats,
     query: int,
     out: Floats,
 ) -> int:
-    flat = state.reshape(len(state), -1)
+    (lam, delta, lowest, stride, tolerance), (gap, is_use, coupling) = node, events
+    flat, place = state.reshape(len(state), -1), places[0]
     size, mu, spacing = flat.shape[1], lam / delta, stride * delta
-    e, phase, scale = int(place[0]), int(place[1]), place[2]
+    e, phase, scale = place.events, place.phase, place.scale
     if e < 0:
         for j in range(size):
             flat[FIRST_LOG_Q, j] = _log_poisson(lowest + j * stride, mu) + math.log(stride)
@@ -183,7 +189,7 @@ def _read(
             if wide:
                 _weigh(state)
         e += 1
-    place[0], place[1], place[2] = e, phase, scale
+    place.events, place.phase, place.scale = e, phase, scale
     return query
 
 

@@ -5,12 +5,12 @@ That is decided for each query by itself, so a value never depends on what else 
 
 import numpy as np
 
+from fmie.burrell.adaptive.pending import Chain, most_pending
+from fmie.burrell.adaptive.pending_modes import NOTHING
+from fmie.burrell.adaptive.sums import UNKNOWN, Layout, weigh
 from fmie.burrell.histories import Events, Queries
 from fmie.burrell.numerics.precision import Precision
 from fmie.burrell.numerics.vector_math import exp, kernel
-from fmie.burrell.pending import Chain, most_pending
-from fmie.burrell.pending_modes import NOTHING
-from fmie.burrell.sums import UNKNOWN, Layout, weigh
 from fmie.support.arrays import Flags, Floats, Ints
 
 SLACK = 1.25  # a chain that is outgrown is replaced by one this much larger than needed

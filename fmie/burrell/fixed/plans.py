@@ -6,15 +6,15 @@ from functools import lru_cache
 
 import numpy as np
 
-from fmie.burrell.batch import read_jobs
-from fmie.burrell.jobs import BAND, FIRST_EVENT, HISTORY, LAST_EVENT, band_of
+from fmie.burrell.fixed.batch import PLACE, Answers, Saved, read_jobs
+from fmie.burrell.fixed.jobs import BAND, FIRST_EVENT, HISTORY, LAST_EVENT, band_of
+from fmie.burrell.fixed.revived import NO_CURVES, Curves, tabulate
+from fmie.burrell.fixed.rules import MOST_USES, Rule, make_rule, round_up
 from fmie.burrell.numerics.cache import Cache
 from fmie.burrell.numerics.collocation import Modes, collocate
 from fmie.burrell.numerics.precision import Precision
 from fmie.burrell.numerics.vector_math import WIDTH, aligned
 from fmie.burrell.prior import Prior
-from fmie.burrell.revived import NO_CURVES, Curves, tabulate
-from fmie.burrell.rules import MOST_USES, Rule, make_rule, round_up
 from fmie.support.arrays import Floats, Ints
 
 LADDER = 6, 8, 12, 17, 24
@@ -32,6 +32,7 @@ _modes: Cache[tuple, Modes] = Cache(120e6)
 
 
 def plan_for(prior: Prior, code: int, precision: Precision) -> "Plan":
+    """Return the plan of the band with this code."""
     key = v, alpha, *_ = prior.v, prior.alpha * prior.beta, code, precision
     if (plan := _plans.get(key)) is None:
         # Larger v and α are harder. Rounding them up lets nearby priors share the choice of orders.
@@ -50,6 +51,7 @@ def _orders(v: float, alpha: float, code: int, precision: Precision) -> tuple[in
 
 
 def need_gains(_: Rule, modes: Modes) -> tuple[Floats, float, Floats]:
+    """Return the gains whose posterior mean is need."""
     return modes.rate, 0.0, NO_GAIN
 
 
@@ -69,14 +71,13 @@ class Plan:
         columns: Columns,
         prior: Prior,
         gains: Gains,
-        before: Floats,
-        out: Floats,
+        answers: Answers,
         kept: States | None,
     ) -> None:
-        """Fill `out` where an order is enough, as `read_jobs` does. Long histories resume from `kept`."""
+        """Fill `answers` where an order is enough, as `read_jobs` does. Long histories resume from `kept`."""
         for rung, order in enumerate(self._orders):
             agreement = self._agreement if rung else math.inf if len(self._orders) == 1 else 0.0
-            jobs = jobs[self._filter(order, jobs, columns, prior, gains, agreement, before, out, kept)]
+            jobs = jobs[self._filter(order, jobs, columns, prior, gains, agreement, answers, kept)]
             if not len(jobs):
                 return
 
@@ -88,8 +89,7 @@ class Plan:
         prior: Prior,
         gains: Gains,
         agreement: float,
-        before: Floats,
-        out: Floats,
+        answers: Answers,
         kept: States | None,
     ) -> np.ndarray:
         modes = collocate(self.rule.lam.ravel(), self.rule.delta.ravel(), order, _modes)
@@ -99,14 +99,14 @@ class Plan:
         )
         slots, homes = (np.empty(0, np.int64), []) if kept is None else _homes(jobs, kept)
         shape = 1 + len(homes), len(modes.rate)
-        saved = aligned(*shape, order), aligned(*shape), np.zeros((shape[0], 6))
+        saved = aligned(*shape, order), aligned(*shape), np.zeros(shape[0], PLACE)
         for slot, home in enumerate(homes, 1):
             for store, part in zip(saved, home.get(order, ()), strict=False):
                 store[slot] = part
-        tables = tuple(prior), tuple(self.rule), tuple(modes), curves, wanted, (slots, *saved)
+        tables = tuple(prior), (tuple(self.rule), tuple(modes), curves, wanted), Saved(slots, *saved)
         done, again = 0, np.zeros(len(jobs), bool)
         while done < len(jobs):
-            done = read_jobs(jobs, done, columns, *tables, agreement, before, out, again)
+            done = read_jobs(jobs, done, columns, *tables, answers, agreement, again)
         for slot, home in enumerate(homes, 1):
             home[order] = [store[slot].copy() for store in saved]
         return again
@@ -136,7 +136,7 @@ class Plan:
         def need(order: int) -> Floats:
             out = np.full(len(row), np.nan)
             self._filter(
-                order, jobs, columns, prior, need_gains, math.inf, np.zeros((len(row), 2)), out, None
+                order, jobs, columns, prior, need_gains, math.inf, Answers(np.zeros((len(row), 2)), out), None
             )
             return out
 

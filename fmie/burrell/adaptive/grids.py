@@ -10,14 +10,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from fmie.burrell.adaptive.nodes import Shelf
+from fmie.burrell.adaptive.search import Search
+from fmie.burrell.adaptive.settling import Chains
+from fmie.burrell.adaptive.sums import EDGE, RIPPLE, add_up
 from fmie.burrell.histories import Events
-from fmie.burrell.nodes import Shelf
 from fmie.burrell.numerics.cache import Cache
 from fmie.burrell.numerics.precision import Precision
 from fmie.burrell.numerics.vector_math import kernel, log
-from fmie.burrell.search import Search
-from fmie.burrell.settling import Chains
-from fmie.burrell.sums import EDGE, RIPPLE, add_up
 from fmie.support.arrays import Flags, Floats, Ints
 
 QUERIES_AT_ONCE = 256

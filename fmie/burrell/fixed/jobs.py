@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from fmie.burrell.fixed.rules import AGE_UNIT, B_UNIT, MOST_USES, Band
 from fmie.burrell.numerics.vector_math import kernel
-from fmie.burrell.rules import AGE_UNIT, B_UNIT, MOST_USES, Band
 from fmie.support.arrays import Flags, Floats, Ints
 
 HISTORY, FIRST_EVENT, LAST_EVENT, FIRST_QUERY, FIRST_OUT, COUNT, BAND = range(7)  # the columns of a job
@@ -13,6 +13,7 @@ BASE = 1024  # a band's code has four digits in this base, each with half of it 
 
 
 def band_of(code: int) -> Band:
+    """Return the band that a job's code stands for."""
     return Band(*(code // BASE**power % BASE - BASE // 2 for power in (3, 2, 1, 0)))
 
 

@@ -2,8 +2,8 @@
 
 import math
 
+from fmie.burrell.fixed.revived import TERMS, Curves
 from fmie.burrell.numerics.vector_math import inline, load, log, rough_exp, store, total, zeros
-from fmie.burrell.revived import TERMS, Curves
 from fmie.support.arrays import Floats
 
 CELL = math.log(2) / 2  # the spacing, in log elapsed time, of the knots between which values are interpolated
@@ -53,6 +53,7 @@ def pass_uses(state: Floats, rate: Floats, use: Floats, spans: Floats, shrink: f
 def pass_to_revival(
     state: Floats, weight: Floats, rate: Floats, fresh: Floats, span: float, shrink: float, coupling: float
 ) -> float:
+    """Pass a wait and a known revival. Return the state's new sum."""
     alive, stays = zeros(), (1 - coupling) * shrink
     for block in range(len(state)):
         node = zeros()
@@ -70,6 +71,7 @@ def pass_to_revival(
 
 @inline
 def add_modes(state: Floats, rate: Floats, gain: Floats, span: float) -> tuple[float, float]:
+    """Return the mass and the gain after a silence of `span`."""
     mass, gained = zeros(), zeros()
     for block in range(len(state)):
         for k in range(state.shape[1]):
@@ -99,6 +101,7 @@ def knot_at(
 
 @inline
 def cubic(x: float, left: float, left_slope: float, right: float, right_slope: float) -> float:
+    """Interpolate from the values and slopes at 0 and 1."""
     rise = right - left
     return left + x * (rise + (1 - x) * ((1 - x) * (left_slope - rise) - x * (right_slope - rise)))
 
@@ -122,6 +125,7 @@ def _polynomial(table: Floats, piece: int, field: int, block: int, x: float) -> 
 
 @inline
 def revive_again(weight: Floats, table: Floats, piece: int, x: float, shrink: float) -> float:
+    """Pass from one sure revival to the next. Return the new sum of the weights."""
     alive = zeros()
     for block in range(len(weight)):
         node = shrink * load(weight, (block,)) * _polynomial(table, piece, 0, block, x)
@@ -132,6 +136,7 @@ def revive_again(weight: Floats, table: Floats, piece: int, x: float, shrink: fl
 
 @inline
 def add_curves(weight: Floats, table: Floats, piece: int, x: float) -> tuple[float, float]:
+    """Return the mass and the flow of uses, some time after a sure revival."""
     mass, flow = zeros(), zeros()
     for block in range(len(weight)):
         mass += load(weight, (block,)) * _polynomial(table, piece, 0, block, x)
@@ -141,6 +146,7 @@ def add_curves(weight: Floats, table: Floats, piece: int, x: float) -> tuple[flo
 
 @inline
 def spread_over_modes(weight: Floats, fresh: Floats, state: Floats) -> None:
+    """Turn the weights at a sure revival into a state."""
     for block in range(len(state)):
         for k in range(state.shape[1]):
             store(state, (block, k), load(weight, (block,)) * load(fresh, (block, k)))
