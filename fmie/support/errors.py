@@ -5,7 +5,17 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Input that cannot be used. The message names the file, line or key, and the remedy."""
+    """Input that cannot be used. The message names the file, line or key, and the remedy.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> try:
+    ...     fmie.load_scenario("priming", {"meetings.rate": -1})
+    ... except fmie.InputError as error:
+    ...     print(error)
+    meetings.rate must be at least 0, not -1.
+    """
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

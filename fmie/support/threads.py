@@ -41,6 +41,7 @@ class Turns:
 
     @contextmanager
     def turn(self, task: int) -> Iterator[None]:
+        """Hold the block back until the task before has taken this turn."""
         taken = self._taken.get(task, 0)
         with self._changed:
             self._changed.wait_for(
@@ -57,11 +58,13 @@ class Turns:
         self._taken.pop(task - 1, None)
 
     def cancel(self) -> None:
+        """Make every task that waits, or asks later, raise CancelledError."""
         with self._changed:
             self._cancelled = True
             self._changed.notify_all()
 
     def check(self) -> None:
+        """Raise CancelledError if the tasks were cancelled."""
         if self._cancelled:
             raise CancelledError
 

@@ -27,6 +27,7 @@ def share(value: float) -> str:
 
 
 def counted(amount: float, one: str, many: str = "") -> str:
+    """An amount with its noun, in the singular or the plural."""
     return f"{number(amount)} {one if amount == 1 else many or one + 's'}"
 
 
