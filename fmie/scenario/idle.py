@@ -9,6 +9,7 @@ from collections.abc import Iterator, Mapping
 from typing import Literal
 
 from fmie.scenario.keys import Keys
+from fmie.scenario.rules import properties_of
 from fmie.tables.options import LogOptions
 
 type Purpose = Literal["run", "fit", "model"]
@@ -24,7 +25,7 @@ def settings_without_object(keys: Keys, purpose: Purpose, own_rule: bool = False
     """The keys that adjust a part which this scenario lacks."""
     reasons = dict(_reading(keys)) | dict(_uses(keys, _end(keys, purpose)))
     rule = keys.meetings.rule
-    if not (own_rule or callable(rule) or rule == "average"):
+    if not (own_rule or properties_of(rule).takes_tolerance):
         reasons["meetings.tolerance"] = (
             f"the rule {rule!r} only copies last uses, so they agree exactly or not at all. "
             "Set meetings.rule to 'average'"

@@ -8,6 +8,7 @@ from pydantic import BeforeValidator, PlainValidator, TypeAdapter, field_validat
 
 from fmie.burrell import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V
 from fmie.scenario.plain import changed_options
+from fmie.scenario.rules import DEFAULT_RULE, RULES
 from fmie.scenario.values import AbsentRule, Pair, Section, WeightedPair
 from fmie.support.checks import as_choice, as_whole, refusal
 from fmie.support.fields import (
@@ -24,8 +25,6 @@ from fmie.support.fields import (
 )
 from fmie.tables.options import LogOptions
 from fmie.topology.options import TopologyOptions
-
-RULES = ("min", "pull", "voter", "average", "token")
 
 _PAIR, _WEIGHTED_PAIR = TypeAdapter[Any](Pair), TypeAdapter[Any](WeightedPair)
 _BY_NAME = TypeAdapter[dict[str, float]](dict[Name, NonNegative])
@@ -104,7 +103,7 @@ class MeetingsSection(Section):
     rate: NonNegative = 1.0
     normalize: bool = True
     desirability: Annotated[str | dict[str, float], PlainValidator(_desirability)] = "prior"
-    rule: Annotated[str | Callable[..., Any], PlainValidator(_rule)] = "min"
+    rule: Annotated[str | Callable[..., Any], PlainValidator(_rule)] = DEFAULT_RULE
     adoption: Annotated[str, one_of("revival", "use")] = "revival"
     coupling: Share = 1.0
     tolerance: Positive = 1e-6

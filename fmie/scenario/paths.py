@@ -8,6 +8,7 @@ from typing import Any
 from fmie.scenario.overrides import flattened
 from fmie.scenario.values import GRAPH_FROM_PYTHON
 from fmie.support.errors import InputError
+from fmie.support.files import user_path
 from fmie.topology.sources import is_named, source_files
 
 PATH_KEYS = ("topology.source", "uses.log")
@@ -41,13 +42,19 @@ def resolved(paths: Mapping[str, Any], find: Finder, origin: str = "") -> dict[s
         if key == "topology.source" and isinstance(value, str) and _is_no_file(value):
             continue
         try:
-            files = [str(file) for item in items for file in find(fspath(item))]
+            files = [str(file) for item in items for file in find(_checked_path(item))]
         except InputError as error:
             raise InputError(f"{origin}{key}: {error}") from None
         if key == "uses.log" and len(files) > 1:
             raise InputError(f"{origin}{key} must name one file, not {len(files)}. Join them into one table.")
         found[key] = files[0] if len(files) == 1 else files
     return found
+
+
+def _checked_path(path: str | PathLike[str]) -> str:
+    """The path as it was typed, which is how a result's list of inputs knows it."""
+    user_path(path)
+    return fspath(path)
 
 
 def _is_no_file(source: str) -> bool:

@@ -1,9 +1,13 @@
 """Scenario files as people save them, and the paths inside them."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+import fmie
 from fmie.scenario import bundled_scenarios, load_scenario
 from fmie.support.errors import InputError
 
@@ -102,3 +106,39 @@ def test_a_bundled_name_comes_before_a_folder_of_that_name():
 def test_bundled_scenarios_load_and_describe_themselves(name):
     assert load_scenario(name).name == name
     assert bundled_scenarios()[name].endswith(".")
+
+
+@pytest.mark.parametrize("name", ["a\0b", "a\ud800b", "a\udce9b"])
+def test_a_name_that_cannot_be_stored_breaks_neither_the_run_nor_the_save(name):
+    result = fmie.run(load_scenario("priming", {"name": name, "replicates": 1, "frames": 2, "record": "age"}))
+    fmie.save_result(result, "saved", report=False)
+    assert fmie.open_result("saved").attrs["name"] == load_scenario("saved").name == "a\ufffdb"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems take only Unicode in file names")
+def test_files_in_a_folder_whose_name_is_not_utf_8_run_save_and_replay():
+    graph, log = (
+        write("caf\udce9/g.csv", "source,target\na,b\n"),
+        write("caf\udce9/u.csv", "time,memory\n0,a\n3,b"),
+    )
+    file = write("caf\udce9/\udce9.toml", 'record = "age"\ntopology.source = "g.csv"\nuses.log = "u.csv"')
+    result = fmie.run(file)
+    fmie.save_result(result, "saved", report=False)
+    assert fmie.run(load_scenario("saved", {"topology.source": graph, "uses.log": log})).equals(result)
+
+
+@pytest.mark.parametrize("path", ["a\0.csv", "a\ud800.csv", "a\0/*.csv"])
+def test_a_path_that_no_file_could_have_is_refused(path):
+    for source, overrides in [(path, {}), ({}, {"uses.log": path}), ({}, {"topology.source": path})]:
+        with pytest.raises(InputError):
+            load_scenario(source, overrides)
+
+
+def test_a_refusal_imports_neither_the_compiler_nor_mesa():
+    code = (
+        "import sys, fmie\n"
+        "try: fmie.load_scenario('priming', {'frames': 0})\n"
+        "except fmie.InputError: print({'numba', 'mesa', 'numpy'} & set(sys.modules))"
+    )
+    environment = os.environ | {"PYTHONPATH": str(Path(fmie.__file__).parents[1])}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment, text=True) == "set()\n"
