@@ -1,15 +1,15 @@
-"""The replicates of a run, cut into batches for threads."""
+"""Replicates cut into batches, and the threads that work through them.
+
+A batch is a run of consecutive replicates that one `Simulation` holds side by side. How replicates are cut
+depends on the scenario alone, and batches take turns, in order, to add to any total. So the number of threads
+never changes a digit.
+"""
 
 import math
 from collections.abc import Callable
 
-import numpy as np
-
-from fmie.experiment.limits import expected_meetings, expected_uses
+from fmie.experiment.limits import expected_events
 from fmie.process.setup import Setup
-from fmie.process.simulation import Simulation
-from fmie.process.wiring import Links
-from fmie.support.arrays import Floats
 from fmie.support.progress import Progress
 from fmie.support.threads import Turns, ordered_map
 
@@ -18,68 +18,39 @@ BATCH_VALUES = 1_000_000
 
 
 class Batches:
-    """How they are cut depends on the scenario alone."""
+    """The batches of some replicates. The first is alone in its batch, as others may share its work."""
 
-    def __init__(self, setup: Setup, threads: int, progress: Progress, stage: str) -> None:
-        scenario, memories = setup.scenario, len(setup.b)
-        uses = expected_uses(setup)
-        self.events = uses + min(expected_meetings(setup), uses * memories)
-        """Roughly the most that one replicate logs."""
-        largest = BATCH_VALUES / (scenario.frames * memories + self.events)
+    def __init__(self, setup: Setup, replicates: range, threads: int, progress: Progress, stage: str) -> None:
+        largest = BATCH_VALUES / (setup.scenario.frames * len(setup.b) + expected_events(setup))
         # Enough batches to keep threads busy, unless that would make them tiny.
-        self.size = math.ceil(min(largest, max(scenario.replicates / 32, largest / 8)))
-        self._starts = range(1, scenario.replicates, self.size)
-        self.threads = min(threads, 1 + len(self._starts))
+        self.size = math.ceil(min(largest, max(len(replicates) / 32, largest / 8)))
+        self._replicates, self._count = replicates, 1 + len(replicates[1 :: self.size])
+        self.threads = min(threads, self._count)
         self.turns = Turns()
-        self._setup, self._progress, self._stage = setup, progress, stage
-        self._links = Links(setup.topology.connectivity, setup.topology.component)
+        self._progress, self._stage = progress, stage
         self._done, self._underway = 0, dict[int, float]()
 
     def run(self, work: Callable[[int, range], None]) -> None:
-        """Call `work` with the number and the replicates of each batch. Replicate 0 is a batch by itself."""
+        """Call `work` with the number and the replicates of each batch."""
 
         def run_one(number: int) -> int:
-            start = self._starts[number - 1] if number else 0
-            replicates = range(start, min(start + self.size, self._starts.stop) if number else 1)
+            stop = 1 + number * self.size
+            replicates = self._replicates[max(stop - self.size, 0) : stop]
             work(number, replicates)
             self.turns.retire(number)
             return len(replicates)
 
         try:
-            for number, size in enumerate(ordered_map(run_one, range(1 + len(self._starts)), self.threads)):
+            for number, size in enumerate(ordered_map(run_one, range(self._count), self.threads)):
                 self._done += size
                 self._underway.pop(number, None)
         finally:
             self.turns.cancel()
         self._progress(self._stage, 1.0)
 
-    def start(self, number: int, replicates: range, adoptions: bool, share: float = 1.0) -> Simulation:
-        """A simulation that reports its progress, as that `share` of the batch's work."""
-        simulation = Simulation(self._setup, replicates, adoptions=adoptions, links=self._links)
-
-        def report(replicate: int, time: float) -> None:
-            elapsed = min(max(time / self._setup.duration, 0), 1)
-            self.report(number, share * elapsed * min(replicate + 1, len(replicates)))
-
-        simulation.on_progress = report
-        return simulation
-
     def report(self, number: int, replicates_done: float) -> None:
+        """Say how far a batch has got. This is also where a batch learns that the run was stopped."""
         self.turns.check()
         self._underway[number] = max(replicates_done, self._underway.get(number, 0))
         done = self._done + sum(self._underway.copy().values())
-        self._progress(self._stage, min(done / self._setup.scenario.replicates, 1.0))
-
-
-def consensus_times(setup: Setup, threads: int, progress: Progress) -> Floats:
-    """The time of consensus in each replicate, with nothing else recorded."""
-    batches = Batches(setup, threads, progress, "Finding consensus")
-    times = np.empty(setup.scenario.replicates)
-
-    def work(number: int, replicates: range) -> None:
-        simulation = batches.start(number, replicates, adoptions=False)
-        simulation.advance_to_consensus(setup.duration)
-        times[replicates.start : replicates.stop] = simulation.state.cursors["consensus"]
-
-    batches.run(work)
-    return times
+        self._progress(self._stage, min(done / len(self._replicates), 1.0))

@@ -3,20 +3,28 @@
 import numpy as np
 import psutil
 
+from fmie.burrell import reading_seconds
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
+from fmie.scenario.rules import properties_of
+from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
 
 MOST_STEPS = 1e13
 """About a day of one core's work. A step is a meeting; a use or a recorded value counts as several."""
+MOST_NEED_HOURS = 24
+HUGE_HISTORY, MOST_HUGE_HOURS = 100_000, 1
+"""Histories with more uses than any real one are given less time, as they come of a mistake in the scale."""
 SINGLE_PRECISION_ABOVE = 20_000_000
 """Frames × memories above which a lone replicate is stored in single precision."""
 _STEPS_PER_USE = _STEPS_PER_NEED = 5
 _STEPS_PER_REPLICATE = 500
 _BYTES_PER_USE = 40
+_BYTES_PER_REPLICATE = 100
 
 
 def value_type(setup: Setup) -> type:
+    """The precision in which need and age are stored."""
     huge = setup.scenario.frames * len(setup.b) > SINGLE_PRECISION_ABOVE
     return np.float32 if huge and setup.scenario.replicates == 1 else np.float64
 
@@ -41,6 +49,20 @@ def expected_uses(setup: Setup) -> float:
     return drawn + len(setup.given.time)
 
 
+def expected_events(setup: Setup) -> float:
+    """Roughly the most uses and adoptions that one replicate logs."""
+    uses = expected_uses(setup)
+    return uses + min(expected_meetings(setup), uses * len(setup.b))
+
+
+def result_bytes(setup: Setup) -> int:
+    """The size of the arrays over time and memory, which are most of any large result."""
+    scenario = setup.scenario
+    need, age = ("need" in scenario.record), ("age" in scenario.record)
+    arrays = 2 * (need + age) if scenario.replicates == 1 else 5 * need + 4 * age
+    return np.dtype(value_type(setup)).itemsize * arrays * scenario.frames * len(setup.b)
+
+
 def check_limits(setup: Setup) -> None:
     """Raise InputError, with the estimate and the key to change, if the run is beyond this machine."""
     scenario, memories = setup.scenario, len(setup.b)
@@ -58,14 +80,14 @@ def check_limits(setup: Setup) -> None:
             "Lower frames": scenario.frames
             * (arrays * memories * np.dtype(value_type(setup)).itemsize + 32)
             / 1e9,
-            "Lower replicates": replicates * 24 / 1e9,
+            "Lower replicates": replicates * _BYTES_PER_REPLICATE / 1e9,
             fewer_uses: uses * _BYTES_PER_USE / 1e9,
         },
     )
     slower = "Lower meetings.rate or duration"
     _refuse_above(MOST_MEETINGS, "holds about {:.1e} meetings, and the limit is {:.0e}", {slower: meetings})
 
-    if scenario.meetings.rule in ("min", "pull", "voter", "token"):
+    if properties_of(scenario.meetings.rule).rests_at_consensus:
         # Meetings are only counted during consensus, but each use must first cross its component.
         sizes = np.bincount(setup.topology.component)
         meetings = min(meetings, uses * float(sizes @ (sizes - 1.0)) / memories)
@@ -82,6 +104,40 @@ def check_limits(setup: Setup) -> None:
             "Lower replicates or frames": replicates * (values + _STEPS_PER_REPLICATE),
         },
     )
+    if reads := {"need", "scores"} & set(scenario.record):
+        _check_need(setup, len(reads), fewer_uses + also)
+
+
+def _check_need(setup: Setup, passes: int, remedy: str) -> None:
+    uses, scenario = _uses_by_memory(setup), setup.scenario
+    revivals = min(expected_events(setup) - uses.sum(), 2 * expected_meetings(setup)) / len(uses)
+    baselines = 1 if setup.shares_uses else scenario.replicates
+    networks = 1 if setup.has_single_use else scenario.replicates
+
+    def hours(uses: Floats) -> float:
+        reading = scenario.frames, setup.age + setup.duration, setup.prior
+        adopted = (uses + revivals, 0) if scenario.meetings.adoption == "use" else (uses, revivals)
+        seconds = networks * reading_seconds(*adopted, *reading) + baselines * reading_seconds(
+            uses, 0, *reading
+        )
+        return passes * seconds / 3600
+
+    remedy += "; or leave 'need' and 'scores' out of record"
+    slow = "takes about {:,.1f} hours of one core to compute need"
+    _refuse_above(MOST_NEED_HOURS, slow + ", and the limit is {:g}", {remedy: hours(uses)})
+    if len(huge := uses[uses > HUGE_HISTORY]):
+        complaint = (
+            slow
+            + f" for memories that are used over {HUGE_HISTORY:,} times, and the limit for those is {{:g}}"
+        )
+        _refuse_above(MOST_HUGE_HOURS, complaint, {remedy: hours(huge)})
+
+
+def _uses_by_memory(setup: Setup) -> Floats:
+    """In one replicate."""
+    given = np.bincount(setup.given.memory, minlength=len(setup.b))
+    shares = setup.topology.pagerank if setup.scenario.uses.environment == "walk" else 1 / setup.b
+    return given + (expected_uses(setup) - given.sum()) * shares / shares.sum()
 
 
 def _refuse_above(limit: float, complaint: str, costs: dict[str, float]) -> None:

@@ -1,14 +1,18 @@
-"""Means and standard errors over replicates, in memory that does not grow with their number."""
+"""Means and standard errors over replicates, in memory that does not grow with their number.
+
+Each value is kept as its running mean and its sum of squared deviations (Welford 1962).
+"""
 
 import math
 from mmap import ACCESS_COPY, mmap
 
 import numpy as np
-from numba import njit, types
+from numba import types
 
 from fmie.support.arrays import Floats
+from fmie.support.compiling import cached_kernel
 
-type Tile = tuple[slice, slice]
+type Cells = tuple[slice, slice]
 """Frames and memories."""
 
 
@@ -20,13 +24,13 @@ class Moments:
         self._replicates = replicates
         self._squares = np.zeros(shape) if replicates > 1 else None
 
-    def add(self, condition: int, tile: Tile, first: int, values: Floats) -> None:
+    def add(self, condition: int, cells: Cells, first: int, values: Floats) -> None:
         """Take in `values` on [replicate, time, memory], for the replicates from `first` on."""
         if first == 0:
-            self.mean[condition, *tile] = values[0]
+            self.mean[condition, *cells] = values[0]
             first, values = 1, values[1:]
         if self._squares is not None and len(values):
-            _welford(self.mean[condition, *tile], self._squares[condition, *tile], first, values)
+            _welford(self.mean[condition, *cells], self._squares[condition, *cells], first, values)
 
     def finish(self) -> tuple[Floats, Floats]:
         """The mean and its standard error, which one replicate leaves undefined. Call it once."""
@@ -42,32 +46,8 @@ def _sparing_zeros(shape: tuple[int, int, int], dtype: type) -> Floats:
     return np.frombuffer(pages, dtype).reshape(shape)
 
 
-class Arrivals:
-    """When a single use first reached each memory, over the replicates in which it did."""
-
-    def __init__(self, memories: int, replicates: int, use_time: float) -> None:
-        self._count, self._sum, self._squares = np.zeros((3, memories))
-        self._replicates, self._use_time = replicates, use_time
-
-    def add(self, times: Floats) -> None:
-        """Take in times on [memory, replicate], infinite where the use never came."""
-        reached = times < np.inf
-        delays = np.where(reached, times - self._use_time, 0)
-        self._count += reached.sum(axis=1)
-        self._sum += delays.sum(axis=1)
-        self._squares += np.square(delays).sum(axis=1)
-
-    def finish(self) -> tuple[Floats, Floats, Floats]:
-        """The mean, its standard error and the share of replicates."""
-        count = np.where(self._count > 0, self._count, np.nan)
-        mean = self._sum / count
-        spread = np.maximum(self._squares / count - mean**2, 0)
-        sem = np.sqrt(spread / np.where(count > 1, count - 1, np.nan))
-        return mean + self._use_time, sem, self._count / self._replicates
-
-
 # The signature has it compiled once, whatever the strides.
-@njit(types.void(types.f8[:, :], types.f8[:, :], types.i8, types.f8[:, :, :]), cache=True, nogil=True)
+@cached_kernel(types.void(types.f8[:, :], types.f8[:, :], types.i8, types.f8[:, :, :]))
 def _welford(mean: Floats, squares: Floats, first: int, values: Floats) -> None:
     for replicate in range(len(values)):
         weight = 1 / (first + replicate + 1)

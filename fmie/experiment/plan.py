@@ -3,12 +3,11 @@
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from fmie.experiment.limits import check_limits, value_type
+from fmie.experiment.limits import check_limits, result_bytes
 from fmie.process.setup import Setup, prepare
 from fmie.results.publish import check_space
-from fmie.scenario import Scenario
+from fmie.scenario import Scenario, idle_keys
+from fmie.support.idle import refuse_idle
 from fmie.topology.sources import is_named
 
 MOST_SCORED_UNASKED = 20_000
@@ -18,8 +17,9 @@ MOST_SCORED_UNASKED = 20_000
 def plan_run(scenario: Scenario, folder: Path) -> Setup:
     """Read the inputs, and check that the run fits in memory and its result in `folder`."""
     setup = _with_default_scores(prepare(scenario))
+    refuse_idle(idle_keys(setup.scenario, setup.log))
     check_limits(setup)
-    check_space(folder, _least_size(setup))
+    check_space(folder, result_bytes(setup))
     return setup
 
 
@@ -37,11 +37,3 @@ def _with_default_scores(setup: Setup) -> Setup:
     if "record" in scenario.model_fields_set or not (has_uses_to_predict and is_small):
         return setup
     return replace(setup, scenario=scenario.changed({"record": [*scenario.record, "scores"]}))
-
-
-def _least_size(setup: Setup) -> int:
-    """Bytes in the arrays over time and memory, which are most of any large result."""
-    scenario = setup.scenario
-    need, age = ("need" in scenario.record), ("age" in scenario.record)
-    arrays = 2 * (need + age) if scenario.replicates == 1 else 5 * need + 4 * age
-    return np.dtype(value_type(setup)).itemsize * arrays * scenario.frames * len(setup.topology.names)

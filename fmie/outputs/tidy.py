@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from fmie.experiment.effects import distance_from_use, most_affected
+from fmie.results.variables import VARIABLES, names_along
 from fmie.support.arrays import Ints
 from fmie.tables import write_csv
 
@@ -15,15 +16,13 @@ MOST_ROWS = 2**20 - 1
 MOST_AFFECTED_KEPT = 1000
 SOME_CURVES = "curves-most-affected.csv"
 
-_OVER_TIME = ("need", "need_sem", "difference_sem", "age", "age_sem")
-_BY_MEMORY = ("pagerank", "desirability", "component", "arrival_time", "arrival_sem", "reached")
-
 
 def write_tables(result: xr.Dataset, folder: Path) -> None:
+    """Write each table that the result has the variables for."""
     ranked = most_affected(result, None)
     write_csv(memory_table(result, ranked), folder / "memories.csv")
-    write_csv(result[["consensus_time", "meetings"]].to_dataframe().reset_index(), folder / "replicates.csv")
-    write_csv(result[["agreement"]].to_dataframe().reset_index(), folder / "agreement.csv")
+    write_csv(replicate_table(result), folder / "replicates.csv")
+    write_csv(result[_along(result, "time")].to_dataframe().reset_index(), folder / "agreement.csv")
     if kept := memories_kept(result):
         name = "curves.csv" if kept == result.sizes["memory"] else SOME_CURVES
         write_csv(curve_table(result, np.sort(ranked.index[:kept])), folder / name)
@@ -43,19 +42,32 @@ def memories_kept(result: xr.Dataset) -> int:
 
 
 def memory_table(result: xr.Dataset, ranked: pd.DataFrame) -> pd.DataFrame:
-    """A row for each memory, in the order of `most_affected`. The peak's columns begin with `peak_`."""
+    """A row for each memory, in the order of `most_affected`, whose columns begin with `peak_` or `mean_`."""
     order = ranked.index.to_numpy()
     columns = {"memory": ranked["memory"]}
     if result.attrs["shared_uses"]:
         distance = distance_from_use(result)[order]
         columns["distance"] = np.where(np.isinf(distance), np.nan, distance)
-    columns |= {name: result[name].values[order] for name in _BY_MEMORY if name in result}
-    if "need" in result or "age" in result:
-        columns |= {f"peak_{name}": ranked[name] for name in ranked if name != "memory"}
-    return pd.DataFrame(columns, copy=False)
+    columns |= {name: result[name].values[order] for name in _along(result, "memory")}
+    kind = "peak" if "peak_ratio" in result else "mean"
+    effects = [name for name in ranked if name not in columns and name != "time"]
+    return pd.DataFrame(columns | {f"{kind}_{name}": ranked[name] for name in effects}, copy=False)
+
+
+def replicate_table(result: xr.Dataset) -> pd.DataFrame:
+    """A row for each replicate. A variable's second condition is in a column that ends in `_baseline`."""
+    table = result[_along(result, "replicate")].to_dataframe().reset_index()
+    for name in _along(result, "condition", "replicate"):
+        table[name], table[f"{name}_baseline"] = result[name].values
+    return table
 
 
 def curve_table(result: xr.Dataset, memories: Ints) -> pd.DataFrame:
     """A row for each memory, condition and time."""
-    part = result[[name for name in _OVER_TIME if name in result]].isel(memory=memories)
+    names = _along(result, "condition", "time", "memory") + _along(result, "time", "memory")
+    part = result[[name for name in VARIABLES if name in names]].isel(memory=memories)
     return part.to_dataframe(dim_order=["memory", "condition", "time"]).reset_index()
+
+
+def _along(result: xr.Dataset, *dimensions: str) -> list[str]:
+    return [name for name in names_along(*dimensions) if name in result]

@@ -25,6 +25,7 @@ class Variable(NamedTuple):
 _GRID = ("condition", "time", "memory")
 _TIME, _MEMORY, _REPLICATE, _CONDITION = ("time",), ("memory",), ("replicate",), ("condition",)
 _LINK, _USE, _EVENT, _BINS = ("link",), ("use",), ("event",), ("condition", "bin")
+_BY_RUN, _DISTANCE = ("condition", "replicate"), ("distance",)
 
 
 def _score(name: str, meaning: str) -> dict[str, Variable]:
@@ -39,18 +40,42 @@ VARIABLES: dict[str, Variable] = {
     "age": Variable(_GRID, "mean time since last use", "age"),
     "age_sem": Variable(_GRID, "standard error of age", "age"),
     "agreement": Variable(_TIME, "mean share of memories that hold the freshest value in their component"),
+    "agreement_sem": Variable(_TIME, "standard error of agreement"),
     "consensus_time": Variable(
         _REPLICATE, "first time, from 0 and the last use on, that each component holds one value"
     ),
     "meetings": Variable(_REPLICATE, "meetings held"),
+    "run_need": Variable(_BY_RUN, "need, mean over memories and frames", "need"),
+    "run_need_ratio": Variable(_REPLICATE, "need over the baseline's, mean over memories and frames", "need"),
+    "run_age": Variable(_BY_RUN, "time since last use, mean over memories and frames", "age"),
+    "run_agreement": Variable(_REPLICATE, "agreement, mean over frames"),
+    "run_reached": Variable(_REPLICATE, "share of the other memories that the use reached", single_use=True),
+    "run_arrival_time": Variable(_REPLICATE, "mean time at which it first reached them", single_use=True),
     "pagerank": Variable(_MEMORY, "PageRank in the starting graph"),
     "desirability": Variable(_MEMORY, "d in the meeting rates of replicate 0"),
     "component": Variable(_MEMORY, "component of the starting graph"),
+    "end_component": Variable(_MEMORY, "component at the end, in a run with interventions"),
     "arrival_time": Variable(
         _MEMORY, "mean time at which the use first arrived, where it did", single_use=True
     ),
     "arrival_sem": Variable(_MEMORY, "standard error of arrival_time", single_use=True),
     "reached": Variable(_MEMORY, "share of replicates in which the use arrived", single_use=True),
+    "peak_time": Variable(_MEMORY, "when need over the baseline's peaked in the even replicates", "need"),
+    "peak_ratio": Variable(_MEMORY, "need over the baseline's at peak_time, in the odd replicates", "need"),
+    "peak_ratio_sem": Variable(_MEMORY, "standard error of peak_ratio", "need"),
+    "peak_baseline_need": Variable(_MEMORY, "the baseline's need at peak_time", "need"),
+    "peak_rank": Variable(
+        _MEMORY, "place from 1: the primed first, then by peak in the even replicates", "need"
+    ),
+    "peak_horizon": Variable((), "the last time at which peaks were looked for", "need"),
+    "control_ratio": Variable(_MEMORY, "need over the baseline's at peak_time, after unrelated uses", "need"),
+    "control_ratio_sem": Variable(_MEMORY, "standard error of control_ratio", "need"),
+    "primed": Variable(_MEMORY, "1 if peak_ratio is clearly above control_ratio", "need"),
+    "distance_peak_time": Variable(
+        _DISTANCE, "peak_time of all memories 1, 2 and 3 links from a use", "need"
+    ),
+    "distance_peak_ratio": Variable(_DISTANCE, "their mean need over the baseline's at that time", "need"),
+    "distance_peak_ratio_sem": Variable(_DISTANCE, "standard error of distance_peak_ratio", "need"),
     "link_source": Variable(_LINK, "one end of a link of the starting graph, by position in memory"),
     "link_target": Variable(_LINK, "the other end of the link"),
     "link_weight": Variable(_LINK, "weight of the link"),

@@ -4,14 +4,12 @@ import numpy as np
 import xarray as xr
 
 from fmie.process.setup import Setup
-from fmie.results.conditions import CONDITIONS
+from fmie.results.estimates import mean_and_error, median_and_interval
 from fmie.theory.comparison import exact_consensus_time
 
-DESCRIPTIONS = {
-    "memories": "number of memories",
-    "links": "number of links",
-    "mean_need_ratio": "need over the baseline's, mean over times and memories",
-    "peak_need_ratio": "need over the baseline's, highest of any memory at any time",
+_SAMPLED = {
+    "mean_need_ratio": "need over the baseline's, mean over times, memories and replicates",
+    "peak_need_ratio": "need over the baseline's at its highest, chosen and measured on different replicates",
     "mean_need": "need, mean over times and memories",
     "mean_baseline_need": "the baseline's need, mean over times and memories",
     "mean_age": "last-use state, mean over times and memories",
@@ -20,10 +18,20 @@ DESCRIPTIONS = {
     "final_agreement": "share that holds the freshest value at the end",
     "consensus_share": "share of replicates that reached consensus",
     "mean_consensus_time": "mean consensus time, if every replicate reached it",
-    "mean_consensus_time_sem": "standard error of mean_consensus_time",
-    "median_consensus_time": "median consensus time, if most replicates reached it",
-    "exact_consensus_time": "mean consensus time from exact theory, where it applies",
     "mean_meetings": "meetings per replicate",
+}
+DESCRIPTIONS = {
+    "memories": "number of memories",
+    "links": "number of links",
+    **{
+        name + end: text
+        for name, meaning in _SAMPLED.items()
+        for end, text in (("", meaning), ("_sem", f"standard error of {name}"))
+    },
+    "median_consensus_time": "median consensus time, if most replicates reached it",
+    "median_consensus_time_low": "lower end of the 95% interval of median_consensus_time",
+    "median_consensus_time_high": "upper end of the 95% interval of median_consensus_time",
+    "exact_consensus_time": "mean consensus time from exact theory, where it applies",
     "log_loss_gain": "how much lower the network's log loss is than the baseline's",
     "log_loss_gain_low": "lower end of the 95% interval of log_loss_gain",
     "log_loss_gain_high": "upper end of the 95% interval of log_loss_gain",
@@ -34,37 +42,39 @@ DESCRIPTIONS = {
 
 
 def summarize_point(result: xr.Dataset, setup: Setup) -> dict[str, float]:
-    variables = result.variables
-    agreement = variables["agreement"].values
-    summary = {
-        "memories": result.sizes["memory"],
-        "links": result.sizes["link"],
-        "mean_agreement": agreement.mean(),
-        "final_agreement": agreement[-1],
-        "mean_meetings": variables["meetings"].values.mean(),
-    } | _consensus(variables["consensus_time"].values)
+    """Those of `DESCRIPTIONS` that a result has."""
+    values = {str(name): variable.values for name, variable in result.data_vars.variables.items()}
+    times = values["consensus_time"]
+    samples = {
+        "mean_agreement": values["run_agreement"],
+        "mean_meetings": values["meetings"],
+        "consensus_share": np.isfinite(times),
+        "mean_consensus_time": times,
+    }
+    for name in ("need", "age"):
+        if name in values:
+            samples[f"mean_{name}"], samples[f"mean_baseline_{name}"] = values[f"run_{name}"]
+    estimates = {name: mean_and_error(sample) for name, sample in samples.items()}
+    estimates["final_agreement"] = values["agreement"][-1], values["agreement_sem"][-1]
+    if "need" in values:
+        estimates |= {
+            "mean_need_ratio": mean_and_error(values["run_need_ratio"]),
+            "peak_need_ratio": _peak(values),
+        }
+
+    summary: dict[str, float] = {"memories": result.sizes["memory"], "links": result.sizes["link"]}
+    for name, (mean, error) in estimates.items():
+        summary |= {name: mean, f"{name}_sem": error}
+    for end, value in zip(("", "_low", "_high"), median_and_interval(times), strict=True):
+        summary[f"median_consensus_time{end}"] = value
     if (exact := exact_consensus_time(setup)) is not None:
         summary["exact_consensus_time"] = exact
-
-    network, baseline = map(result.indexes["condition"].get_loc, CONDITIONS)
-    for name in {"need", "age"}.intersection(variables):
-        means = variables[name].values.mean(axis=(1, 2), dtype=np.float64)
-        summary |= {f"mean_{name}": means[network], f"mean_baseline_{name}": means[baseline]}
-    if "need" in variables:
-        need = variables["need"].values
-        ratio = need[network] / need[baseline]
-        summary |= {"mean_need_ratio": ratio.mean(dtype=np.float64), "peak_need_ratio": ratio.max()}
-    summary |= {name: variables[name].values[network] for name in DESCRIPTIONS if name in variables}
+    summary |= {name: values[name][0] for name in DESCRIPTIONS if name in values}  # the network's scores
     return {name: float(value) for name, value in summary.items()}
 
 
-def _consensus(times: np.ndarray) -> dict[str, float]:
-    """A replicate that did not get there is slower than all that did, so leaving it out would flatter."""
-    reached = np.isfinite(times)
-    median = np.median(np.where(reached, times, np.inf))
-    return {
-        "consensus_share": reached.mean(),
-        "mean_consensus_time": times.mean(),
-        "mean_consensus_time_sem": times.std(ddof=1) / np.sqrt(len(times)) if len(times) > 1 else np.nan,
-        "median_consensus_time": median if np.isfinite(median) else np.nan,
-    }
+def _peak(values: dict[str, np.ndarray]) -> tuple[float, float]:
+    if "peak_ratio" not in values:
+        return np.nan, np.nan
+    highest = values["peak_rank"].argmin()
+    return values["peak_ratio"][highest], values["peak_ratio_sem"][highest]

@@ -2,12 +2,14 @@
 
 import numpy as np
 import pytest
+import xarray as xr
 from process import twin
 from scipy import sparse, stats
 
 import fmie
-from fmie.experiment import batches, limits, replicates
+from fmie.experiment import batches, limits, one_pass, tiled_log
 from fmie.process import simulation
+from fmie.process.setup import prepare
 
 BUSY = {"uses__environment": "burrell", "memory__b": 10, "memory__age": 20, "duration": 20, "frames": 11}
 KINDS = {
@@ -34,8 +36,8 @@ KINDS = {
 @pytest.mark.parametrize("kind", KINDS)
 def test_threads_never_change_a_digit(kind, monkeypatch):
     monkeypatch.setattr(batches, "BATCH_VALUES", 2000)
-    monkeypatch.setattr(replicates, "BATCH_VALUES", 50)
-    monkeypatch.setattr(replicates, "TILE_VALUES", 200)
+    monkeypatch.setattr(one_pass, "BATCH_VALUES", 50)
+    monkeypatch.setattr(one_pass, "TILE_VALUES", 200)
     for count in (1, 25):
         scenario = twin.scenario(replicates=count, **KINDS[kind])
         twin.assert_same_numbers(fmie.run(scenario, jobs=1), fmie.run(scenario, jobs=3))
@@ -63,16 +65,46 @@ def test_means_and_errors_are_those_of_the_replicates_run_one_by_one(kind):
 
 
 @pytest.mark.parametrize("adoption", ["revival", "use"])
-def test_packing_a_long_log_changes_nothing(adoption, monkeypatch):
+def test_keeping_a_long_log_on_disk_changes_nothing(adoption, monkeypatch):
     options = {"uses__environment": "steady", "memory__age": 10, "duration": 20, "frames": 3, "replicates": 5}
     scenario = twin.scenario(graph="ring:600", meetings__rate=30, meetings__adoption=adoption, **options)
     whole, taken = fmie.run(scenario), []
     monkeypatch.setattr(simulation, "LONG_LOG", 1)
-    monkeypatch.setattr(replicates, "TILE_VALUES", 10_000)
-    take = replicates.Backlog.take
-    monkeypatch.setattr(replicates.Backlog, "take", lambda *given: taken.append(take(*given)))
-    twin.assert_same_numbers(fmie.run(scenario), whole)
-    assert len(taken) > 3
+    monkeypatch.setattr(one_pass, "TILE_VALUES", 10_000)
+    monkeypatch.setattr(tiled_log, "IN_MEMORY", 1)
+    take = tiled_log.TiledLog.take
+    monkeypatch.setattr(tiled_log.TiledLog, "take", lambda *given: taken.append(take(*given)))
+    # The means over all memories are summed tile by tile, and the tiles differ here.
+    sums, spilled = ["run_need", "run_need_ratio"], fmie.run(scenario)
+    twin.assert_same_numbers(spilled.drop_vars(sums), whole.drop_vars(sums))
+    xr.testing.assert_allclose(spilled[sums], whole[sums], rtol=1e-12)
+    assert len(taken) > 2 + 3  # each of the two batches also hands over its rest
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_replicates_means_are_those_of_its_model(kind):
+    scenario = twin.scenario(replicates=5, **KINDS[kind] | {"frames": 3})
+    result = fmie.run(scenario).isel(replicate=4)
+    model, frames = fmie.MemoryNetwork(scenario, replicate=4), []
+    for time in (0, 10, 20):
+        model.run_for(time - model.time)
+        frames.append([[model.need, model.baseline_need], [model.ages, model.baseline_ages]])
+    need, age = np.moveaxis(frames, 0, 2)
+    np.testing.assert_allclose(result.run_need, need.mean(axis=(1, 2)), rtol=1e-9)
+    np.testing.assert_allclose(result.run_need_ratio, (need[0] / need[1]).mean(), rtol=1e-9)
+    np.testing.assert_allclose(result.run_age, age.mean(axis=(1, 2)), rtol=1e-9)
+
+
+def test_need_that_would_take_days_is_refused_at_once():
+    with pytest.raises(fmie.InputError, match=r"hours of one core to compute need.*raise memory\.b"):
+        fmie.run(fmie.load_scenario("everyday", {"memory.b": 0.01}))
+    limits.check_limits(prepare(fmie.load_scenario("everyday", {"memory.b": 0.01, "record": "age"})))
+
+
+@pytest.mark.parametrize(("choice", "shown"), [(True, True), (False, False)])
+def test_progress_may_be_true_or_false(choice, shown, capsys):
+    fmie.run({"record": []}, progress=choice)
+    assert ("Simulating" in capsys.readouterr().err) == shown
 
 
 def test_frames_and_duration_do_not_change_what_happens():

@@ -1,0 +1,44 @@
+"""The starting graph, so that a result can be drawn without its input files."""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from fmie.experiment.recording import Recorder
+from fmie.process.interventions import rewire
+from fmie.results.variables import labelled
+from fmie.support.arrays import Floats, Ints
+from fmie.support.compiling import cached_kernel
+
+
+class Graph(Recorder):
+    """Records `pagerank`, `component`, `end_component` and the `link_` variables."""
+
+    def variables(self) -> dict[str, Any]:
+        topology, links = self.setup.topology, self.setup.topology.connectivity
+        pairs, weights = np.empty((2, topology.link_count), np.int32), np.empty(topology.link_count)
+        _list_links(links.indptr, links.indices, links.data, pairs, weights)
+        arrays = {
+            "pagerank": topology.pagerank.copy(),
+            "component": topology.component.copy(),
+            "link_source": pairs[0],
+            "link_target": pairs[1],
+            "link_weight": weights,
+        }
+        if changes := sorted(self.setup.scenario.interventions, key=lambda change: change.time):
+            for change in changes:
+                links = rewire(links, change, topology) if change.time <= self.setup.duration else links
+            arrays["end_component"] = connected_components(links, directed=False)[1]
+        return labelled(arrays)
+
+
+@cached_kernel(boundscheck=True)
+def _list_links(offsets: Ints, neighbours: Ints, data: Floats, pairs: Ints, weights: Floats) -> None:
+    """The upper triangle. scipy's `triu` takes longer than a use takes to cross the graph."""
+    link = 0
+    for memory in range(len(offsets) - 1):
+        for position in range(offsets[memory], offsets[memory + 1]):
+            if neighbours[position] > memory:
+                pairs[0, link], pairs[1, link], weights[link] = memory, neighbours[position], data[position]
+                link += 1
