@@ -11,11 +11,12 @@ from numba.core.caching import FunctionCache
 type Compiler = Callable[[Callable[..., Any]], Any]
 
 
-def cached_kernel(*signature: Any, **options: Any) -> Compiler:
+def cached_kernel(signature: Any = None, **options: Any) -> Compiler:
     """`njit` without the GIL, for a kernel that calls none in another file. It is cached where it can be."""
 
     def compile_kernel(function: Callable[..., Any]) -> Any:
-        return njit(*signature, cache=_has_cache_folder(function), nogil=True, **options)(function)
+        settings: dict[str, Any] = {"cache": _has_cache_folder(function), "nogil": True} | options
+        return njit(signature, **settings)(function)
 
     return compile_kernel
 
