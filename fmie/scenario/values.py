@@ -71,4 +71,5 @@ class AbsentRule:
         return f"<Python rule {self.name}>"
 
     def __call__(self, *states: Any) -> NoReturn:
+        """Refuse to run."""
         raise InputError(f"meetings.rule: the code of {self} was not saved. Give the rule again.")

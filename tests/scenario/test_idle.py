@@ -8,6 +8,8 @@ from pathlib import Path
 
 import pytest
 
+import fmie
+from fmie.experiment.summary import summarize
 from fmie.scenario import Scenario, as_stored, bundled_scenarios, idle_keys, load_scenario, parse_assignment
 from fmie.scenario.load import scenario_text
 from fmie.support.errors import InputError
@@ -22,7 +24,7 @@ CASES = [
     ("uses.walk_rate", {"uses.walk_rate": 0, "uses.environment": "steady"}, {"uses.environment": "walk"}),
     ("uses.until", {"uses.until": 5}, {"uses.environment": "steady"}),
     ("uses.until", {"uses.until": 25, "uses.environment": "steady"}, {"duration": 40}),
-    ("uses.environment", {"uses.environment": "steady", "uses.until": 0, "memory.age": 0}, {"memory.age": 9}),
+    ("uses.environment", {"uses.environment": "steady", "uses.until": -100}, {"memory.age": 200}),
     ("uses.script", {"uses.script": LATE_USE}, {"duration": 40}),
     ("uses.end", {"uses.end": 5}, {"uses.log": "uses.csv"}),
     ("uses.encoding", {"uses.encoding": "cp1252"}, {"uses.log": "uses.csv"}),
@@ -138,3 +140,22 @@ def test_the_file_is_named_for_its_own_keys_only():
     idle = idle_keys(load_scenario("s.toml", {"uses.walk_rate": 1}))
     assert re.match(r"s\.toml: uses\.until .* To cut the log, set uses\.end", idle["uses.until"])
     assert idle["uses.walk_rate"].startswith("uses.walk_rate")
+
+
+@pytest.mark.parametrize(("key", "keys", "remedy"), CASES)
+def test_a_run_refuses_the_key_and_is_the_same_without_it(key, keys, remedy):
+    with pytest.raises(InputError, match=f"{key} has no effect"):
+        fmie.run(short(keys))
+    with_key, without = (fmie.run(as_stored(short(keys).changed(change))) for change in ({}, {key: None}))
+    assert with_key[list(without)].equals(without)
+
+
+def test_a_stored_result_with_idle_keys_opens_and_replays():
+    keys = {"uses.walk_rate": 3, "scoring.top": 1, "meetings.tolerance": 5, "interventions": [CUT]}
+    result = fmie.run(as_stored(short(keys)))
+    fmie.save_result(result, "saved", report=False)
+    assert summarize(fmie.open_result("saved")) == summarize(result)
+    assert fmie.run("saved").equals(result)
+    assert fmie.run("saved/scenario.toml").equals(result)
+    with pytest.raises(InputError, match=r"^uses\.until has no effect[^\n]*$"):
+        fmie.run(load_scenario("saved", {"uses.until": 1}))
