@@ -11,7 +11,7 @@ from .burrell.estimate import need_many as need_many
 from .burrell.estimate import posterior as posterior
 from .burrell.sampler import sample_need as sample_need
 from .experiment.run import run as run
-from .fitting.run import fit as fit
+from .outputs.fit import fit as fit
 from .outputs.run_folder import open_result as open_result
 from .outputs.run_folder import save_result as save_result
 from .scenario import Scenario as Scenario

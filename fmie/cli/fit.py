@@ -25,11 +25,14 @@ def fit(
     checked = load_scenario(scenario, dict(map(parse_assignment, assignments or [])))
     folder = unused_folder(f"{checked.name}-fit") if out is None else user_path(out)
     with output_folder(folder, overwrite) as staging, progress_display() as progress:
-        from fmie.fitting import run, wording
+        from fmie.fitting.logs import wording
+        from fmie.outputs.fit import fit as fit_scenario
 
-        found = run.fit(checked, train=train, jobs=jobs, progress=progress)
+        found = fit_scenario(checked, train=train, jobs=jobs, progress=progress)
         progress("Saving", 0)
-        found.write(staging)
+        from fmie.outputs.fit_folder import write_fit
+
+        write_fit(found, staging)
     say_sentences(wording.opening(found))
     say("\n".join(["", *wording.tables(found), ""]))
     say_sentences(wording.findings(found))

@@ -4,6 +4,7 @@ import numpy as np
 import psutil
 
 from fmie.burrell import reading_seconds
+from fmie.prediction.windows import check_scored_run
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
 from fmie.scenario.rules import properties_of
@@ -65,6 +66,7 @@ def result_bytes(setup: Setup) -> int:
 
 def check_limits(setup: Setup) -> None:
     """Raise InputError, with the estimate and the key to change, if the run is beyond this machine."""
+    check_scored_run(setup)
     scenario, memories = setup.scenario, len(setup.b)
     replicates, uses, meetings = scenario.replicates, expected_uses(setup), expected_meetings(setup)
     fewer_uses = (
@@ -104,8 +106,8 @@ def check_limits(setup: Setup) -> None:
             "Lower replicates or frames": replicates * (values + _STEPS_PER_REPLICATE),
         },
     )
-    if reads := {"need", "scores"} & set(scenario.record):
-        _check_need(setup, len(reads), fewer_uses + also)
+    if passes := ("need" in scenario.record) + 2 * ("scores" in scenario.record):  # scores have a control
+        _check_need(setup, passes, fewer_uses + also)
 
 
 def _check_need(setup: Setup, passes: int, remedy: str) -> None:

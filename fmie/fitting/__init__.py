@@ -1,1 +1,1 @@
-"""Fit need and its rivals on the earlier part of a use log, and compare them on the later part."""
+"""Fits of the model and its rivals to people's data. Each kind of data has a package; these only compute."""

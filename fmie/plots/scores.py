@@ -4,8 +4,8 @@ import numpy as np
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from scipy.special import betaincinv
 
+from fmie.fitting.logs import models
 from fmie.plots.drawing.style import (
     CONDITION_COLOURS,
     FAINT,
@@ -16,23 +16,37 @@ from fmie.plots.drawing.style import (
     plain_log_ticks,
     styled,
 )
-from fmie.prediction import models
-from fmie.prediction.wording import calibration_table, score_table
+from fmie.prediction import calibration_table, score_table
 from fmie.support.errors import InputError
 
 
 @styled
 def plot_calibration(result: xr.Dataset, ax: Axes | None = None) -> Figure:
-    """The share of memories that were used, against the chance they were given, with 95% binomial bars.
+    """Draw the share of memories that were used, against the chance they were given.
 
-    Of a fit's `scores`, it shows ACT-R, the fitted baseline and the fitted network.
+    Parameters
+    ----------
+    result : xarray.Dataset
+        A result that has scores, or the `scores` of a fit. Of those it shows the fitted network, the fitted
+        baseline and ACT-R.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        Its bars are the 95% limits of `fmie.prediction.calibration_table`.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run({"uses": {"environment": "burrell"}, "memory": {"b": 10}, "record": ["scores"]})
+    >>> fmie.plots.plot_calibration(result).savefig("calibration.png")
     """
-    if "log_loss" not in result:
-        raise InputError('This result has no scores. Run a scenario that has uses, with "scores" in record.')
-    ax = axes_or_new(ax, 5.2, 4.6)
     if "model" in result.dims:
         result = result.sel(model=[models.NETWORK, result.attrs["baseline"], models.ACT_R])
     table = calibration_table(result)
+    ax = axes_or_new(ax, 5.2, 4.6)
     # A bin in which hardly a use was expected or seen says nothing, and would stretch the axes.
     telling = table[table["count"] * np.maximum(table["predicted"], table["observed"]) >= 3]
     table = telling if len(telling) else table
@@ -40,10 +54,15 @@ def plot_calibration(result: xr.Dataset, ax: Axes | None = None) -> Figure:
     ceiling = min(1.15, 2 * table[["predicted", "observed"]].max(axis=None))
     ax.plot([floor, ceiling], [floor, ceiling], color=FAINT, linewidth=1.2, label="perfect calibration")
     for index, (name, rows) in enumerate(table.groupby(table.columns[0], sort=False)):
-        count, used = rows["count"], rows["count"] * rows["observed"]
-        low, high = (betaincinv(used + 0.5, count - used + 0.5, share) for share in (0.025, 0.975))
         colour = _colour(name)
-        ax.vlines(rows["predicted"], low, high, color=colour, linewidth=1, alpha=0.6)
+        ax.vlines(
+            rows["predicted"],
+            rows["observed_low"],
+            rows["observed_high"],
+            color=colour,
+            linewidth=1,
+            alpha=0.6,
+        )
         ax.plot(
             rows["predicted"],
             np.maximum(rows["observed"], floor),
@@ -56,7 +75,10 @@ def plot_calibration(result: xr.Dataset, ax: Axes | None = None) -> Figure:
             clip_on=False,
         )
     ax.set(xscale="log", yscale="log", xlim=(floor, ceiling), ylim=(floor, ceiling), title="Calibration")
-    ax.set(xlabel="Predicted chance of use in the next window", ylabel="Share that were used")
+    ax.set(
+        xlabel="Predicted chance of use in the next window",
+        ylabel="Share that were used (95% binomial interval)",
+    )
     plain_log_ticks(ax.xaxis)
     plain_log_ticks(ax.yaxis)
     ax.legend(loc="upper left")
@@ -65,14 +87,36 @@ def plot_calibration(result: xr.Dataset, ax: Axes | None = None) -> Figure:
 
 @styled
 def plot_comparison(scores: xr.Dataset, ax: Axes | None = None) -> Figure:
-    """Each model's gain over the fitted baseline, with its 95% interval, from a fit's `scores`."""
+    """Draw each model's gain over the fitted baseline, with its 95% interval.
+
+    Parameters
+    ----------
+    scores : xarray.Dataset
+        The `scores` of a fit.
+    ax : matplotlib.axes.Axes, optional
+        Where to draw. By default a new figure is made.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        The controls are drawn hollow.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> fit = fmie.fit({"uses": {"environment": "walk", "walk_rate": 3}})
+    >>> fmie.plots.plot_comparison(fit.scores).savefig("comparison.png")
+    """
+    if "model" not in getattr(scores, "dims", ()):
+        raise InputError("This figure compares the models of a fit. Pass fmie.fit(...).scores.")
     ax = axes_or_new(ax, 7.6, 4.6)
     table = score_table(scores)
     gain, low, high = (table[f"log_loss_gain{end}"] for end in ("", "_low", "_high"))
     colours = [_colour(name) for name in table["model"]]
     ax.axvline(0, color=MUTED, linewidth=0.8)
     ax.hlines(table.index, low, high, colors=colours)
-    ax.scatter(gain, table.index, c=colours, s=24, zorder=3)
+    faces = ["white" if name in models.CONTROLS else _colour(name) for name in table["model"]]
+    ax.scatter(gain, table.index, c=faces, edgecolors=colours, s=24, zorder=3)
     ax.set_yticks(table.index, table["model"])
     ax.invert_yaxis()
     # Gains of a hundredth of a bit matter, beside losses of a whole bit.
@@ -80,7 +124,9 @@ def plot_comparison(scores: xr.Dataset, ax: Axes | None = None) -> Figure:
     ax.xaxis.set_major_formatter(lambda x, _: f"{x:g}".replace("-", "−"))
     ax.grid(linewidth=0.4)
     ax.set_title("Prediction on the later part of the log")
-    ax.set_xlabel("Bits per use saved over the fitted baseline (logarithmic beyond ±0.01)")
+    ax.set_xlabel(
+        "Bits per use saved over the fitted baseline (logarithmic beyond ±0.01)\nLines are 95% intervals; hollow points are controls"
+    )
     return figure_of(ax)
 
 

@@ -1,18 +1,26 @@
-"""Intervals for scores whose windows depend on their neighbours, by the method of batch means."""
+"""95% intervals for a ratio of two sums, such as bits over uses, by the method of batch means.
+
+Neighbouring windows depend on each other, so only whole blocks of them count as independent, and so do whole
+replicates. With totals y and counts n in k such units, the ratio r = Σy / Σn has the variance
+k · var(y − r·n) / (Σn)², on k − 1 degrees of freedom. Where there are both blocks and replicates, the two
+variances add, and Satterthwaite's rule gives the degrees of freedom.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from fmie.support.arrays import Floats, Ints
 
 BLOCKS = 10
 LEVEL = 0.95
+ENDS = ("", "_low", "_high")
+"""What the names of a stored estimate and of its two limits end in."""
 
 
 class Interval(NamedTuple):
-    """An estimate and its 95% interval."""
+    """An estimate and its 95% interval. The limits are NaN where the data are too few to give them."""
 
     value: float
     low: float
@@ -24,21 +32,48 @@ def block_of(window: Ints, first: int, stop: int) -> Ints:
     return (window - first) * min(BLOCKS, stop - first) // (stop - first)
 
 
-def half_width(error: Floats | float, blocks: int = BLOCKS) -> Floats:
-    """Half the width of an interval whose standard error was taken from this many blocks."""
-    return stdtrit(blocks - 1, (1 + LEVEL) / 2) * error
+def in_blocks(values: Floats) -> Floats:
+    """Add up the windows (last axis) of each block."""
+    block = block_of(np.arange(values.shape[-1]), 0, values.shape[-1])
+    return np.add.reduceat(values, np.unique(block, return_index=True)[1], axis=-1)
+
+
+def half_width(error: Floats | float, freedom: float) -> Floats:
+    """Half the width of the interval for a standard error with these degrees of freedom."""
+    return stdtrit(freedom, (1 + LEVEL) / 2) * error
 
 
 def ratio_interval(totals: Floats, counts: Floats) -> Interval:
-    """Estimate Σ totals / Σ counts from their values in consecutive windows.
+    """Estimate Σ totals / Σ counts. Both are [window] or [replicate, window].
 
-    Only whole blocks are taken as independent, so runs of good or bad windows widen the interval.
+    An axis of length 1 adds no error.
     """
     ratio = float(totals.sum() / counts.sum())
-    block = block_of(np.arange(len(totals)), 0, len(totals))
-    if np.count_nonzero(np.bincount(block, counts)) < 2:
+    totals, counts = (in_blocks(np.atleast_2d(each)) for each in (totals, counts))
+    units = [(totals.sum(axis), counts.sum(axis)) for axis in (0, 1) if counts.shape[1 - axis] > 1]
+    if not units or any(np.count_nonzero(n) < 2 for _, n in units):
         return Interval(ratio, np.nan, np.nan)
-    residuals = np.bincount(block, totals - ratio * counts)
-    error = np.sqrt(len(residuals) * residuals.var(ddof=1)) / counts.sum()
-    half = float(half_width(error, len(residuals)))
+    variances = np.array([len(n) * np.var(y - ratio * n, ddof=1) for y, n in units]) / counts.sum() ** 2
+    if not variances.any():
+        return Interval(ratio, ratio, ratio)
+    freedom = 1 / sum((variances / variances.sum()) ** 2 / [len(n) - 1 for _, n in units])
+    half = float(half_width(np.sqrt(variances.sum()), freedom))
     return Interval(ratio, ratio - half, ratio + half)
+
+
+def share_interval(hits: Floats, tries: Floats) -> Interval:
+    """`ratio_interval` for a share, which stays within 0 and 1 and has a width even without a hit.
+
+    It is Wilson's interval for as many independent tries as would give the same error, or for all of them
+    if that is fewer.
+    """
+    share, _, high = ratio_interval(hits, tries)
+    if np.isnan(high):
+        return Interval(share, np.nan, np.nan)
+    pull = ndtri((1 + LEVEL) / 2) ** 2 / tries.sum()
+    if 0 < share < 1:
+        pull = max(pull, (high - share) ** 2 / (share * (1 - share)))
+    centre, half = share + pull / 2, np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    return Interval(
+        share, *np.clip([(centre - half) / (1 + pull), (centre + half) / (1 + pull)], 0, 1).tolist()
+    )

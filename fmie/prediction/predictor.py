@@ -27,10 +27,12 @@ class Cells:
 
     @property
     def stop(self) -> int:
+        """The memory after the last."""
         return self.first + len(self.offsets) - 1
 
     @property
     def memory(self) -> Ints:
+        """The memory of each cell."""
         return np.repeat(np.arange(self.first, self.stop), np.diff(self.offsets))
 
     def part(self, memories: range) -> "Cells":

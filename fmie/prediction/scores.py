@@ -10,7 +10,7 @@ from functools import reduce
 import numpy as np
 import xarray as xr
 
-from fmie.prediction.intervals import Interval, ratio_interval
+from fmie.prediction.intervals import ENDS, Interval, ratio_interval, share_interval
 from fmie.support.arrays import Flags, Floats
 
 LOWEST, HIGHEST = -40.0, 4.0
@@ -83,7 +83,7 @@ def _tie_breaks(memories: range) -> Floats:
 
 @dataclass(frozen=True)
 class Scores:
-    """One model's totals in each window. Those of replicates add up."""
+    """One model's totals, by [window] or by [replicate, window]. A column may also stand for many windows."""
 
     bits: Floats
     uses: Floats
@@ -98,18 +98,10 @@ class Scores:
         hits = whole.leaders_used.sum(axis=0, dtype=float)
         return cls(whole.bits, whole.uses, hits, np.full_like(hits, len(whole.leaders)), whole.calibration)
 
-    def pooled(self, replicates: int) -> "Scores":
-        """Add up replicates that were scored side by side, each with its own run of windows."""
-        bits, uses, hits, picks = (
-            x.reshape(replicates, -1).sum(axis=0) for x in (self.bits, self.uses, self.hits, self.picks)
-        )
-        return Scores(bits, uses, hits, picks, self.calibration)
-
-    def __add__(self, other: "Scores") -> "Scores":
-        return Scores(*(mine + vars(other)[name] for name, mine in vars(self).items()))
-
-    def __truediv__(self, count: int) -> "Scores":
-        return Scores(*(total / count for total in vars(self).values()))
+    def log_loss(self) -> Interval:
+        """The bits lost per use."""
+        value, low, high = ratio_interval(self.bits, self.uses)
+        return Interval(value, float(np.maximum(low, 0)), high)
 
     def log_loss_gain(self, reference: "Scores") -> Interval:
         """The bits per use saved, compared with another model of the same uses."""
@@ -117,18 +109,18 @@ class Scores:
 
 
 def score_dataset(
-    scores: Mapping[str, Scores], dim: str, reference: str, width: float, top: int
+    scores: Mapping[str, Scores], dim: str, reference: str, width: float, windows: int, top: int
 ) -> xr.Dataset:
     """The result variables for several models of the same uses. Gains are over the model `reference`."""
     base, models = scores[reference], scores.values()
     result = xr.Dataset(coords={dim: list(scores)})
     for name, meaning, intervals in (
-        ("log_loss", "log loss, bits per use", [ratio_interval(s.bits, s.uses) for s in models]),
+        ("log_loss", "log loss, bits per use", [s.log_loss() for s in models]),
         ("log_loss_gain", f"bits per use saved over: {reference}", [s.log_loss_gain(base) for s in models]),
         (
             "hit_rate",
             "share of the top picks that were used",
-            [ratio_interval(s.hits, s.picks) for s in models],
+            [share_interval(s.hits, s.picks) for s in models],
         ),
         (
             "hit_rate_gain",
@@ -142,7 +134,7 @@ def score_dataset(
     return result.assign(
         calibration_count=(
             (dim, "bin"),
-            np.ceil(count).astype(np.int64),
+            np.ceil(count.round(6)).astype(np.int64),
             {"long_name": "predictions in the bin"},
         ),
         calibration_predicted=(
@@ -152,11 +144,11 @@ def score_dataset(
         ),
         calibration_observed=((dim, "bin"), observed / filled, {"long_name": "share that were used"}),
         score_window=((), width, {"long_name": "length of a scored window"}),
-        score_windows=((), len(base.uses), {"long_name": "windows scored"}),
+        score_windows=((), windows, {"long_name": "windows scored"}),
         score_top=((), top, {"long_name": "memories picked in each window for the hit rate"}),
         score_uses=(
             (),
-            int(base.uses.sum()),
+            round(base.uses.sum()),
             {"long_name": "uses scored, at most one per memory and window"},
         ),
     )
@@ -164,6 +156,6 @@ def score_dataset(
 
 def interval_variables(name: str, meaning: str, dim: str, intervals: list[Interval]) -> xr.Dataset:
     """The variables NAME, NAME_low and NAME_high."""
-    parts = {"": meaning, "_low": f"{meaning}; lower 95% limit", "_high": f"{meaning}; upper 95% limit"}
-    columns = zip(parts.items(), np.transpose(intervals), strict=True)
-    return xr.Dataset({name + end: (dim, values, {"long_name": text}) for (end, text), values in columns})
+    meanings = meaning, f"{meaning}; lower 95% limit", f"{meaning}; upper 95% limit"
+    columns = zip(ENDS, np.transpose(intervals), meanings, strict=True)
+    return xr.Dataset({name + end: (dim, values, {"long_name": text}) for end, values, text in columns})

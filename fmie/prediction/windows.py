@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from fmie.burrell.histories import Histories
+from fmie.burrell import Histories
 from fmie.process.setup import Setup
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
 
 FEWEST_BY_DEFAULT, MOST_BY_DEFAULT = 50, 5000
-MOST_WINDOWS = 1_000_000
+MOST_WINDOWS, MOST_CELLS_IN_A_RUN = 1_000_000, 10**10
 CHUNK_CELLS = 250_000
 
 # Each window opens this share of its width early, so that a use stamped on its edge falls inside it, and
@@ -89,3 +89,9 @@ def check_cells(memories: int, windows: Windows, most: int) -> None:
             f"{memories * windows.count:,} predictions, and the limits are {MOST_WINDOWS:,} windows and "
             f"{most:,} predictions. Set a longer window, or use a smaller graph or a shorter time."
         )
+
+
+def check_scored_run(setup: Setup) -> None:
+    """Refuse a run whose scores, if it records them, take too many predictions."""
+    if "scores" in setup.scenario.record:
+        check_cells(len(setup.b) * setup.scenario.replicates, Windows.of(setup), MOST_CELLS_IN_A_RUN)

@@ -87,6 +87,7 @@ VARIABLES: dict[str, Variable] = {
     "event_source": Variable(_EVENT, "the memory that gave it, by position, or -1 for a use", "events"),
     **_score("log_loss", "log loss, bits per use"),
     **_score("log_loss_gain", "bits per use saved over: baseline"),
+    **_score("log_loss_gain_control", "bits per use saved over: the network on shuffled uses"),
     **_score("hit_rate", "share of the top picks that were used"),
     **_score("hit_rate_gain", "rise in hit rate over: baseline"),
     "calibration_count": Variable(_BINS, "predictions in the bin", "scores"),

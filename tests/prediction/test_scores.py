@@ -4,11 +4,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import signal, stats
 
-from fmie.burrell.histories import Histories
+from fmie.burrell import Histories
+from fmie.prediction import calibration_table, score_table
 from fmie.prediction.intervals import Interval, ratio_interval
 from fmie.prediction.scores import Scores, Tally, score_dataset
 from fmie.prediction.windows import Windows, default_width
-from fmie.prediction.wording import calibration_table, score_table, verdict
+from fmie.prediction.wording import verdict
 
 
 def scores_of(chance, used, top, size):
@@ -41,7 +42,7 @@ def test_the_true_chances_are_calibrated_and_beat_distorted_ones():
     chance = 10 ** rng.uniform(-3, -0.5, (500, 200))
     used = rng.random(chance.shape) < chance
     scores = {"true": scores_of(chance, used, 10, 100), "doubled": scores_of(2 * chance, used, 10, 100)}
-    result = score_dataset(scores, "model", "doubled", 1.0, 10)
+    result = score_dataset(scores, "model", "doubled", 1.0, 200, 10)
     table = score_table(result).set_index("model")
     assert table.loc["true", "log_loss_gain_low"] > 0
     assert table.loc["true", "hit_rate_gain"] == 0

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import optimize, sparse
 
-from fmie.fitting.link import linked_loss
-from fmie.fitting.study import Readings, Study
+from fmie.fitting.logs.link import linked_loss
+from fmie.fitting.logs.study import Readings, Study
 from fmie.prediction.windows import CHUNK_CELLS
 from fmie.retrieval.context import CueStrengths
 from fmie.topology import Topology

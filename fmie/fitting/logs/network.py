@@ -5,24 +5,26 @@ therefore searched on a ladder. On one set of meetings it is smooth in the coupl
 """
 
 import math
-from dataclasses import replace
-from functools import lru_cache, partial
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
 
 from fmie.burrell import Histories
-from fmie.fitting.estimation import Estimate, cautious_half_width
-from fmie.fitting.link import fit_link
-from fmie.fitting.study import Study
+from fmie.experiment.shuffled_control import control_histories
+from fmie.fitting.logs.estimation import cautious_half_width
+from fmie.fitting.logs.link import fit_link
+from fmie.fitting.logs.study import Study
+from fmie.fitting.parameters import Estimate
 from fmie.prediction.predictor import Predictor, need_predictor
 from fmie.prediction.scores import surprise
-from fmie.prediction.watching import Done, watched
 from fmie.process.histories import replicate_histories
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
 from fmie.support.arrays import Flags, Floats
+from fmie.support.progress import Done, watched
 
 MOST_MEETINGS = 8_000_000
 """Over the whole log. Each may add an event to a history, so this bounds memory."""
@@ -37,30 +39,47 @@ _LEAST_MARGIN = 3.0
 
 
 class Trial(NamedTuple):
+    """A rate and a coupling that were tried. Trials sort by their loss."""
+
     loss: float
     rate: float
     coupling: float
 
 
 class NetworkFit(NamedTuple):
+    """The best rate and coupling, and the best rate at a coupling of 1."""
+
     rate: Estimate
     coupling: Estimate
     rate_at_full_coupling: float
 
 
-def network_predictor(study: Study, setup: Setup, rate: float, coupling: float) -> Predictor:
-    """Hold the meetings at this rate, and predict from the histories they leave."""
-    return need_predictor(_histories(setup, rate), setup.prior._replace(coupling=coupling), study.windows)
+@dataclass(frozen=True)
+class Network:
+    """Meetings on a log's uses, at any rate and coupling. `setup` holds the uses and the fitted baseline."""
+
+    study: Study
+    setup: Setup
+    shuffles_uses: bool = False
+    """Whether this is the control, whose revivals come from shuffled uses."""
+
+    def histories(self, rate: float) -> Histories:
+        """What the meetings leave at this rate."""
+        scenario = self.setup.scenario.changed({"meetings.rate": rate, "meetings.coupling": 1})
+        setup = replace(self.setup, scenario=scenario)
+        if not self.shuffles_uses:
+            return replicate_histories(setup).network
+        cut = float(self.study.windows.opening(np.array(self.study.split))) - setup.age
+        return control_histories(setup, range(1), [setup.given], cut)
+
+    def predictor(self, histories: Histories, coupling: float) -> Predictor:
+        """Need from such histories, at this coupling."""
+        return need_predictor(histories, self.setup.prior._replace(coupling=coupling), self.study.windows)
 
 
-def _histories(setup: Setup, rate: float) -> Histories:
-    scenario = setup.scenario.changed({"meetings.rate": rate, "meetings.coupling": 1})
-    return replicate_histories(replace(setup, scenario=scenario)).network
-
-
-def fit_network(study: Study, setup: Setup, done: Done) -> NetworkFit:
-    """Search on the earlier part, with a fresh link for each trial. `setup` holds the fitted baseline."""
-    trials, rates = _Trials(study, setup), _rates(study, setup)
+def fit_network(network: Network, done: Done) -> NetworkFit:
+    """Search on the earlier part, with a fresh link for each trial."""
+    trials, rates = _Trials(network), _rates(network.study, network.setup)
     trials.attempt(rates[0], 0.0)
     for rate in watched(rates, len(rates) + 2, done):
         for coupling in _COUPLINGS:
@@ -81,7 +100,7 @@ def fit_network(study: Study, setup: Setup, done: Done) -> NetworkFit:
         )
         _, rate, coupling = trials.best
     else:
-        rate = setup.scenario.meetings.rate
+        rate = network.setup.scenario.meetings.rate
 
     rate_range, coupling_range = trials.plausible_ranges()
     return NetworkFit(
@@ -94,11 +113,11 @@ def fit_network(study: Study, setup: Setup, done: Done) -> NetworkFit:
 class _Trials:
     """The rates and couplings tried so far, each with the loss of every cell in one sample."""
 
-    def __init__(self, study: Study, setup: Setup) -> None:
-        self._study, self._prior = study, setup.prior
+    def __init__(self, network: Network) -> None:
+        self._network, study = network, network.study
         self._sample = study.draw_for_search(_SEARCH_BUDGET, overhead=study.split * _ADOPTION_COST)
-        earlier = replace(setup, duration=study.split * study.windows.width)
-        self._histories = lru_cache(1)(partial(_histories, earlier))
+        earlier = replace(network.setup, duration=study.split * study.windows.width)
+        self._histories = lru_cache(1)(replace(network, setup=earlier).histories)
         self.losses: dict[Trial, Floats] = {}
 
     @property
@@ -106,8 +125,8 @@ class _Trials:
         return min(self.losses)
 
     def attempt(self, rate: float, coupling: float) -> float:
-        sample, prior = self._sample, self._prior._replace(coupling=coupling)
-        score = self._study.predict(need_predictor(self._histories(rate), prior, self._study.windows), sample)
+        sample, predictor = self._sample, self._network.predictor(self._histories(rate), coupling)
+        score = self._network.study.predict(predictor, sample)
         terms = sample.weight * surprise(fit_link(score, sample)(score), sample.used)
         self.losses[Trial(float(terms.sum()), rate, coupling)] = terms
         return float(terms.sum())

@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from fmie.fitting.baseline import baseline_predictor
-from fmie.fitting.cueing import read_context
-from fmie.fitting.link import fit_link
-from fmie.fitting.network import network_predictor
-from fmie.fitting.rivals import Rivals
-from fmie.fitting.study import Study
+from fmie.fitting.logs.baseline import baseline_predictor
+from fmie.fitting.logs.cueing import read_context
+from fmie.fitting.logs.link import fit_link
+from fmie.fitting.logs.network import Network
+from fmie.fitting.logs.rivals import Rivals
+from fmie.fitting.logs.study import Study
 from fmie.prediction.windows import Windows
 from fmie.process.histories import replicate_histories
 from fmie.process.setup import Uses, prepare
@@ -30,13 +30,13 @@ def readings(seed, age, whole_days):
     setup = replace(setup, given=Uses(memory, np.floor(time) if whole_days else time))
     uses, windows = replicate_histories(setup).baseline, Windows(1.0, END, age)
     study = Study(windows, windows.used(uses), SPLIT, top=5, seed=0, threads=1)
-    rivals = Rivals(study, uses)
+    rivals, network = Rivals(study, uses), Network(study, setup)
     predictors = {
         "frequency": rivals.fit_frequency()[0],
         "recency": rivals.recency,
         "ACT-R": rivals.fit_lagged_activation()[0],
-        "baseline": baseline_predictor(uses, np.ones(22), windows, 2, 100, 2.5, 0.04),
-        "network": network_predictor(study, setup, 5.0, 0.5),
+        "baseline": baseline_predictor(uses, np.ones(22), windows, (2, 100, 2.5, 0.04)),
+        "network": network.predictor(network.histories(5.0), 0.5),
     }
     found = {name: study.read(predictor, lambda done: None) for name, predictor in predictors.items()}
     return study, found | {"context": read_context(study, setup.topology)}

@@ -1,20 +1,19 @@
 """One log, split in two, on which every model is fitted and judged in the same way."""
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from fmie.fitting.link import fit_link, total_loss
-from fmie.fitting.sample import Sample, draw_sample, memory_chances
+from fmie.fitting.logs.link import fit_link, total_loss
+from fmie.fitting.logs.sample import Sample, draw_sample, memory_chances
 from fmie.prediction.predictor import Predictor
 from fmie.prediction.scores import Scores, Tally
-from fmie.prediction.watching import Done, watched
 from fmie.prediction.windows import Windows, chunks
 from fmie.support.arrays import Floats, Ints
+from fmie.support.progress import Done, watched
+from fmie.support.threads import ordered_map
 
 LINK_CELLS, SEARCH_CELLS = 400_000, 60_000
 """The silent cells in a sample."""
@@ -31,6 +30,8 @@ class Readings(NamedTuple):
 
 
 class Judged(NamedTuple):
+    """How a model did on each part of the log."""
+
     scores: Scores
     earlier_loss: float
     """Bits per use on the earlier part, which is all that a choice among models may go by."""
@@ -38,6 +39,8 @@ class Judged(NamedTuple):
 
 @dataclass
 class Study:
+    """Which memories (rows) were `used` in which windows, and the samples of the earlier part that are fitted."""
+
     windows: Windows
     used: sparse.csr_array
     split: int
@@ -47,10 +50,6 @@ class Study:
     threads: int
 
     def __post_init__(self) -> None:
-        # One pool serves the whole fit, since the allocator may keep a heap for every thread it has seen.
-        self._map: Callable[..., Iterator[Any]] = map
-        if self.threads > 1:
-            self._map = ThreadPoolExecutor(self.threads).map
         self.memories = self.used.shape[0]
         self.later = range(self.split, self.windows.count)
         self.earlier_used = self.used[:, : self.split]
@@ -70,7 +69,7 @@ class Study:
         cells = sample.cells
         cuts = np.unique([0, *np.searchsorted(cells.offsets, np.linspace(0, len(cells.window), 5)[1:])])
         parts = map(cells.part, map(range, cuts[:-1], cuts[1:]))
-        return np.concatenate(list(self._map(predictor, parts)))
+        return np.concatenate(list(ordered_map(predictor, parts, self.threads)))
 
     def read(self, predictor: Predictor, done: Done) -> Readings:
         """Read the sample and the whole later part in one pass, so that each history is filtered once."""
@@ -83,7 +82,7 @@ class Study:
             return score[~is_later]
 
         parts = self._chunks()
-        earlier = list(watched(self._map(read_some, parts), len(parts), done))
+        earlier = list(watched(ordered_map(read_some, parts, self.threads), len(parts), done))
         return Readings(np.concatenate(earlier), later)
 
     def judge(self, readings: Readings) -> Judged:
@@ -97,7 +96,7 @@ class Study:
 
         bits = total_loss(link(readings.earlier), self.sample) / np.log(2)
         return Judged(
-            Scores.of(self._map(tally, self._chunks()), self.top),
+            Scores.of(ordered_map(tally, self._chunks(), self.threads), self.top),
             bits / self.sample.used.sum(),
         )
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from fmie.fitting.link import fit_link, linked_loss, total_loss
-from fmie.fitting.sample import draw_sample, memory_chances
+from fmie.fitting.logs.link import fit_link, linked_loss, total_loss
+from fmie.fitting.logs.sample import draw_sample, memory_chances
 from fmie.prediction.predictor import Cells
 from fmie.prediction.scores import chance
 

@@ -1,16 +1,17 @@
-"""Fit the baseline's four parameters."""
+"""The baseline as a predictor, and the fit of its four parameters v, b, α and β."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from fmie.burrell import Histories, Prior
-from fmie.fitting.estimation import Estimate, estimate
-from fmie.fitting.study import Study
+from fmie.fitting.logs.estimation import estimate
+from fmie.fitting.logs.study import Study
+from fmie.fitting.parameters import Estimate
 from fmie.prediction.predictor import Predictor, need_predictor
-from fmie.prediction.watching import Done, part_of
 from fmie.prediction.windows import Windows
 from fmie.support.arrays import Floats
+from fmie.support.progress import Done, part_of
 
 _FIRST_BUDGET, _SEARCH_BUDGET = 8_000, 90_000
 """In uses. The long way from a first guess is covered on a small sample."""
@@ -18,9 +19,10 @@ _CAP_SHARPNESS = 16
 
 
 def baseline_predictor(
-    uses: Histories, spread: Floats, windows: Windows, v: float, b: float, alpha: float, beta: float
+    uses: Histories, spread: Floats, windows: Windows, values: Iterable[float]
 ) -> Predictor:
-    """The baseline. Each memory's own b is b times its `spread`."""
+    """The baseline, for `values` in the order v, b, α, β. Each memory's own b is b times its `spread`."""
+    v, b, alpha, beta = values
     return need_predictor(uses._replace(b=b * spread), Prior(v, alpha, beta), windows)
 
 
@@ -44,7 +46,7 @@ def fit_baseline(
         sample = study.draw_for_search(budget)
 
         def predict(values: Floats) -> Floats:
-            log_hazard = study.predict(baseline_predictor(uses, spread, study.windows, *values), sample)
+            log_hazard = study.predict(baseline_predictor(uses, spread, study.windows, values), sample)
             return _capped(log_hazard) if is_capped else log_hazard
 
         return estimate(predict, sample, starts, bounds, done)

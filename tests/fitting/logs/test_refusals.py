@@ -7,7 +7,7 @@ from typer.testing import CliRunner
 
 import fmie
 from fmie.cli.app import app
-from fmie.fitting.split import check_recorded, first_later_window
+from fmie.fitting.logs.split import check_recorded, first_later_window
 from fmie.prediction.windows import Windows
 from fmie.process.setup import prepare
 from fmie.support.errors import InputError

@@ -10,16 +10,20 @@ SHUFFLED_CONTEXT = "baseline, shuffled context"
 FULL_NETWORK = "network, full coupling"
 NETWORK = "network, fitted coupling"
 SHUFFLED_NETWORK = "network, shuffled graph"
+SHUFFLED_USES = "network, shuffled uses"
 
-_PRIORS = {"uniform": "uniform", "pagerank": "PageRank"}
+PRIORS = {"uniform": "uniform", "pagerank": "PageRank"}
+"""Each value of `memory.prior`, as the table spells it."""
 
 
 def paper(prior: str) -> str:
-    return f"baseline, paper, {_PRIORS[prior]}"
+    """The baseline with Anderson & Milson's parameters."""
+    return f"baseline, paper, {PRIORS[prior]}"
 
 
 def fitted(prior: str) -> str:
-    return f"baseline, fitted, {_PRIORS[prior]}"
+    """The baseline with fitted parameters."""
+    return f"baseline, fitted, {PRIORS[prior]}"
 
 
 IN_ORDER = (
@@ -28,13 +32,15 @@ IN_ORDER = (
     ACT_R,
     LAGGED_ACT_R,
     ACT_R_CONTEXT,
-    *map(paper, _PRIORS),
-    *map(fitted, _PRIORS),
+    *map(paper, PRIORS),
+    *map(fitted, PRIORS),
     CONTEXT,
     SHUFFLED_CONTEXT,
     FULL_NETWORK,
     NETWORK,
     SHUFFLED_NETWORK,
+    SHUFFLED_USES,
 )
-FITTED_NEED = (*map(fitted, _PRIORS), CONTEXT, FULL_NETWORK, NETWORK)
+CONTROLS = SHUFFLED_CONTEXT, SHUFFLED_NETWORK, SHUFFLED_USES
+FITTED_NEED = (*map(fitted, PRIORS), CONTEXT, FULL_NETWORK, NETWORK)
 """Those that may be put up against ACT-R."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse
 
-from fmie.fitting.sample import Sample
+from fmie.fitting.logs.sample import Sample
 from fmie.prediction.scores import HIGHEST, LOWEST, surprise
 from fmie.support.arrays import Flags, Floats
 
@@ -21,6 +21,8 @@ _LEVEL_VARIANCE, _SLOPE_VARIANCE, _BEND_VARIANCE = 100.0, 1.0, 0.5
 
 @dataclass(frozen=True)
 class Link:
+    """A map from scores to log hazards: the `corrections` at the `knots`, and their slope beyond those."""
+
     knots: Floats
     corrections: Floats
     outer_slope: float

@@ -2,9 +2,10 @@ import numpy as np
 import pytest
 from scipy import optimize, sparse
 
-from fmie.fitting.estimation import Estimate, estimate
-from fmie.fitting.link import total_loss
-from fmie.fitting.sample import draw_sample
+from fmie.fitting.logs.estimation import estimate
+from fmie.fitting.logs.link import total_loss
+from fmie.fitting.logs.sample import draw_sample
+from fmie.fitting.parameters import Estimate
 
 TRUTH = {"v": 0.8, "b": 80.0}
 WIDE = {"v": (0.01, 100), "b": (0.1, 1e5)}
@@ -33,14 +34,14 @@ def test_the_estimate_is_the_maximum_that_a_plain_search_finds():
 
 
 @pytest.mark.parametrize("share", [1.0, 0.5])
-def test_intervals_cover_and_are_under_twice_as_wide_as_need_be(share):
+def test_intervals_cover_and_are_not_needlessly_wide(share):
     found = np.array(
         [[each[:3] for each in fitted(*gamma_poisson(seed, share)).values()] for seed in range(50)]
     )
     value, low, high = np.log(np.moveaxis(found, 2, 0).clip(1e-9))
     truth = np.log(list(TRUTH.values()))
     assert np.mean((low < truth) & (truth < high)) > 0.95 - 2.5 * np.sqrt(0.95 * 0.05 / 50)
-    assert (np.median(high - low, axis=0) < 2 * 2 * 1.96 * value.std(axis=0)).all()
+    assert (np.median(high - low, axis=0) < 1.6 * 2 * 1.96 * value.std(axis=0)).all()
 
 
 def test_a_bound_is_reported():

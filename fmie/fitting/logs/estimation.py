@@ -3,20 +3,17 @@
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from itertools import count
-from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, sparse
 
-from fmie.fitting.link import slope, total_loss
-from fmie.fitting.sample import Sample
+from fmie.fitting.logs.link import slope, total_loss
+from fmie.fitting.logs.sample import Sample
+from fmie.fitting.parameters import Estimate
 from fmie.prediction.intervals import block_of, half_width
 from fmie.prediction.scores import HIGHEST, LOWEST
-from fmie.prediction.watching import Done
 from fmie.support.arrays import Floats
-
-POOR_RATIO = 10
-"""A parameter is poorly determined if the ends of its interval differ by more than this factor."""
+from fmie.support.progress import Done
 
 _DIFFERENCE_STEP = 0.15
 """In logs. It is long so that true slopes dwarf the errors of the need core's rough precision."""
@@ -24,22 +21,6 @@ _ENOUGH_NATS = 0.01
 _MOST_STEPS = 25
 _LEASH = 4.0
 """Moving this far from the start, in logs, costs half a nat. It stops a drift along a flat ridge."""
-
-
-class Estimate(NamedTuple):
-    """A fitted parameter. An interval that runs out of the range searched ends at 0 or infinity."""
-
-    value: float
-    low: float
-    high: float
-    at_bound: bool
-
-    @property
-    def remark(self) -> str:
-        """What a reader should know before trusting the value, if anything."""
-        if self.at_bound:
-            return "at a bound"
-        return "poorly determined" if not self.high <= POOR_RATIO * self.low else ""
 
 
 def estimate(
@@ -109,7 +90,7 @@ def cautious_half_width(terms: Floats, sample: Sample) -> Floats:
         members = sparse.csr_array((np.ones(len(group)), (group, np.arange(len(group)))))
         sums = (members @ terms)[np.diff(members.indptr) > 0]
         if len(sums) > 1:
-            widths.append(half_width(np.sqrt(len(sums) * sums.var(axis=0, ddof=1)), len(sums)))
+            widths.append(half_width(np.sqrt(len(sums) * sums.var(axis=0, ddof=1)), len(sums) - 1))
     return np.max(widths, axis=0)
 
 

@@ -1,4 +1,4 @@
-"""`fmie.fit`: from a scenario with uses to fitted parameters and a comparison table."""
+"""The fit of a log, from a scenario with uses to fitted parameters and a comparison table."""
 
 from dataclasses import replace
 from numbers import Real
@@ -7,44 +7,36 @@ import numpy as np
 
 from fmie.burrell import Histories
 from fmie.experiment.limits import check_limits
-from fmie.fitting.comparison import Comparison
-from fmie.fitting.fitted import Fit
-from fmie.fitting.split import check_recorded, first_later_window
-from fmie.fitting.study import Study
+from fmie.fitting.logs.comparison import Comparison
+from fmie.fitting.logs.fitted import LogFit
+from fmie.fitting.logs.split import check_recorded, first_later_window
+from fmie.fitting.logs.study import Study
 from fmie.prediction.windows import Windows, check_cells
 from fmie.process.histories import replicate_histories
 from fmie.process.setup import Setup, Uses, prepare
-from fmie.scenario import Scenario, load_scenario
-from fmie.scenario.load import ScenarioSource
+from fmie.scenario import Scenario, idle_keys
 from fmie.support.errors import InputError
-from fmie.support.progress import Progress, no_progress
-from fmie.support.threads import thread_count
+from fmie.support.idle import refuse_idle
+from fmie.support.progress import Progress
 
 MOST_CELLS = 200_000_000
 
 
-def fit(
-    scenario: ScenarioSource, *, train: float = 0.7, jobs: int | None = None, progress: Progress | None = None
-) -> Fit:
-    """Fit the model and its rivals on the earlier part of a scenario's uses, and score the later part.
-
-    The earlier part is the windows that hold the first `train` share of the uses. An environment's uses are
-    those of replicate 0. `jobs` is the number of threads, and never changes the numbers. Writes no file.
-    """
-    threads, progress = thread_count(jobs), progress or no_progress
+def fit_log(scenario: Scenario, train: float, threads: int, progress: Progress) -> LogFit:
+    """Fit every model on the windows that hold the first `train` share of the uses, and score the rest."""
     if not (isinstance(train, Real) and 0 < train < 1):
         raise InputError(
             f"train is the share of uses to fit on. Give a number between 0 and 1, not {train!r}."
         )
-    checked = load_scenario(scenario)
-    _check_scenario(checked)
+    _check_scenario(scenario)
     progress("Reading", 0)
-    setup = prepare(checked)
+    setup = prepare(scenario)
+    refuse_idle(idle_keys(setup.scenario, setup.log, purpose="fit"))
     _check_graph(setup)
     windows = Windows.of(setup)
     check_cells(len(setup.b), windows, MOST_CELLS)
     if setup.log is not None and setup.shares_uses:
-        check_recorded(setup.log, windows)
+        check_recorded(setup.log, windows, train)
 
     quiet = replace(
         setup, scenario=setup.scenario.changed({"meetings.rate": 0, "replicates": 1, "frames": 2})
@@ -52,13 +44,13 @@ def fit(
     check_limits(quiet)
     uses = replicate_histories(quiet).baseline
     used = windows.used(uses)
-    split = first_later_window(used.sum(axis=0), train, windows)
-    study = Study(windows, used, split, checked.scoring.top, checked.seed, threads)
+    split = first_later_window(used.sum(axis=0), train, windows, setup.log is not None)
+    study = Study(windows, used, split, scenario.scoring.top, scenario.seed, threads)
     comparison = Comparison(study, _with_fixed_uses(setup, uses), uses, progress)
 
     changes = {key: estimate.value for key, estimate in comparison.estimates.items()}
     fitted = replace(setup, scenario=setup.scenario.changed(changes))
-    return Fit.of(fitted, study, comparison)
+    return LogFit.of(fitted, study, comparison)
 
 
 def _check_scenario(scenario: Scenario) -> None:
@@ -88,5 +80,5 @@ def _with_fixed_uses(setup: Setup, uses: Histories) -> Setup:
         return setup
     order = np.argsort(uses.time, kind="stable")
     memory = np.repeat(np.arange(len(uses.b)), np.diff(uses.offsets))
-    scenario = setup.scenario.changed({"uses.environment": "none", "uses.until": None, "uses.script": None})
+    scenario = setup.scenario.changed({"uses.environment": "none", "uses.script": None})
     return replace(setup, scenario=scenario, given=Uses(memory[order], uses.time[order] - setup.age))

@@ -13,29 +13,43 @@ from fmie.tables.clock import UNITS
 
 FEWEST_EARLIER_USES, FEWEST_LATER_USES = 100, 30
 
+_BEST_SHARE = 0.75
+"""About the share to fit on that asks for the fewest uses."""
 _PARTS = 100
 _UNRECORDED, _RECORDED = 0.03, 0.1
 """A stretch's uses as a share of the usual number: below the first it is taken as unrecorded."""
 _MOST_UNRECORDED = 0.1
 
 
-def first_later_window(uses: Ints, share: float, windows: Windows) -> int:
+def first_later_window(uses: Ints, share: float, windows: Windows, is_log: bool = True) -> int:
     """The window that follows those holding the first `share` of the uses, given the uses in each window."""
+    split, shortfall = _split(uses, share)
+    if not shortfall:
+        return split
+    remedy = "Use a longer log" if is_log else "Set a longer duration"
+    if not _split(uses, _BEST_SHARE)[1]:
+        remedy = f"Set train to {_BEST_SHARE}"
+    elif uses.sum() >= FEWEST_EARLIER_USES + FEWEST_LATER_USES:
+        remedy += f" or, if the times allow, a scoring.window shorter than {windows.width:g}"
+    raise InputError(f"The {'log' if is_log else 'run'} is too short to fit. {shortfall} {remedy}.")
+
+
+def _split(uses: Ints, share: float) -> tuple[int, str]:
+    """The first later window, and what the parts lack, if anything."""
     running = np.cumsum(np.append(0, uses))
     split = int(np.searchsorted(running, share * running[-1]))
     earlier, later = int(uses[1:split].sum()), int(uses[split:].sum())
-    parts = max(0, split - 1), windows.count - split
-    if earlier < FEWEST_EARLIER_USES or later < FEWEST_LATER_USES or min(parts) < BLOCKS:
-        raise InputError(
-            f"The log is too short to fit. It gives {earlier:,} uses in {parts[0]:,} windows to fit on, and "
-            f"{later:,} in {parts[1]:,} to score. The parts need {FEWEST_EARLIER_USES} and "
-            f"{FEWEST_LATER_USES} uses, and {BLOCKS} windows each; a memory counts once in a window. Use a "
-            f"longer log or, if its times allow, a scoring.window shorter than {windows.width:g}."
-        )
-    return split
+    parts = max(0, split - 1), len(uses) - split
+    if earlier >= FEWEST_EARLIER_USES and later >= FEWEST_LATER_USES and min(parts) >= BLOCKS:
+        return split, ""
+    return split, (
+        f"It gives {earlier:,} uses in {parts[0]:,} windows to fit on, and {later:,} in {parts[1]:,} to "
+        f"score. The parts need {FEWEST_EARLIER_USES} and {FEWEST_LATER_USES} uses, and {BLOCKS} windows "
+        "each; a memory counts once in a window."
+    )
 
 
-def check_recorded(log: UseLog, windows: Windows) -> None:
+def check_recorded(log: UseLog, windows: Windows, share: float = 0.7) -> None:
     """Refuse a log much of which is nearly empty."""
     span = windows.count * windows.width
     time, show = log.time[log.time <= span], partial(_as_in_log, log)
@@ -58,11 +72,19 @@ def check_recorded(log: UseLog, windows: Windows) -> None:
     dense = best[counts[best] >= _RECORDED * usual] if counts[best].max() >= usual else best
     inside = time[(time >= edges[dense[0]]) & (time <= edges[dense[-1] + 1])]
     start, end = np.quantile(inside, [0.005, 0.995], method="nearest")
+    kept = (log.time >= start) & (log.time <= end)
+    cells = np.unique([(log.time[kept] - start) // windows.width, log.memory[kept]], axis=1)
+    remedy = (
+        f"Set `start` and `end` under [uses] to a well-recorded part, such as start = {show(start)} and "
+        f"end = {show(end)}, which holds {kept.sum() / len(time):.0%} of the uses."
+    )
+    if shortfall := _split(np.bincount(cells[0].astype(int)), share)[1]:
+        remedy = (
+            f"Its best-recorded part, from {show(start)} to {show(end)}, is too short to fit. {shortfall}"
+        )
     raise InputError(
         f"{1 - recorded.mean():.0%} of the log's span has almost no uses. If nothing was recorded then, a "
-        "fit would mistake that for disuse. Set `start` and `end` under [uses] to a well-recorded part, "
-        f"such as start = {show(start)} and end = {show(end)}, which holds "
-        f"{np.mean((time >= start) & (time <= end)):.0%} of the uses."
+        f"fit would mistake that for disuse. {remedy}"
     )
 
 

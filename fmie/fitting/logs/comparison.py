@@ -3,28 +3,29 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
-
-from fmie.burrell import Histories
-from fmie.fitting.baseline import baseline_predictor, fit_baseline
-from fmie.fitting.cueing import read_context, with_context
-from fmie.fitting.estimation import Estimate
-from fmie.fitting.network import fit_network, network_predictor
-from fmie.fitting.rivals import Rivals
-from fmie.fitting.study import Judged, Readings, Study
-from fmie.prediction import models
+from fmie.burrell import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V, Histories
+from fmie.fitting.logs import models
+from fmie.fitting.logs.baseline import baseline_predictor, fit_baseline
+from fmie.fitting.logs.cueing import read_context, with_context
+from fmie.fitting.logs.network import Network, fit_network
+from fmie.fitting.logs.rivals import Rivals
+from fmie.fitting.logs.study import Judged, Readings, Study
+from fmie.fitting.parameters import Estimate
 from fmie.prediction.predictor import Predictor
+from fmie.process.priors import prior_rates
 from fmie.process.setup import Setup, prepare
-from fmie.scenario import Scenario
 from fmie.support.progress import Progress
 
 
 class Comparison:
-    """`setup` has fixed uses, and `uses` are their histories."""
+    """Every model of the table, fitted and judged. `setup` has fixed uses, and `uses` are their histories."""
 
     def __init__(self, study: Study, setup: Setup, uses: Histories, progress: Progress) -> None:
         self._study, self._setup, self._uses, self._progress = study, setup, uses, progress
         self._shuffled = setup.topology.shuffled(setup.scenario.seed)
+        links = setup.topology.connectivity
+        self.links_moved = 1 - links.astype(bool).multiply(self._shuffled.connectivity).nnz / links.nnz
+        """The share of the links that the shuffled graph lacks."""
         self.judged: dict[str, Judged] = {}
         self.values: dict[str, dict[str, float]] = {}
         """Each model's parameters."""
@@ -51,19 +52,18 @@ class Comparison:
         self._add_cued(models.ACT_R_CONTEXT, readings, self._context)
 
     def _add_baselines(self) -> None:
-        study, pagerank = self._study, self._setup.topology.pagerank
-        spreads = {"uniform": np.ones(len(pagerank)), "pagerank": 1 / (len(pagerank) * pagerank)}
-        paper = Scenario().memory.model_dump(include={"v", "b", "alpha", "beta"})
-        near = None
-        for prior, spread in spreads.items():
+        study, near = self._study, None
+        paper = {"v": DEFAULT_V, "b": DEFAULT_B, "alpha": DEFAULT_ALPHA, "beta": DEFAULT_BETA}
+        for prior in models.PRIORS:
+            spread = prior_rates(prior, 1.0, self._setup.topology.pagerank)
             predictor = partial(baseline_predictor, self._uses, spread, study.windows)
-            self._add(models.paper(prior), predictor(**paper), paper)
+            self._add(models.paper(prior), predictor(paper.values()), paper)
             name = models.fitted(prior)
             estimates = fit_baseline(
                 study, self._uses, spread, partial(self._progress, f"Fitting {name}"), near
             )
             values = {key: estimate.value for key, estimate in estimates.items()}
-            readings, near = self._add(name, predictor(**values), values), values.values()
+            readings, near = self._add(name, predictor(values.values()), values), values.values()
             if prior == self._setup.scenario.memory.prior:
                 self.estimates |= {f"memory.{key}": estimate for key, estimate in estimates.items()}
                 self._add_cued(models.CONTEXT, readings, self._context)
@@ -73,24 +73,29 @@ class Comparison:
         study, old = self._study, self._setup
         scenario = old.scenario.changed({key: estimate.value for key, estimate in self.estimates.items()})
         setup = replace(prepare(scenario, old.topology, old.log), given=old.given)
-        real = fit_network(study, setup, partial(self._progress, "Fitting the network"))
+        network = Network(study, setup)
+        real = fit_network(network, partial(self._progress, "Fitting the network"))
         self.estimates |= {"meetings.rate": real.rate, "meetings.coupling": real.coupling}
-        self._add_network(models.FULL_NETWORK, setup, real.rate_at_full_coupling, 1.0)
-        self._add_network(models.NETWORK, setup, real.rate.value, real.coupling.value)
-        # Each memory keeps its prior, so that only who meets whom has changed.
-        setup = replace(setup, topology=self._shuffled)
-        control = fit_network(study, setup, partial(self._progress, "Fitting the shuffled network"))
-        self._add_network(models.SHUFFLED_NETWORK, setup, control.rate.value, control.coupling.value)
+        self._add_network(models.FULL_NETWORK, network, real.rate_at_full_coupling, 1.0)
+        self._add_network(models.NETWORK, network, real.rate.value, real.coupling.value)
+        for name, control in (
+            # Each memory keeps its prior, so that only who meets whom has changed.
+            (models.SHUFFLED_NETWORK, Network(study, replace(setup, topology=self._shuffled))),
+            (models.SHUFFLED_USES, Network(study, setup, shuffles_uses=True)),
+        ):
+            found = fit_network(control, partial(self._progress, f"Fitting {name}"))
+            self._add_network(name, control, found.rate.value, found.coupling.value)
 
-    def _add_network(self, name: str, setup: Setup, rate: float, coupling: float) -> None:
-        values = {"rate": rate, "coupling": coupling}
+    def _add_network(self, name: str, network: Network, rate: float, coupling: float) -> None:
         if coupling == 0:
-            self.judged[name], self.values[name] = (
-                self.judged[models.fitted(setup.scenario.memory.prior)],
-                values,
-            )
+            baseline = models.fitted(self._setup.scenario.memory.prior)
+            self.judged[name], self.values[name] = self.judged[baseline], {"coupling": 0}
         else:
-            self._add(name, network_predictor(self._study, setup, rate, coupling), values)
+            self._add(
+                name,
+                network.predictor(network.histories(rate), coupling),
+                {"rate": rate, "coupling": coupling},
+            )
 
     def _add(self, name: str, predictor: Predictor, values: dict[str, float]) -> Readings:
         readings = self._study.read(predictor, partial(self._progress, f"Scoring {name}"))

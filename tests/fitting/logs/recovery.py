@@ -1,6 +1,6 @@
 """How often the stated intervals cover the truth, and how often the network wins by chance.
 
-Run as `python tests/fitting/recovery.py [FITS]`. Each fit is of a fresh `burrell` environment.
+Run as `python tests/fitting/logs/recovery.py [FITS]`. Each fit is of a fresh `burrell` environment.
 """
 
 import sys
@@ -8,7 +8,7 @@ import sys
 import pandas as pd
 
 import fmie
-from fmie.prediction import models
+from fmie.fitting.logs import models
 
 TRUTH = {"v": 1.5, "b": 8, "alpha": 4, "beta": 0.1}
 SCENARIO = {

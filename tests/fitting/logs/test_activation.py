@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fmie.burrell.histories import Histories
-from fmie.fitting.activation import base_level
+from fmie.burrell import Histories
+from fmie.fitting.logs.activation import base_level
 from fmie.prediction.predictor import Cells
 
 

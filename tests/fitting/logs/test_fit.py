@@ -4,14 +4,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-from fitting.recovery import SCENARIO as BURRELL
-from fitting.recovery import TRUTH
+from fitting.logs.recovery import SCENARIO as BURRELL
+from fitting.logs.recovery import TRUTH
 from typer.testing import CliRunner
 
 import fmie
 from fmie.cli.app import app
+from fmie.fitting.logs import models
 from fmie.plots import plot_comparison
-from fmie.prediction import models
 from fmie.support.errors import InputError
 
 

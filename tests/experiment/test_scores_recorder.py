@@ -7,9 +7,10 @@ import xarray as xr
 from scipy import stats
 
 import fmie
+from fmie.burrell import read_silence_at
+from fmie.experiment import batches, one_pass
 from fmie.plots.scores import plot_calibration
-from fmie.prediction import calibration_table, score_sentences, scoring
-from fmie.process.setup import prepare
+from fmie.prediction import calibration_table, predictor, score_sentences
 from fmie.scenario import load_scenario
 from fmie.support.errors import InputError
 
@@ -26,7 +27,19 @@ def burrell():
     return run(BURRELL, replicates=40, duration=50, memory__age=0)
 
 
-def test_log_loss_matches_need_integrated_over_each_window():
+def at_full_precision(monkeypatch):
+    monkeypatch.setattr(predictor, "read_silence_at", lambda *given, rough: read_silence_at(*given))
+
+
+def test_rough_precision_moves_no_score_by_a_tenth_of_its_interval(burrell, monkeypatch):
+    at_full_precision(monkeypatch)
+    full = run(BURRELL, replicates=40, duration=50, memory__age=0)
+    for name in ("log_loss", "log_loss_gain", "log_loss_gain_control"):
+        assert (abs(burrell[name] - full[name]) <= (full[f"{name}_high"] - full[name]) / 10).all()
+
+
+def test_log_loss_matches_need_integrated_over_each_window(monkeypatch):
+    at_full_precision(monkeypatch)
     uses = [1.0, 1.0, 2.5, 6.0]
     script = [{"memory": "0", "time": time} for time in uses]
     scenario = {"topology": {"source": "path:2"}, "duration": 8, "record": ["scores"]}
@@ -40,7 +53,7 @@ def test_log_loss_matches_need_integrated_over_each_window():
             used = any(start <= time < start + 1 for time in history)
             bits -= stats.bernoulli.logpmf(used, -np.expm1(-hazard)) / np.log(2)
     assert result["score_uses"] == 3
-    assert result["log_loss"].sel(condition="baseline") == pytest.approx(bits / 3, abs=np.log2(1.01))
+    assert result["log_loss"].sel(condition="baseline") == pytest.approx(bits / 3, rel=1e-5)
 
 
 def test_the_baseline_is_calibrated_on_its_own_environment_and_the_network_is_worse(burrell):
@@ -62,16 +75,19 @@ def test_threads_and_batches_change_nothing(monkeypatch):
     small = BURRELL | {"replicates": 6, "duration": 20}
     whole = run(small)
     xr.testing.assert_identical(run(small, jobs=3)["log_loss"], whole["log_loss"])
-    monkeypatch.setattr(scoring, "_BATCH_SIZE", 10_000)
-    batched = scoring.score_run(prepare(load_scenario(small)))
-    xr.testing.assert_allclose(batched, whole[list(batched)], rtol=1e-6)
+    monkeypatch.setattr(batches, "BATCH_VALUES", 5_000)
+    monkeypatch.setattr(one_pass, "TILE_VALUES", 2_000)
+    scores = [name for name in whole if name.startswith(("log_loss", "hit_rate", "calibration"))]
+    xr.testing.assert_allclose(run(small, jobs=3)[scores], whole[scores], rtol=1e-6)
 
 
 def test_replicates_of_the_same_uses_are_not_counted_as_more_evidence():
     script = [{"memory": name, "time": time} for time, name in enumerate(["cat", "dog", "barks"] * 30)]
     one, many = (run({"record": ["scores"]}, uses__script=script, replicates=count) for count in (1, 7))
     assert one["score_uses"] == many["score_uses"] == 89
-    xr.testing.assert_equal(*(result["log_loss_low"].sel(condition="baseline") for result in (one, many)))
+    xr.testing.assert_allclose(
+        *(each["log_loss_low"].sel(condition="baseline") for each in (one, many)), rtol=1e-12
+    )
     assert many["log_loss"].values == pytest.approx(one["log_loss"].values, rel=0.05)
 
 

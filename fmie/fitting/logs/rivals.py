@@ -1,43 +1,19 @@
 """The models that need is compared with. Each is fitted together with its link."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize
 
-from fmie.burrell.histories import Histories
-from fmie.fitting.activation import base_level
-from fmie.fitting.link import linked_loss
-from fmie.fitting.study import Study
+from fmie.burrell import Histories
+from fmie.fitting.logs.activation import base_level
+from fmie.fitting.logs.link import linked_loss
+from fmie.fitting.logs.study import Study
+from fmie.fitting.parameters import Search, minimize_positive
 from fmie.prediction.predictor import Cells, Predictor
 from fmie.support.arrays import Floats
 
-
-class Search(NamedTuple):
-    start: float
-    low: float
-    high: float
-
-
 _DECAY = Search(0.6, 0.05, 3)
-
-
-def minimize_positive(loss: Callable[..., float], searches: Mapping[str, Search]) -> dict[str, float]:
-    """Minimize over the logs of positive keywords, without derivatives: a link's knots move in jumps."""
-    start, lower, upper = np.log(list(searches.values())).T
-
-    def named(x: Floats) -> dict[str, float]:
-        return dict(zip(searches, np.exp(x).tolist(), strict=True))
-
-    simplex = np.vstack([start, start + np.diag(upper - lower) / 8])
-    options = {"initial_simplex": simplex, "xatol": 0.05, "fatol": 1.0, "maxfev": 80}
-    bounds = optimize.Bounds(lower, upper)
-    best = optimize.minimize(
-        lambda x: loss(**named(x)), start, method="Nelder-Mead", bounds=bounds, options=options
-    )
-    return named(best.x)
 
 
 class Rivals:
@@ -67,11 +43,13 @@ class Rivals:
         return self._fit(self.activation, decay=_DECAY, lag=Search(width / 2, width / 100, 100 * width))
 
     def frequency(self, cells: Cells, v: float, b: float) -> Floats:
+        """The log of Equation 11 for each cell."""
         at = self._at(cells)
         count = self._next_use(cells, at) - self._uses.offsets[cells.memory]
         return np.log((v + count) / (b + at))
 
     def recency(self, cells: Cells) -> Floats:
+        """Minus the log of the time from the last use to the middle of each cell's window."""
         at = self._at(cells)
         after = self._next_use(cells, at)
         ever_used = after > self._uses.offsets[cells.memory]
@@ -80,6 +58,7 @@ class Rivals:
         return -np.log(np.where(ever_used, at - self._uses.time[after - 1], never) + windows.width / 2)
 
     def activation(self, cells: Cells, decay: float, lag: float) -> Floats:
+        """ACT-R's base level, a time `lag` after each cell's window opens."""
         return base_level(self._uses, cells, self._at(cells), lag, decay)
 
     def _at(self, cells: Cells) -> Floats:

@@ -2,11 +2,11 @@ import numpy as np
 import pytest
 
 import fmie
-from fmie.burrell.histories import Histories
-from fmie.fitting import baseline
-from fmie.fitting.cueing import read_context, with_context
-from fmie.fitting.rivals import Rivals
-from fmie.fitting.study import Readings, Study
+from fmie.burrell import Histories
+from fmie.fitting.logs import baseline
+from fmie.fitting.logs.cueing import read_context, with_context
+from fmie.fitting.logs.rivals import Rivals
+from fmie.fitting.logs.study import Readings, Study
 from fmie.prediction.predictor import Cells
 from fmie.prediction.windows import Windows
 from fmie.retrieval import CueStrengths

@@ -7,11 +7,11 @@ turns it into a few dozen terms, each of which is one running sum for all of a m
 import math
 
 import numpy as np
-from numba import njit
 
-from fmie.burrell.histories import Histories
+from fmie.burrell import Histories
 from fmie.prediction.predictor import Cells
 from fmie.support.arrays import Floats
+from fmie.support.compiling import cached_kernel
 
 _STEP = 0.6
 """Gives a relative error under 1e-4 for decays up to 3."""
@@ -37,7 +37,7 @@ def base_level(uses: Histories, cells: Cells, at: Floats, ahead: float, decay: f
     )
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@cached_kernel(fastmath=True)
 def _activation(
     use_offsets: np.ndarray,
     use_time: Floats,
