@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fmie.burrell import need
-from fmie.classics.outcome import Check, Curve, Findings, Panel, falls, listed, rises
+from fmie.classics.outcome import Check, Findings, falls, listed, rises
+from fmie.results.chart import Chart, Curve
 from fmie.retrieval import CueStrengths, in_context, latency
 
 FREQUENCIES = np.array([1, 2, 4, 8, 16])
@@ -15,7 +16,7 @@ THEMES = 40
 ON_TOPIC = 0.6
 FANS = np.arange(1, 5)
 
-type Part = tuple[list[Check], Panel]
+type Part = tuple[list[Check], Chart]
 
 
 def context_effects() -> Findings:
@@ -89,7 +90,7 @@ def _frequency(ratios: np.ndarray) -> Part:
             ("pair's response", response),
         )
     ]
-    return checks, Panel("Word frequency", "relative frequency", "context factor", curves, "x")
+    return checks, Chart("Word frequency", "relative frequency", "context factor", curves, "x")
 
 
 def _priming(ratios: np.ndarray) -> Part:
@@ -122,7 +123,7 @@ def _priming(ratios: np.ndarray) -> Part:
         Curve("context factor", kinds, factors, "bars"),
         Curve("no prime", [-0.5, 2.5], [1, 1], "guide"),
     ]
-    return checks, Panel("Priming and inhibition", "prime", "context factor", curves)
+    return checks, Chart("Priming and inhibition", "prime", "context factor", curves)
 
 
 def _fact_latencies(*probes: list[list[int]]) -> np.ndarray:
@@ -164,7 +165,7 @@ def _fan() -> Part:
         ),
     ]
     curves = [Curve("one cue", FANS, one_cue, "marked"), Curve("with a second cue", FANS, two_cues, "marked")]
-    return checks, Panel("Fan", "facts about the concept", "latency (ms)", curves)
+    return checks, Chart("Fan", "facts about the concept", "latency (ms)", curves)
 
 
 def _probability() -> Part:
@@ -177,4 +178,4 @@ def _probability() -> Part:
     )
     shares = ["1/4", "1/2"]
     curves = [Curve("fan 2", shares, fan_2, "bars"), Curve("fan 4", shares, fan_4, "bars")]
-    return [check], Panel("Probability against fan", "the fact's share of study", "latency (ms)", curves)
+    return [check], Chart("Probability against fan", "the fact's share of study", "latency (ms)", curves)

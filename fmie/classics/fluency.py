@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from fmie.classics.outcome import Check, Curve, Findings, Panel
+from fmie.classics.outcome import Check, Findings
 from fmie.classics.published import TOP_BY_ASSOCIATE_FREQUENCY, TOP_BY_PAGERANK
+from fmie.results.chart import Chart, Curve
 from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
 from fmie.topology import Topology, load_topology
@@ -49,7 +50,7 @@ def fluency(usf: Topology) -> Findings:
             Curve("equal", [1, 10], [1, 10], "guide"),
         ]
         title = f"{measure}: {in_place.sum()} of {len(table)} in place"
-        panels.append(Panel(title, "published rank within the letter", "our rank", curves))
+        panels.append(Chart(title, "published rank within the letter", "our rank", curves))
     notes.append(
         f"Ranked among {len(words):,} cues, on unweighted links, with damping 1. Ties go alphabetically."
     )

@@ -6,8 +6,9 @@ from scipy.special import logit
 from scipy.stats import linregress
 
 from fmie.burrell import need, need_many
-from fmie.classics.outcome import Check, Curve, Findings, Panel, falls, rises
+from fmie.classics.outcome import Check, Findings, falls, rises
 from fmie.classics.published import EBBINGHAUS
+from fmie.results.chart import Chart, Curve
 from fmie.retrieval import latency, recall_probability
 from fmie.support.arrays import Floats
 
@@ -79,10 +80,10 @@ def latency_and_recall() -> Findings:
             ),
         ]
         latencies.append(
-            Panel(f"Figure 6: {cause}", label, "latency (s)", [Curve("model", x, seconds, "marked")], "xy")
+            Chart(f"Figure 6: {cause}", label, "latency (s)", [Curve("model", x, seconds, "marked")], "xy")
         )
         curve = Curve("model", x, recall, "marked")
-        recalls.append(Panel(f"Figure 7: {cause}", label, "probability of recall", [curve], y_range=(0, 1)))
+        recalls.append(Chart(f"Figure 7: {cause}", label, "probability of recall", [curve], y_range=(0, 1)))
     note = "These follow from Equations 17 to 19, so they check the arithmetic and not the fit to people."
     return Findings(checks, latencies + recalls, [note])
 
@@ -106,7 +107,7 @@ def _straight(claim: str, x: ArrayLike, y: ArrayLike) -> Check:
     return Check(claim, _described(x, y), f"R² at least {STRAIGHT}", _power_law(x, y)[2] >= STRAIGHT)
 
 
-def _log_log(title: str, x_label: str, y_label: str, x: ArrayLike, y: ArrayLike) -> Panel:
+def _log_log(title: str, x_label: str, y_label: str, x: ArrayLike, y: ArrayLike) -> Chart:
     slope, intercept, _ = _power_law(x, y)
     line = Curve(_described(x, y), x, np.exp(intercept + slope * np.log(x)), "guide")
-    return Panel(title, x_label, y_label, [Curve(y_label, x, y, "points"), line], "xy")
+    return Chart(title, x_label, y_label, [Curve(y_label, x, y, "points"), line], "xy")

@@ -6,10 +6,11 @@ from scipy import sparse, stats
 from scipy.sparse.csgraph import dijkstra
 
 from fmie.burrell import Histories, read_need
-from fmie.classics.outcome import Check, Curve, Findings, Panel
+from fmie.classics.outcome import Check, Findings
 from fmie.classics.reading import WORDS
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, prepare
+from fmie.results.chart import Chart, Curve
 from fmie.retrieval import latency
 from fmie.scenario import load_scenario
 from fmie.support.arrays import Floats, Ints
@@ -64,8 +65,8 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
     ]
     means = Curve("priming (ms)", ["people", "model"], [human.mean(), model.mean()], "bars")
     panels = [
-        Panel("Mean priming", "", "priming (ms)", [means]),
-        Panel(
+        Chart("Mean priming", "", "priming (ms)", [means]),
+        Chart(
             f"By item: r = {linear.statistic:.3f}",
             "model priming (ms)",
             "human priming (ms)",

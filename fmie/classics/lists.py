@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares, minimize_scalar
 
-from fmie.classics.outcome import Check, Curve, Findings, Panel, listed, rises
+from fmie.classics.outcome import Check, Findings, listed, rises
 from fmie.classics.published import MURDOCK, MURDOCK_TRIALS
+from fmie.results.chart import Chart, Curve
 from fmie.retrieval import free_recall, recall_probability, study_list
 from fmie.support.arrays import Floats
 
@@ -108,7 +109,7 @@ def roberts() -> Findings:
     ]
     return Findings(
         checks,
-        [Panel("Model, for lists of 10, 20, 30 and 40", "total study time (s)", "words recalled", curves)],
+        [Chart("Model, for lists of 10, 20, 30 and 40", "total study time (s)", "words recalled", curves)],
         ["The parameters are those fitted to Murdock. Roberts's (1972) numbers are not at hand."],
     )
 
@@ -123,9 +124,9 @@ def _middle(curve: np.ndarray) -> float:
     return curve[third:-third].mean()
 
 
-def _serial_positions(length: int, seconds: int, model: Floats) -> Panel:
+def _serial_positions(length: int, seconds: int, model: Floats) -> Chart:
     position = np.arange(1, length + 1)
     human = MURDOCK[length, seconds] / MURDOCK_TRIALS
     curves = [Curve("model", position, model), Curve("Murdock (1962)", position, human, "points")]
     title = f"{length} words, {seconds} s each"
-    return Panel(title, "serial position", "probability of recall", curves, y_range=(0, 1))
+    return Chart(title, "serial position", "probability of recall", curves, y_range=(0, 1))

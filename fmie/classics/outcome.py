@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+
+from fmie.results.chart import Chart
 
 
 class Check(NamedTuple):
@@ -19,25 +21,9 @@ class Check(NamedTuple):
     holds: bool
 
 
-class Curve(NamedTuple):
-    label: str
-    x: ArrayLike
-    y: ArrayLike
-    style: Literal["line", "marked", "points", "cloud", "bars", "guide"] = "line"
-
-
-class Panel(NamedTuple):
-    title: str
-    x_label: str
-    y_label: str
-    curves: Sequence[Curve]
-    log: Literal["", "x", "y", "xy"] = ""
-    y_range: tuple[float, float] | None = None
-
-
 class Findings(NamedTuple):
     checks: Sequence[Check]
-    panels: Sequence[Panel]
+    panels: Sequence[Chart]
     notes: Sequence[str] = ()
 
 
@@ -47,7 +33,7 @@ class Outcome:
 
     title: str
     checks: Sequence[Check]
-    panels: Sequence[Panel]
+    panels: Sequence[Chart]
     notes: Sequence[str]
 
     @property
@@ -61,13 +47,13 @@ class Outcome:
     def table(self) -> pd.DataFrame:
         """Return every point of the figure. A bar has a category in place of x."""
         points = [
-            (panel.title, curve.label, *((x, np.nan) if curve.style == "bars" else ("", x)), y)
+            (panel.title, curve.label, *((x, np.nan) if curve.style == "bars" else ("", x)), y, margin)
             for panel in self.panels
             for curve in panel.curves
             if curve.style != "guide"
-            for x, y in zip(np.asarray(curve.x).tolist(), np.asarray(curve.y), strict=True)
+            for x, y, margin in np.broadcast(curve.x, curve.y, curve.margin)
         ]
-        return pd.DataFrame(points, columns=["panel", "curve", "category", "x", "y"])
+        return pd.DataFrame(points, columns=["panel", "curve", "category", "x", "y", "margin"])
 
 
 def rises(values: ArrayLike) -> bool:

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from fmie.classics.outcome import Check, Curve, Findings, Panel, listed
+from fmie.classics.outcome import Check, Findings, listed
 from fmie.experiment.effects import distance_from_use
 from fmie.experiment.run import run
+from fmie.results.chart import Chart, Curve
 from fmie.results.conditions import CONDITIONS
 from fmie.retrieval import latency
 
@@ -63,7 +64,7 @@ def network_priming() -> Findings:
     return Findings(checks, panels, notes)
 
 
-def _by_delay(title: str, y_label: str, values: pd.DataFrame, baseline: float) -> Panel:
+def _by_delay(title: str, y_label: str, values: pd.DataFrame, baseline: float) -> Chart:
     curves = [Curve(f"{steps} link{'s' * (steps > 1)} away", values.index, values[steps]) for steps in values]
     curves.append(Curve("baseline", values.index[[0, -1]], [baseline, baseline], "guide"))
-    return Panel(title, "delay after the prime (time units)", y_label, curves)
+    return Chart(title, "delay after the prime (time units)", y_label, curves)

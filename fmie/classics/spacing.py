@@ -5,8 +5,9 @@ import pandas as pd
 from scipy.stats import spearmanr
 
 from fmie.burrell import need_many, sample_need
-from fmie.classics.outcome import Check, Curve, Findings, Panel, falls, rises
+from fmie.classics.outcome import Check, Findings, falls, rises
 from fmie.classics.published import BAHRICK
+from fmie.results.chart import Chart, Curve
 
 UNITS_PER_ITEM = 1 / 3
 MASSED = 0.01
@@ -43,7 +44,7 @@ def glenberg() -> Findings:
     curves = [Curve(f"test after {test} items", lags, curve) for test, curve in values.items()]
     return Findings(
         checks,
-        [Panel("Model, at 1/3 time unit per item", "lag between the two studies (items)", "need", curves)],
+        [Chart("Model, at 1/3 time unit per item", "lag between the two studies (items)", "need", curves)],
         [
             "Glenberg's (1976) numbers are not at hand, so the paper's r = .86 with them is unchecked.",
             "People also do badly at lags of 0 and 1, which the paper puts down to inattention.",
@@ -102,7 +103,7 @@ def bahrick() -> Findings:
         for days, group in table.groupby("days_apart")
     ]
     panels = [
-        Panel("The paper's need and ours", "our need", "published need", agreement, "xy"),
-        Panel("Bahrick's (1979) recall", "our need", "recall (%)", recall, "x", (0, 102)),
+        Chart("The paper's need and ours", "our need", "published need", agreement, "xy"),
+        Chart("Bahrick's (1979) recall", "our need", "recall (%)", recall, "x", (0, 102)),
     ]
     return Findings(checks, panels, notes)

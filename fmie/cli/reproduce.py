@@ -35,15 +35,11 @@ def reproduce(
     names = list(ITEMS) if name is None else [item_named(name)]
     folder = unused_folder("reproduce") if out is None else out.expanduser()
     with output_folder(folder, overwrite) as staging, progress_display() as progress:
-        from fmie.classics.verdicts import describe, write_tables
-        from fmie.plots import plot_outcome, save_figure
+        from fmie.outputs.classics_folder import describe, write_outcomes
 
         outcomes = dict(reproduce_each(names, {"usf": usf or None, "spp": spp}, progress))
         progress("Drawing", 1)
-        write_tables(outcomes, staging)
-        for key, outcome in outcomes.items():
-            if outcome.panels:
-                save_figure(plot_outcome(outcome), staging / f"{key}.png")
+        write_outcomes(outcomes, staging)
 
     width = min(shutil.get_terminal_size().columns, 110) if sys.stdout.isatty() else sys.maxsize
     for outcome in outcomes.values():

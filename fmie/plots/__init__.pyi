@@ -3,12 +3,13 @@ from .classics import plot_outcome as plot_outcome
 from .curves import plot_curve_grid as plot_curve_grid
 from .curves import plot_curves as plot_curves
 from .drawing.style import save_figure as save_figure
+from .drawing.view import View as View
 from .folder import write_figures as write_figures
 from .graph import plot_graph as plot_graph
 from .graph import plot_snapshots as plot_snapshots
 from .matrices import plot_heatmap as plot_heatmap
 from .matrices import plot_meeting_matrix as plot_meeting_matrix
-from .report import write_report as write_report
+from .report.writing import write_report as write_report
 from .scores import plot_calibration as plot_calibration
 from .scores import plot_comparison as plot_comparison
 from .spread import plot_agreement as plot_agreement
@@ -20,4 +21,3 @@ from .sweeps import plot_sweep as plot_sweep
 from .sweeps import plot_sweep_courses as plot_sweep_courses
 from .sweeps import write_sweep_figures as write_sweep_figures
 from .tree import plot_tree as plot_tree
-from .view import View as View

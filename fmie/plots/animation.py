@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 from matplotlib.animation import FFMpegWriter
@@ -12,13 +11,14 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from PIL import Image
 
+from fmie.plots.drawing.canvas import Drawing, Sheet
 from fmie.plots.drawing.colour_bar import colour_scale, draw_colour_bar
+from fmie.plots.drawing.quantities import Quantity, measure, quantity_of, time_text
 from fmie.plots.drawing.style import FAINT, INK, NETWORK, THEORY, styled
-from fmie.plots.graph import Drawing, Sheet, caption_of, panel_title
-from fmie.plots.quantities import Quantity, measure, quantity_of, time_text
-from fmie.plots.view import Result, View, view_of
+from fmie.plots.drawing.view import Result, View, view_of
 from fmie.support.arrays import Ints
 from fmie.support.errors import InputError
+from fmie.support.files import PathLike, user_path, whole_file
 from fmie.support.progress import Progress, no_progress
 
 # A GIF counts in hundredths of a second, and browsers slow down any frame shorter than two of them.
@@ -32,7 +32,7 @@ class _Film:
         self.view, self.frames = view, frames
         self.values = measure(view.result, quantity, view.scene.memories, frames).value
         sides = 1 if quantity.scale == "ratio" else 2
-        sheet = Sheet(1, sides, 4.8, caption_of(view), heading=0.4)
+        sheet = Sheet(1, sides, 4.8, view.caption, heading=0.4)
         self.figure: Figure = sheet.figure
         self.figure.set_dpi(width / self.figure.get_figwidth())
         scale = colour_scale(quantity, self.values)
@@ -40,7 +40,7 @@ class _Film:
         self.drawings = []
         for side in range(sides):
             ax = sheet.panel(0, side)
-            ax.set_title(panel_title(quantity, side), loc="center", y=1)
+            ax.set_title(quantity.panel_title(side), loc="center", y=1)
             self.drawings.append(Drawing(ax, view, scale))
 
         top = 1 - 0.25 / self.figure.get_figheight()
@@ -49,20 +49,18 @@ class _Film:
         self.figure.add_artist(Line2D([self.start, 0.97], [top, top], color=FAINT, linewidth=3))
         self.elapsed = Line2D([self.start] * 2, [top, top], color=NETWORK, linewidth=3)
         self.figure.add_artist(self.elapsed)
-        self.moving = [
-            self.clock,
-            self.elapsed,
-            *(part for d in self.drawings for part in (d.added, d.crosses, d.discs)),
+        marks = [
+            part for drawing in self.drawings for part in (drawing.added, drawing.crosses, drawing.discs)
         ]
+        self.moving = [self.clock, self.elapsed, *marks]
 
     def show(self, step: int) -> None:
         frame = self.frames[step]
         for side, drawing in enumerate(self.drawings):
             drawing.show(self.values[side, step], frame, side)
         self.clock.set_text(time_text(self.view.result, frame))
-        self.elapsed.set_xdata(
-            [self.start, self.start + (0.97 - self.start) * step / max(len(self.frames) - 1, 1)]
-        )
+        done = step / max(len(self.frames) - 1, 1)
+        self.elapsed.set_xdata([self.start, self.start + (0.97 - self.start) * done])
 
 
 def _write_gif(film: _Film, path: Path, fps: float, tell: Callable[[int], None]) -> None:
@@ -93,10 +91,7 @@ def _write_gif(film: _Film, path: Path, fps: float, tell: Callable[[int], None])
     pictures = (
         picture(step).quantize(palette=palette, dither=Image.Dither.NONE) for step in range(len(film.frames))
     )
-    with path.open("wb") as file:
-        next(pictures).save(
-            file, "GIF", save_all=True, append_images=pictures, duration=round(100 / fps) * 10, loop=0
-        )
+    next(pictures).save(path, save_all=True, append_images=pictures, duration=round(100 / fps) * 10, loop=0)
 
 
 def _write_mp4(film: _Film, path: Path, fps: float, tell: Callable[[int], None]) -> None:
@@ -111,16 +106,17 @@ def _write_mp4(film: _Film, path: Path, fps: float, tell: Callable[[int], None])
 @styled
 def write_animation(
     result: Result,
-    path: str | Path,
+    path: PathLike,
     quantity: str | None = None,
     *,
     fps: int = 10,
     width: int = 1000,
     frames: int = 201,
+    overwrite: bool = True,
     progress: Progress = no_progress,
 ) -> Path:
     """Write a .gif or, with ffmpeg installed, an .mp4 of `width` pixels and at most `frames` frames."""
-    path, view = Path(path), view_of(result)
+    path, view = user_path(path), view_of(result)
     write = {".gif": _write_gif, ".mp4": _write_mp4}.get(path.suffix.lower())
     if write is None:
         raise InputError(f"{path}: an animation cannot be saved under this name. End it in .gif or .mp4.")
@@ -130,11 +126,8 @@ def write_animation(
         low, high = _LIMITS[name]
         if not low <= value <= high:
             raise InputError(f"{name} must be from {low} to {high}, not {value}.")
-    film = _Film(view, quantity_of(view.result, quantity), view.frames(frames), width)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    # An earlier animation of that name is replaced only by a whole new one.
-    with TemporaryDirectory(dir=path.parent.resolve(), prefix=".") as scratch:
-        draft = Path(scratch, f"animation{path.suffix}")
+    shown = quantity_of(view.result, quantity)
+    with whole_file(path, overwrite) as draft:
+        film = _Film(view, shown, view.frames(frames), width)
         write(film, draft, fps, lambda step: progress("Drawing", (step + 1) / len(film.frames)))
-        draft.replace(path)
     return path

@@ -1,7 +1,5 @@
 """Memories over time, network against baseline, with confidence bands, uses and exact values."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -11,6 +9,14 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from fmie.plots.drawing.labels import shortened
+from fmie.plots.drawing.quantities import (
+    WIDE_RANGE,
+    Quantity,
+    distance_text,
+    measure,
+    quantity_of,
+    time_label,
+)
 from fmie.plots.drawing.style import (
     CONDITION_COLOURS,
     CONDITION_LINES,
@@ -19,34 +25,23 @@ from fmie.plots.drawing.style import (
     PALETTE,
     axes_or_new,
     figure_of,
+    footnote,
+    grid_of_axes,
     literal,
-    new_figure,
     plain_log_ticks,
     styled,
 )
-from fmie.plots.quantities import Measured, Quantity, measure, quantity_of, time_label
-from fmie.plots.view import Names, Result, View, view_of
+from fmie.plots.drawing.view import Names, Result, View, view_of
 from fmie.results.conditions import CONDITIONS
-from fmie.support.arrays import Floats, Ints
+from fmie.support.arrays import Ints
 from fmie.support.errors import InputError
 
-WIDE_RANGE = 40
-"""A curve that grows by more than this factor gets a logarithmic axis."""
 _MOST_FRAMES = 4000
 _MOST_PANELS = 36
 
 
-def exact_age(view: View, memories: Ints, frames: Ints) -> tuple[str, Floats] | None:
-    """The name and values [frame, memory] of the network's exact mean age, where theory gives it."""
-    if "age" in view.exact:
-        return "exact mean", view.exact["age"].values[frames[:, None], memories]
-    if "long_run_age" in view.exact:
-        return "exact long-run mean", np.tile(view.exact["long_run_age"].values[memories], (len(frames), 1))
-    return None
-
-
 def telling_memories(view: View, count: int) -> Ints:
-    """The most affected memory at each of the nearest distances from a use, then the least affected."""
+    """The first in rank at each of the nearest distances from a use, then the last."""
     ranked = view.prominent
     distance = view.distance[ranked]
     most = np.unique(distance, return_index=True)[1][: count - 1]
@@ -59,12 +54,6 @@ def telling_memories(view: View, count: int) -> Ints:
     return ranked[places[np.lexsort((places, distance[places]))]]
 
 
-def distance_text(distance: float) -> str:
-    if not np.isfinite(distance):
-        return "unconnected"
-    return f"{distance:.0f} link{'s' * int(distance > 1)} away" if distance else "used"
-
-
 class _Curves:
     """The curves of some memories, drawn one at a time, and the legend that they come to need."""
 
@@ -72,17 +61,17 @@ class _Curves:
         self.view, self.quantity = view, quantity
         frames = view.frames(_MOST_FRAMES)
         self.times = view.times[frames]
-        self.measured: Measured = measure(view.result, quantity, memories, frames)
+        self.measured = measure(view.result, quantity, memories, frames)
         self.uses = view.use_times(memories)
-        self.exact = exact_age(view, memories, frames) if quantity.key == "age" else None
+        self.exact = view.exact_age(memories, frames) if quantity.key == "age" else None
 
     def draw(self, ax: Axes, column: int, colour: str | None = None) -> None:
-        value, low, high = self.measured.value, self.measured.low, self.measured.high
+        value, low, high = self.measured
         for side, condition in enumerate(CONDITIONS):
             shade = colour or CONDITION_COLOURS[condition]
             if side and self.quantity.scale == "ratio" and colour:
                 shade = MUTED
-            if low is not None and high is not None:
+            if self.view.replicates > 1:
                 band = low[side, :, column], high[side, :, column]
                 ax.fill_between(self.times, *band, color=shade, alpha=0.2, linewidth=0)
             width = 1.8 if len(self.times) < 300 else 1
@@ -90,17 +79,11 @@ class _Curves:
         if self.exact:
             ax.plot(self.times, self.exact[1][:, column], ":", color=INK, linewidth=1.3)
         if len(uses := self.uses[column]):
-            marks: dict[str, Any] = {
-                "color": colour or INK,
-                "markersize": 9,
-                "clip_on": False,
-                "in_layout": False,
-            }
-            ax.plot(uses, np.full(len(uses), 0.02), "|", transform=ax.get_xaxis_transform(), mew=1.4, **marks)
+            (marks,) = ax.plot(uses, np.full(len(uses), 0.02), "|", transform=ax.get_xaxis_transform())
+            marks.set(color=colour or INK, markersize=9, markeredgewidth=1.4, clip_on=False, in_layout=False)
 
     def finish(self, ax: Axes, shared_by_all: bool) -> None:
-        if times := [change.time for change in self.view.interventions]:
-            ends = [[(time, 0), (time, 1)] for time in times]
+        if ends := [[(change.time, 0), (change.time, 1)] for change in self.view.interventions]:
             lines = LineCollection(ends, colors=MUTED, lw=0.8, ls="-.", transform=ax.get_xaxis_transform())
             ax.add_collection(lines, autolim=False)
         over = None if shared_by_all else (0, 1)
@@ -116,8 +99,15 @@ class _Curves:
             Line2D([], [], color=colour or CONDITION_COLOURS[name], ls=CONDITION_LINES[name], label=name)
             for name in CONDITIONS
         ]
-        if self.measured.low is not None:
-            entries.append(Patch(color=MUTED, alpha=0.25, linewidth=0, label="95% confidence"))
+        if self.view.replicates > 1:
+            entries.append(
+                Patch(
+                    color=MUTED,
+                    alpha=0.25,
+                    linewidth=0,
+                    label=f"95% confidence{' or more' * self.quantity.of_total}",
+                )
+            )
         if self.exact:
             entries.append(Line2D([], [], color=INK, linestyle=":", label=self.exact[0]))
         if self.view.interventions:
@@ -155,6 +145,7 @@ def plot_curves(
         labels = names + [str(entry.get_label()) for entry in entries[len(names) :]]
         ax.legend(entries, labels, loc="upper left", bbox_to_anchor=(1, 1))
     curves.finish(ax, shared_by_all=True)
+    footnote(ax, view.sampling)
     ax.set(xlabel=time_label(view.result), ylabel=literal(shown.label(view.result)))
     return figure_of(ax)
 
@@ -170,16 +161,10 @@ def plot_curve_grid(result: Result, memories: Names = None, quantity: str | None
             f"A grid holds {_MOST_PANELS} memories, not {len(chosen)}. Use plot_heatmap for more."
         )
     columns = min(len(chosen), 2 if len(chosen) == 4 else 3)
-    rows = -(-len(chosen) // columns)
-    width, height = max(3.7 * columns, 6.4), 2.7 * rows + 0.9
-    figure = new_figure(width, height, layout=None)
-    edges = {"left": 1 / width, "right": 1 - 0.2 / width, "bottom": 0.6 / height, "top": 1 - 0.75 / height}
-    grid = figure.add_gridspec(rows, columns, wspace=0.27, hspace=0.36, **edges)
-
+    axes = grid_of_axes(len(chosen), columns, 3.7, 2.85, heading=0.55)
     curves = _Curves(view, shown, chosen)
     distances = view.distance[chosen]
-    for place, name in enumerate(view.names(chosen)):
-        ax = figure.add_subplot(grid[place])
+    for place, (ax, name) in enumerate(zip(axes, view.names(chosen), strict=True)):
         curves.draw(ax, place)
         ax.locator_params(nbins=5)
         curves.finish(ax, shared_by_all=False)
@@ -189,5 +174,7 @@ def plot_curve_grid(result: Result, memories: Names = None, quantity: str | None
             ax.set_ylabel(literal(shown.label(view.result)))
         if place + columns >= len(chosen):
             ax.set_xlabel(time_label(view.result))
-    figure.legend(handles=curves.legend(), loc="upper center", ncols=6 if columns > 2 else 3)
+    figure = figure_of(axes[0])
+    key = figure.legend(handles=curves.legend(), loc="upper center", ncols=6 if columns > 2 else 3)
+    key.set_title(literal(view.sampling), {"size": 9})
     return figure

@@ -10,10 +10,9 @@ from matplotlib.figure import Figure
 
 from fmie.plots.drawing.colour_bar import colour_scale, draw_colour_bar
 from fmie.plots.drawing.labels import shortened
-from fmie.plots.drawing.style import INK, MUTED, axes_or_new, figure_of, literal, styled
-from fmie.plots.graph import panel_title
-from fmie.plots.quantities import Quantity, condition_index, measure, quantity_of, time_label
-from fmie.plots.view import Names, Result, View, view_of
+from fmie.plots.drawing.quantities import Quantity, condition_index, measure, quantity_of, time_label
+from fmie.plots.drawing.style import INK, MUTED, axes_or_new, figure_of, footnote, literal, styled
+from fmie.plots.drawing.view import Names, Result, View, view_of
 from fmie.process.rates import meeting_rates, weight_unit
 from fmie.results.provenance import scenario_of
 from fmie.support.arrays import Floats, Ints
@@ -63,11 +62,12 @@ def plot_heatmap(
     ax = axes_or_new(ax, 8, 1.6 + 0.15 * np.clip(len(rows), 6, _MOST_NAMED))
     colours: dict[str, Any] = {"norm": scale.norm, "cmap": scale.cmap, "rasterized": True}
     ax.pcolormesh(view.times[frames], np.arange(len(rows)), values[side].T, shading="nearest", **colours)
-    ax.set(xlabel=time_label(view.result), ylim=(len(rows) - 0.5, -0.5), title=panel_title(shown, side))
+    ax.set(xlabel=time_label(view.result), ylim=(len(rows) - 0.5, -0.5), title=shown.panel_title(side))
     if memories is None and len(steps := np.flatnonzero(view.distance[rows][1:] > view.distance[rows][:-1])):
         ax.hlines(steps + 0.5, 0, 1, transform=ax.get_yaxis_transform(), color=INK, linewidth=0.5)
         ax.set_ylabel("Memories, grouped by links from a use")
     _name_ticks(ax.yaxis, view, rows)
+    footnote(ax, view.sampling)
     _state_selection(ax, view, rows)
     draw_colour_bar(ax.inset_axes((1.02, 0, 0.025, 1)), scale, shown, shown.label(view.result))
     return figure_of(ax)
@@ -97,7 +97,7 @@ def plot_meeting_matrix(result: Result, memories: Names = None, *, ax: Axes | No
     ax = axes_or_new(ax, side + 1, side)
     image = ax.imshow(rates, cmap=scale.cmap.with_extremes(bad="#F3F4F6"), norm="log", interpolation="none")
     image.set_clim(*scale.get_clim())
-    ax.set(xlabel="Memory called on, j", ylabel="Caller, i", title="Meeting matrix N")
+    ax.set(xlabel="Memory called on, j", ylabel="Caller, i", title="Meeting matrix N at the start")
     for axis in (ax.xaxis, ax.yaxis):
         _name_ticks(axis, view, rows)
     ax.tick_params("x", labelrotation=90)

@@ -7,9 +7,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from fmie.plots.drawing.labels import shortened
+from fmie.plots.drawing.quantities import time_label
 from fmie.plots.drawing.style import FAINT, INK, MUTED, NETWORK, axes_or_new, figure_of, literal, styled
-from fmie.plots.quantities import time_label
-from fmie.plots.view import Result, View, view_of
+from fmie.plots.drawing.view import Result, View, view_of
 from fmie.support.errors import InputError
 
 _MOST_ROWS = 60

@@ -16,7 +16,7 @@ from scipy import stats
 import fmie
 from fmie import InputError, plots
 from fmie.plots.drawing.colour_bar import colour_scale, overflow
-from fmie.plots.quantities import QUANTITIES
+from fmie.plots.drawing.quantities import QUANTITIES
 from fmie.plots.tree import trace_use
 
 ONE_USE = {"script": [{"memory": "0", "time": 0}]}

@@ -59,7 +59,7 @@ def test_unusual_results_get_the_figures_that_apply(case, tmp_path):
     assert {path.stem for path in written} == set(expected.split())
     page = plots.write_report(view, tmp_path / "report.html").read_text(encoding="utf-8")
     data = page.split('type="application/json">')[1].split("</script>")[0]
-    assert json.loads(data, parse_constant=pytest.fail)["charts"][0]["title"] == "Agreement"
+    assert json.loads(data, parse_constant=pytest.fail)["charts"][0]["title"].startswith("Agreement")
 
 
 @pytest.fixture

@@ -85,7 +85,7 @@ def test_with_uses_everywhere_the_selection_is_the_most_affected():
     scene = View(result).scene
     peaks = (result["need"][0] / result["need"][1]).max("time").values
     assert set(np.argsort(-peaks, kind="stable")[:28]) <= set(scene.memories)
-    assert "the 28 most affected" in scene.note
+    assert "the 28 that stood out most" in scene.note
 
 
 def test_chosen_memories_are_drawn_and_no_others(primed):

@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import LogNorm, Normalize
 
+from fmie.plots.drawing.quantities import Quantity
 from fmie.plots.drawing.style import FAINT, figure_of, literal
-from fmie.plots.quantities import Quantity
 from fmie.support.arrays import Floats
 
 _ROUND_RATIOS = np.array([1.02, 1.05, 1.1, 1.2, 1.3, 1.5, 2, 3, 5, 10, 20, 50, 100, 1e3, 1e4, 1e6])

@@ -7,7 +7,7 @@ from scipy.sparse import csr_array
 from fmie.support.arrays import Floats, Ints
 
 _ASSOCIATES = 12
-_AFFECTED = 14
+_RANKED = 14
 _STEPS_BACK = 3
 _RING = 6
 
@@ -15,10 +15,10 @@ _RING = 6
 def round_uses(upper: csr_array, used: Ints, ranked: Ints, distance: Floats, seed: int) -> tuple[Ints, str]:
     """A few used memories and what surrounds them, out to where the effect fades.
 
-    `upper` holds each link once, `ranked` lists the most affected first, and `distance` is from a use.
+    `upper` holds each link once, `ranked` is View.ranked, and `distance` is from a use.
     """
     associates = _strongest(_ties(upper, used), used, _ASSOCIATES)
-    drawn = _joined(used, associates, ranked[:_AFFECTED])
+    drawn = _joined(used, associates, ranked[:_RANKED])
     for _ in range(_STEPS_BACK):
         drawn = _joined(drawn, _steps_towards_use(upper, drawn, distance))
     random, core = np.random.default_rng(seed), len(drawn)
@@ -28,18 +28,17 @@ def round_uses(upper: csr_array, used: Ints, ranked: Ints, distance: Floats, see
         drawn = _joined(drawn, random.permutation(np.flatnonzero(outwards))[:_RING])
     further = f", and {len(drawn) - core} further out at random" if len(drawn) > core else ""
     return drawn, (
-        f"the used, their {len(associates)} strongest associates, the {_AFFECTED} most affected and "
-        f"memories on the way to them{further}"
+        f"the used, their {len(associates)} strongest associates, the {_RANKED} that stood out most in these "
+        f"frames, memories on the way to them{further}"
     )
 
 
-def round_affected(upper: csr_array, ranked: Ints) -> tuple[Ints, str]:
-    """The most affected memories, and the neighbours that tie most of them together."""
-    core = ranked[: 2 * _AFFECTED]
+def round_ranked(upper: csr_array, ranked: Ints) -> tuple[Ints, str]:
+    """The first in rank, and the neighbours that tie most of them together."""
+    core = ranked[: 2 * _RANKED]
     neighbours = _strongest(_ties(csr_array(upper > 0), core), core, 20)
-    return _joined(
-        core, neighbours
-    ), f"the {len(core)} most affected and {len(neighbours)} of their neighbours"
+    which = f"the {len(core)} that stood out most in these frames, and {len(neighbours)} of their neighbours"
+    return _joined(core, neighbours), which
 
 
 def _joined(*groups: Ints) -> Ints:

@@ -14,7 +14,9 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 
+from fmie.plots.names import FORMATS
 from fmie.support.errors import InputError
+from fmie.support.files import PathLike, user_path, whole_file
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
 PALETTE = ("#D55E00", "#0072B2", "#009E73", "#E69F00", "#CC79A7", "#56B4E9", "#000000")
@@ -23,7 +25,6 @@ INK, MUTED, FAINT = "#1F2328", "#636C76", "#D0D5DB"
 CONDITION_COLOURS = {"network": NETWORK, "baseline": BASELINE}
 CONDITION_LINES = {"network": "-", "baseline": "--"}
 SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
-FORMATS = ("png", "svg", "pdf")
 
 # matplotlib's own font has no Chinese, Japanese or Korean, so it falls back on whichever of these is here.
 _WIDE_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic")
@@ -98,6 +99,18 @@ def axes_or_new(ax: Axes | None, width: float = 6.4, height: float = 4.0) -> Axe
     return new_figure(width, height).add_subplot() if ax is None else ax
 
 
+def grid_of_axes(count: int, columns: int, width: float, height: float, heading: float = 0) -> list[Axes]:
+    """The axes of a new figure, each about `width` by `height` inches with its labels, below a heading.
+
+    Margins are set by hand, since matplotlib's automatic layout would double the time to draw it.
+    """
+    rows = -(-count // columns)
+    across, down = max(width * columns, 6.4), height * rows + heading
+    figure = new_figure(across, down, layout=None)
+    figure.subplots_adjust(1 / across, 0.6 / down, 1 - 0.2 / across, 1 - (0.4 + heading) / down, 0.27, 0.36)
+    return [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
 def figure_of(ax: Axes) -> Figure:
     """The whole figure that holds the axes."""
     figure = ax.get_figure(root=True)
@@ -108,6 +121,11 @@ def figure_of(ax: Axes) -> Figure:
 def literal(text: object) -> str:
     """A user's text as a label that matplotlib shows as typed, and does not read as mathematics."""
     return "".join(c if c >= " " else " " for c in str(text)).replace("$", r"\$")
+
+
+def footnote(ax: Axes, text: str) -> None:
+    """Write a small line below the label of the x axis."""
+    ax.annotate(literal(text), (0, 0), (0, -44), "axes fraction", "offset points", size=8, color=MUTED)
 
 
 def plain_log_ticks(axis: Axis) -> None:
@@ -122,16 +140,16 @@ def plain_log_ticks(axis: Axis) -> None:
 
 
 @styled
-def save_figure(figure: Figure, path: str | Path) -> Path:
+def save_figure(figure: Figure, path: PathLike) -> Path:
     """Write a figure as PNG, SVG or PDF, by the ending of the file's name."""
-    path = Path(path)
+    path = user_path(path)
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise InputError(f"{path}: a figure cannot be saved under this name. End it in .png, .svg or .pdf.")
     undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
-    with warnings.catch_warnings(record=True) as caught:
+    with warnings.catch_warnings(record=True) as caught, whole_file(path, overwrite=True) as draft:
         warnings.filterwarnings("always", "Glyph ")
-        figure.savefig(path, format=kind, metadata=undated.get(kind))
+        figure.savefig(draft, format=kind, metadata=undated.get(kind))
     # matplotlib warns once for every character that its fonts lack. An SVG leaves fonts to its viewer.
     lacking = f"{path.name}: some characters show as boxes. Install the font Noto Sans CJK, or save as SVG."
     for message in dict.fromkeys(lacking if "Glyph " in str(w.message) else str(w.message) for w in caught):

@@ -11,18 +11,19 @@ import jinja2
 
 from fmie.experiment.summary import summarize
 from fmie.plots.drawing.style import styled
-from fmie.plots.report_data import ReportData
-from fmie.plots.report_tables import affected_table, scores_table
-from fmie.plots.view import Result, View, view_of
+from fmie.plots.drawing.view import Result, View, view_of
+from fmie.plots.report.data import ReportData
+from fmie.plots.report.tables import affected_table, scores_table
+from fmie.support.files import PathLike, user_path, whole_file
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ("data", "charts", "graph", "memory", "main")
 _LONGEST_SCENARIO = 100_000
 
 
-def write_report(result: Result, path: str | Path) -> Path:
+def write_report(result: Result, path: PathLike) -> Path:
     """Write the interactive report."""
-    view, path = view_of(result), Path(path)
+    view = view_of(result)
     data = ReportData(view)
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE),
@@ -39,12 +40,14 @@ def write_report(result: Result, path: str | Path) -> Path:
         data=data.as_json(),
         affected=affected_table(view, data.memories),
         scores=_scores(view),
-        style=_read(_PAGE / "report.css"),
-        scripts=[_read(file) for file in (_plotly_js(), *(_PAGE / f"{name}.js" for name in _SCRIPTS))],
+        style=(_PAGE / "report.css").read_text("utf-8"),
+        scripts=[
+            file.read_text("utf-8") for file in (_plotly_js(), *(_PAGE / f"{name}.js" for name in _SCRIPTS))
+        ],
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8")
-    return path
+    with whole_file(path, overwrite=True) as draft:
+        draft.write_text(page, encoding="utf-8")
+    return user_path(path)
 
 
 def _scenario(view: View) -> str:
@@ -56,10 +59,6 @@ def _scenario(view: View) -> str:
     return (
         f"{text[:end]}\n\n# ... cut short: scenario.toml in the result folder has it all ...\n\n{text[-end:]}"
     )
-
-
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
 
 
 def _plotly_js() -> Path:

@@ -1,4 +1,4 @@
-// The result's numbers, as fmie/plots/report_data.py packed them, and small helpers for all the scripts.
+// The result's numbers, as fmie/plots/report/data.py packed them, and small helpers for all the scripts.
 "use strict";
 
 const byId = (id) => document.getElementById(id);

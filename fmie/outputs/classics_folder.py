@@ -1,4 +1,4 @@
-"""Outcomes as text for a terminal, and as a folder of figures and tables."""
+"""The folder of `fmie reproduce`: each verdict as text and in a table, and each figure with its points."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from fmie.classics.outcome import Check, Outcome
+from fmie.plots import plot_outcome, save_figure
 from fmie.tables import write_csv
 
 
@@ -20,14 +21,15 @@ def describe(outcome: Outcome) -> list[str]:
     return lines + [f"  note       {note}" for note in outcome.notes]
 
 
-def write_tables(outcomes: Mapping[str, Outcome], folder: Path) -> None:
-    """Write verdicts.csv and summary.txt, and the points of each figure as NAME.csv."""
+def write_outcomes(outcomes: Mapping[str, Outcome], folder: Path) -> None:
+    """Write verdicts.csv and summary.txt, and each figure as NAME.png and NAME.csv."""
     rows: list[dict] = []
     for name, outcome in outcomes.items():
         checks = [check._asdict() for check in outcome.checks] or [{}]
         rows += [{"name": name, "verdict": outcome.verdict, **check} for check in checks]
         if outcome.panels:
             write_csv(outcome.table(), folder / f"{name}.csv")
+            save_figure(plot_outcome(outcome), folder / f"{name}.png")
     write_csv(pd.DataFrame(rows, columns=["name", "verdict", *Check._fields]), folder / "verdicts.csv")
     text = "\n\n".join("\n".join(describe(outcome)) for outcome in outcomes.values())
     (folder / "summary.txt").write_text(text + "\n", encoding="utf-8")

@@ -8,14 +8,12 @@ function curveTraces(quantity, memory) {
     const line = { color, width: x.length > 300 ? 1.2 : 2, dash: side ? "4px,3px" : "solid" };
     const curve = { name, x, y: curveOf(quantity.value, side, memory), mode: "lines", line, legendgroup: name };
     if (!quantity.low) return [curve];
-    const edge = { x, mode: "lines", line: { width: 0 }, hoverinfo: "skip", showlegend: false, legendgroup: name };
-    const low = { ...edge, y: curveOf(quantity.low, side, memory) };
-    const high = { ...edge, y: curveOf(quantity.high, side, memory), fill: "tonexty", fillcolor: `${color}33` };
-    return [low, high, curve];
+    const [low, high] = [quantity.low, quantity.high].map((values) => curveOf(values, side, memory));
+    return [...bandTraces(x, low, high, color, name), curve];
   });
   if (quantity.key === "age" && data.exact_age) {
-    const { name, value } = data.exact_age;
-    traces.push(seriesTrace({ name, x, y: curveOf(value, 0, memory), colour: data.colours.ink, kind: "dotted" }));
+    const y = curveOf(data.exact_age.value, 0, memory);
+    traces.push(...chartTraces({ label: data.exact_age.name, x, y, colour: data.colours.ink, style: "dotted" }));
   }
   const uses = Array.from(data.uses[memory]);
   const marker = { symbol: "line-ns", size: 10, line: { color: data.colours.ink, width: 1.5 } };
@@ -48,7 +46,6 @@ function drawCurves(box, quantity, { frame, memory }) {
     hovermode: "x",
     shapes: [upright(now, "solid"), ...data.interventions.map((time) => upright(time, "dashdot"))],
   };
-  layout.legend.traceorder = "normal";
   Plotly.react(box, curveTraces(quantity, memory), layout, plotConfig(quantity.key));
 }
 
@@ -61,10 +58,12 @@ function drawMemory(state) {
   if (second) drawCurves(byId("second-curves"), quantity === first ? second : quantity, state);
 
   byId("readout-time").textContent = `At ${timeText(frame)}`;
-  const rows = data.quantities.map(({ key, label, value }) => {
-    const cells = CONDITIONS.map((name, side) =>
-      element("td", { id: `${name}-${key}` }, shown(valueAt(value, side, frame, memory))),
-    );
+  const rows = data.quantities.map(({ key, label, value, low, high }) => {
+    const cells = CONDITIONS.map((name, side) => {
+      const text = (values) => shown(valueAt(values, side, frame, memory));
+      const interval = low && text(low) !== text(high) ? `(${text(low)} to ${text(high)})` : "";
+      return element("td", {}, element("span", { id: `${name}-${key}` }, text(value)), element("small", {}, interval));
+    });
     return element("tr", {}, element("th", { scope: "row" }, label), ...cells);
   });
   byId("readout").tBodies[0].replaceChildren(...rows);

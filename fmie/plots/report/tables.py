@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import xarray as xr
 
-from fmie.plots.quantities import time_unit
-from fmie.plots.view import View
+from fmie.plots.drawing.quantities import time_unit
+from fmie.plots.drawing.view import View
 from fmie.results.conditions import CONDITIONS
 from fmie.support.arrays import Ints
 from fmie.support.wording import estimate, number, share

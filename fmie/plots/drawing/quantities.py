@@ -1,17 +1,21 @@
 """What can be shown of a memory over time, how it follows from a result, and how it is coloured."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import xarray as xr
-from scipy.special import stdtrit
 
 from fmie.plots.drawing.style import DIVERGING, SEQUENTIAL, literal
+from fmie.results.chart import margin_of
 from fmie.results.conditions import CONDITIONS
-from fmie.retrieval import latency, recall_probability
+from fmie.retrieval import latency, need_scale, recall_probability
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError, suggestion
+from fmie.support.wording import counted
+
+WIDE_RANGE = 40
+"""A curve that grows by more than this factor gets a logarithmic axis."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,15 @@ class Quantity:
     scale: Literal["linear", "log", "ratio"]
     colours: str = SEQUENTIAL
     recorded_as: str = "need"
+
+    @property
+    def of_total(self) -> bool:
+        """Whether it is a share of all memories' need."""
+        return self.key.startswith("share")
+
+    def panel_title(self, side: int) -> str:
+        """The title over its values in the network (0) or the baseline (1)."""
+        return "Network ÷ baseline" if self.scale == "ratio" and not side else CONDITIONS[side].title()
 
     def label(self, result: xr.Dataset) -> str:
         """The title with its unit, for an axis or a colour bar."""
@@ -44,13 +57,12 @@ QUANTITIES = {
 _FROM_NEED = {"latency": lambda need: 1000 * latency(need), "recall": recall_probability}
 
 
-@dataclass(frozen=True)
-class Measured:
-    """Arrays [condition, frame, memory]. The 95% confidence band is None where the result gives none."""
+class Measured(NamedTuple):
+    """Arrays [condition, frame, memory]: a mean and its 95% confidence band (NaN for one replicate)."""
 
     value: Floats
-    low: Floats | None = None
-    high: Floats | None = None
+    low: Floats
+    high: Floats
 
 
 def time_unit(result: xr.Dataset) -> str:
@@ -65,6 +77,13 @@ def time_text(result: xr.Dataset, frame: int) -> str:
     """A frame's time, as in "time 12.5" or "day 40"."""
     time = np.format_float_positional(result["time"].values[frame], 4, fractional=False, trim="-")
     return f"{literal(time_unit(result).removesuffix(' unit'))} {time}"
+
+
+def distance_text(distance: float) -> str:
+    """How far a memory is from a use, as in "2 links away"."""
+    if not np.isfinite(distance):
+        return "unconnected"
+    return f"{counted(distance, 'link')} away" if distance else "used"
 
 
 def condition_index(condition: str) -> int:
@@ -93,33 +112,28 @@ def quantity_of(result: xr.Dataset, key: str | None, default: str = "need") -> Q
     return quantity
 
 
-def band_width(samples: int) -> float:
-    """The half width of a 95% confidence interval of a mean, in standard errors."""
-    return float(stdtrit(samples - 1, 0.975))
-
-
 def measure(result: xr.Dataset, quantity: Quantity, memories: Ints, frames: Ints) -> Measured:
     """A quantity for some memories and frames, without copying the rest of the result."""
 
     def take(name: str) -> Floats:
         return result[name].values[..., frames[:, None], memories].astype(float)
 
-    mean = take(quantity.recorded_as)
-    if quantity.key.startswith("share"):
-        need = result["need"].values
-        mean *= 100 / np.array([need[:, frame].sum(axis=1, dtype=float) for frame in frames]).T[..., None]
-        # The error of a share depends on covariances between memories, which a result does not hold.
-        return Measured(mean if quantity.key == "share" else mean / mean[1])
+    def total(name: str) -> Floats:
+        values = result[name].values
+        return np.array([values[..., frame, :].sum(axis=-1, dtype=float) for frame in frames]).T[..., None]
 
-    width = band_width(result.sizes["replicate"])
-    if quantity.key == "ratio":
-        error = np.stack([take("difference_sem") / mean[1], np.zeros_like(mean[1])])
-        mean = mean / mean[1]
-    else:
-        error = take(f"{quantity.recorded_as}_sem")
-    convert = _FROM_NEED.get(quantity.key, np.asarray)
-    if np.isnan(width):
-        return Measured(convert(mean))
+    errors = "difference_sem" if quantity.scale == "ratio" else f"{quantity.recorded_as}_sem"
+    mean, error = take(quantity.recorded_as), take(errors)
+    if quantity.of_total:
+        # A result holds no covariances between memories, so the relative errors add up, as at their worst.
+        whole = total("need")
+        mean, error = 100 * mean / whole, 100 * (error + mean * total(errors) / whole) / whole
+    if quantity.scale == "ratio":
+        mean, error = mean / mean[1], error / mean[1] * np.array([1, 0])[:, None, None]
+    margin = margin_of(error, result.sizes["replicate"])
     # Neither need nor age can be negative, and a logarithmic axis needs more than 0.
-    ends = convert(np.maximum(mean - width * error, mean / 100)), convert(mean + width * error)
-    return Measured(convert(mean), np.minimum(*ends), np.maximum(*ends))
+    values = np.array([mean, np.maximum(mean - margin, mean / 100), mean + margin])
+    if convert := _FROM_NEED.get(quantity.key):
+        known = ~np.isnan(values)
+        values[known] = convert(values[known] * need_scale(result))
+    return Measured(values[0], values[1:].min(axis=0), values[1:].max(axis=0))

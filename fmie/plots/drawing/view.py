@@ -1,7 +1,7 @@
 """Where the action in a result is: the memories, moments and uses that figures and the report show."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 import pandas as pd
@@ -9,14 +9,15 @@ import xarray as xr
 from scipy.sparse import csr_array
 
 from fmie.experiment.effects import distance_from_use, most_affected
+from fmie.plots.drawing.quantities import QUANTITIES, measure, time_unit
 from fmie.plots.drawing.rewiring import Rewiring, rewirings
 from fmie.plots.drawing.scene import Scene, build_scene
-from fmie.plots.drawing.selection import round_affected, round_uses
-from fmie.plots.quantities import QUANTITIES, measure
+from fmie.plots.drawing.selection import round_ranked, round_uses
 from fmie.results.provenance import check_memory_order, scenario_of
 from fmie.scenario import Intervention
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError, suggestion
+from fmie.support.wording import counted
 
 DRAWN_WHOLE = 450
 MOST_RANKED = 1000
@@ -44,6 +45,7 @@ class View:
         self.result = result
         self.seed = seed
         self.count: int = result.sizes["memory"]
+        self.replicates: int = result.sizes["replicate"]
         self.times: Floats = result["time"].values
         self._chosen = None if memories is None else self.positions(memories)
 
@@ -78,6 +80,23 @@ class View:
         return most_affected(self.result, MOST_RANKED)
 
     @cached_property
+    def ranked(self) -> Ints:
+        """Memories by how far they stand out from the baseline in the frames, or else by arrival.
+
+        This only chooses what to draw. Luck has a part in it, so nothing may be claimed from it.
+        """
+        result, frames = self.result, self.frames(2000)
+        if "need" in result:
+            network, baseline = result["need"].values
+            claim = reduce(np.maximum, (network[frame] / baseline[frame] for frame in frames))
+        elif "age" in result:
+            network, baseline = result["age"].values.mean(axis=1)
+            claim = baseline - network
+        else:
+            claim = -result["arrival_time"].values if "arrival_time" in result else np.zeros(self.count)
+        return np.argsort(-claim, kind="stable")[:MOST_RANKED]
+
+    @cached_property
     def distance(self) -> Floats:
         """Links from the nearest used memory, infinite where there is no way.
 
@@ -91,10 +110,18 @@ class View:
 
         return predictions(self.result)
 
+    def exact_age(self, memories: Ints, frames: Ints) -> tuple[str, Floats] | None:
+        """The name and values [frame, memory] of the network's exact mean age, where theory gives it."""
+        if "age" in self.exact:
+            return "exact mean", self.exact["age"].values[frames[:, None], memories]
+        if "long_run_age" in self.exact:
+            return "exact long-run mean", np.tile(self.exact["long_run_age"][memories], (len(frames), 1))
+        return None
+
     @cached_property
     def prominent(self) -> Ints:
-        """Some memories by their claim to be shown: the used if they are few, then the most affected."""
-        return pd.unique(np.concatenate([self.few_used, self.affected.index]))
+        """Some memories by their claim to be shown: the used if they are few, then the ranked."""
+        return pd.unique(np.concatenate([self.few_used, self.ranked]))
 
     @cached_property
     def few_used(self) -> Ints:
@@ -105,10 +132,8 @@ class View:
     @cached_property
     def upper_links(self) -> csr_array:
         """The weight of each link once, in the row of its earlier memory."""
-        source, target, weight = (
-            self.result[f"link_{part}"].values for part in ("source", "target", "weight")
-        )
-        return csr_array((weight, (source, target)), shape=(self.count, self.count))
+        ends = self.result["link_source"].values, self.result["link_target"].values
+        return csr_array((self.result["link_weight"].values, ends), shape=(self.count, self.count))
 
     def weights_among(self, memories: Ints) -> csr_array:
         upper = self.upper_links[memories][:, memories]
@@ -124,17 +149,26 @@ class View:
             return self._chosen, f"{len(self._chosen):,} of {self.count:,} memories are drawn."
         if self.count <= DRAWN_WHOLE:
             return self.prominent, ""
-        ranked = self.affected.index.to_numpy()
+        ranked = self.ranked
         if len(self.few_used):
             drawn, which = round_uses(self.upper_links, self.few_used, ranked, self.distance, self.seed)
         else:
-            drawn, which = round_affected(self.upper_links, ranked)
+            drawn, which = round_ranked(self.upper_links, ranked)
         return drawn, f"{len(drawn)} of {self.count:,} memories are drawn: {which}."
 
     @cached_property
     def interventions(self) -> list[Intervention]:
         changes = scenario_of(self.result).interventions
         return sorted((c for c in changes if c.time <= self.times[-1]), key=lambda change: change.time)
+
+    @cached_property
+    def was_split(self) -> bool:
+        return False
+
+    @property
+    def in_pieces(self) -> bool:
+        """Whether the network is, or comes to be, in more than one piece."""
+        return bool(self.result["component"].values.any()) or self.was_split
 
     @cached_property
     def rewirings(self) -> list[Rewiring]:
@@ -154,7 +188,7 @@ class View:
         return effect if effect.any() else pd.Series()
 
     @cached_property
-    def peak_frame(self) -> int:
+    def telling_frame(self) -> int:
         """The frame at which the network differs most from the baseline, or agreement has mostly risen."""
         if len(self._effect):
             return int(self._effect.idxmax())
@@ -165,7 +199,7 @@ class View:
     @property
     def key_frames(self) -> Ints:
         """Up to four frames: round the peak after one use, the peaks after a few, or else evenly spaced."""
-        last, peak = len(self.times) - 1, self.peak_frame
+        last, peak = len(self.times) - 1, self.telling_frame
         when = self.result["use_time"].values
         starts = np.unique(np.searchsorted(self.times[:-1], when))
         if self.uses_are_shared and len(starts) == 1 and starts[0] < peak < (starts[0] + last) / 2:
@@ -181,7 +215,7 @@ class View:
     @property
     def uses_are_shared(self) -> bool:
         """Whether the listed uses are those of every replicate, and so explain the mean values."""
-        return bool(self.result.attrs.get("shared_uses", 1)) or self.result.sizes["replicate"] == 1
+        return bool(self.result.attrs.get("shared_uses", 1)) or self.replicates == 1
 
     @property
     def uses_label(self) -> str:
@@ -205,9 +239,21 @@ class View:
         return np.flatnonzero(np.isin(self.scene.memories, self.result["use_memory"].values[start:stop]))
 
     @property
-    def averaging(self) -> str:
-        replicates = self.result.sizes["replicate"]
-        return f"Means of {replicates:,} replicates." if replicates > 1 else "One replicate."
+    def sampling(self) -> str:
+        """A sentence on what the values are means of, and on what the frames cannot show."""
+        text = f"Means of {self.replicates:,} replicates" if self.replicates > 1 else "One replicate"
+        if len(self.times) == 1:
+            return f"{text}."
+        step = counted(float(np.diff(self.times).max()), time_unit(self.result))
+        return f"{text}, in frames {step} apart; anything briefer may be missed."
+
+    @property
+    def caption(self) -> str:
+        """What a drawing of the graph shows, and what its marks mean."""
+        ring = "A dark ring marks the latest use." if len(self.latest_used(-1)) else ""
+        cut = "A cross marks a cut link." * any(len(state.crosses) for state in self.rewirings)
+        added = "Added links are green." * any(len(state.added) for state in self.rewirings)
+        return " ".join(filter(None, [self.sampling, ring, cut, added, self.scene.note]))
 
 
 type Result = xr.Dataset | View

@@ -1,0 +1,135 @@
+"""The charts of how far and how fast uses spread. Where one does not apply, the reason takes its place.
+
+A result holds each memory's standard error but no covariances. The error of a mean over memories is at most
+the mean of their errors, and that bound is what the charts show.
+"""
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.colors import to_hex
+
+from fmie.plots.drawing.quantities import distance_text, time_unit
+from fmie.plots.drawing.style import INK, NETWORK, SEQUENTIAL
+from fmie.plots.drawing.view import View
+from fmie.results.chart import Chart, Curve, margin_of
+from fmie.results.consensus import consensus_of
+from fmie.support.arrays import Floats, Ints
+from fmie.support.wording import estimate, number
+
+_MOST_FRAMES = 1000
+_MOST_DISTANCES = 7
+_ARRIVAL = ("reached", "arrival_time", "arrival_sem")
+
+
+def agreement_chart(view: View) -> Chart:
+    """The share of memories that hold the freshest value in their component, over time."""
+    frames = view.frames(_MOST_FRAMES)
+    held = view.result["agreement"].values[frames]
+    # No share with a mean of p has a variance above p(1 − p).
+    margin = margin_of(np.sqrt(np.abs(held * (1 - held)) / max(view.replicates - 1, 1)), view.replicates)
+    line = Curve("", view.times[frames], 100 * held, margin=100 * margin, colour=NETWORK)
+    title = "Agreement within each piece" if view.in_pieces else "Agreement"
+    y_label = "Hold the freshest value (% of memories)"
+    return Chart(title, _timed(view, "Time"), y_label, [line], y_range=(0, 102), note=_errors(view))
+
+
+def consensus_chart(view: View) -> Chart | str:
+    """The distribution of consensus times."""
+    if view.was_split:
+        return "An intervention split this network, so there is no consensus to show. Use plot_agreement."
+    times = view.result["consensus_time"].values
+    consensus = consensus_of(times)
+    if not consensus.reached:
+        return "No replicate reached consensus. Raise `duration` or `meetings.rate`, or end the uses earlier."
+    bins = int(np.clip(1.5 * np.sqrt(consensus.reached), 9, 60))
+    counts, edges = np.histogram(times[np.isfinite(times)], bins)
+    curves = [Curve("", (edges[:-1] + edges[1:]) / 2, counts, "histogram", colour="#E8AE80")]
+    top, note = [0, 1.05 * counts.max()], ""
+    if consensus.reached < len(times):
+        note = f"{len(times) - consensus.reached:,} of {len(times):,} not reached by the end"
+    else:
+        mean = estimate(consensus.mean, consensus.sem)
+        label = f"simulated mean {mean} (s.e.)" if len(times) > 1 else f"one replicate: {mean}"
+        curves.append(Curve(label, [consensus.mean] * 2, top, colour=NETWORK))
+    if "consensus_time" in view.exact:
+        exact = float(view.exact["consensus_time"])
+        curves.append(Curve(f"exact mean {number(exact)}", [exact] * 2, top, "dotted", colour=INK))
+    title = "Consensus in each piece" if view.in_pieces else "Consensus"
+    return Chart(title, _timed(view, "Time of consensus"), "Replicates", curves, "", (0, 1.3 * top[1]), note)
+
+
+def distance_chart(view: View) -> Chart | str:
+    """The mean effect on the memories at each distance from a used one, on the graph as it began."""
+    present = np.unique(view.distance[np.isfinite(view.distance)])
+    if len(present) < 2 or not {"need", "age"} & set(view.result):
+        return "The effect by distance needs need or age recorded, and a used memory linked to an unused one."
+    # The effect changes fastest near the use, so far distances are the ones to skip.
+    if len(present) > _MOST_DISTANCES:
+        places = np.geomspace(1, len(present) - 1, _MOST_DISTANCES - 1).round().astype(int)
+        present = present[np.union1d(0, places)]
+    frames = view.frames(int(np.clip(1e7 / view.count, 26, _MOST_FRAMES)))
+    curves = []
+    for distance, shade in zip(present, np.linspace(0, 0.88, len(present)), strict=True):
+        members = np.flatnonzero(view.distance == distance)
+        effect, error = _mean_effect(view, members, frames)
+        label = f"{distance_text(distance).removesuffix(' away')} (n = {len(members):,})"
+        margin, colour = margin_of(error, view.replicates), to_hex(colormaps[SEQUENTIAL](shade))
+        curves.append(Curve(label, view.times[frames], effect, margin=margin, colour=colour))
+    title = "Effect by first distance" if view.interventions else "Effect by distance from a use"
+    y_label = "Need ÷ baseline, mean" if "need" in view.result else _timed(view, "Fresher than baseline by")
+    return Chart(title, _timed(view, "Time"), y_label, curves, note=_errors(view))
+
+
+def _mean_effect(view: View, members: Ints, frames: Ints) -> Floats:
+    """The effect on some memories and its error, by frame; one frame at a time, to copy little."""
+    as_ratio = "need" in view.result
+    names = ("need", "difference_sem") if as_ratio else ("age", "age_sem")
+    values, errors = (view.result[name].values for name in names)
+
+    def at(frame: int) -> tuple[float, float]:
+        (network, baseline), error = (part[..., frame, :].take(members, axis=-1) for part in (values, errors))
+        if as_ratio:
+            return (network / baseline).mean(), (error / baseline).mean()
+        return (baseline - network).mean(), error.sum(axis=0).mean()
+
+    return np.transpose([at(frame) for frame in frames])
+
+
+def arrival_chart(view: View) -> Chart | str:
+    """When a single use reaches each distance, for the distances that it always reached in time."""
+    reason = "Arrival times need a run with a single use, long enough for it always to reach the neighbours."
+    if "arrival_time" not in view.result:
+        return reason
+    connected = np.isfinite(view.distance)
+    distance = view.distance[connected].astype(int)
+
+    def by_distance(values: Floats) -> Floats:
+        return np.bincount(distance, values[connected]) / np.bincount(distance)
+
+    reached, time, error = (by_distance(view.result[name].values) for name in _ARRIVAL)
+    # Arrivals cut off by the end of the run would make a mean too early.
+    steps = np.flatnonzero(reached > 1 - 1e-12)
+    if len(steps) < 2:
+        return reason
+    curves = [
+        Curve("simulated", steps, time[steps], "points", margin_of(error[steps], view.replicates), NETWORK)
+    ]
+    if "arrival_time" in view.exact:
+        exact = by_distance(view.exact["arrival_time"].values)
+        curves.append(Curve("exact", steps, exact[steps], "dotted", colour=INK))
+    x_label = "Links from the used memory" + ", where always reached" * (len(steps) < len(reached))
+    return Chart("Arrival of the use", x_label, _timed(view, "Mean arrival"), curves, note=_errors(view))
+
+
+def spread_charts(view: View) -> list[Chart]:
+    """Those of the charts that apply to a result."""
+    charts = (chart(view) for chart in (agreement_chart, consensus_chart, distance_chart, arrival_chart))
+    return [chart for chart in charts if isinstance(chart, Chart)]
+
+
+def _timed(view: View, what: str) -> str:
+    return f"{what} ({time_unit(view.result)}s)"
+
+
+def _errors(view: View) -> str:
+    return "95% confidence or more" if view.replicates > 1 else "one replicate"
