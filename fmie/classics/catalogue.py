@@ -48,10 +48,27 @@ DATA = {
 
 
 def reproduce(name: str, *, usf: Any = None, spp: Any = None) -> "Outcome":
-    """Compute one published result, named as in ITEMS, and judge it.
+    """Compute one published result, and judge it.
 
-    `usf` is the USF norms, as anything that `load_topology` reads, and `spp` the path of the lexical decision
-    table. An item that lacks its data has the verdict "not run", and its notes say what to supply.
+    Parameters
+    ----------
+    name : str
+        A key of ITEMS, or an alias such as "figure-8".
+    usf : anything that `load_topology` reads, optional
+        The USF norms.
+    spp : path, optional
+        The table of lexical decision items.
+
+    Returns
+    -------
+    Outcome
+        An item that lacks its data has the verdict "not run", and its notes say what to supply.
+
+    Examples
+    --------
+    >>> from fmie.classics import reproduce
+    >>> reproduce("retention").verdict
+    'reproduced'
     """
     return dict(reproduce_each([item_named(name)], {"usf": usf, "spp": spp})).popitem()[1]
 

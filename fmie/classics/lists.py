@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import least_squares, minimize_scalar
 
-from fmie.classics.outcome import Check, Findings, listed, rises
+from fmie.classics.outcome import Check, Findings, estimates, listed, rises
 from fmie.classics.published import MURDOCK, MURDOCK_TRIALS
-from fmie.results.chart import Chart, Curve
+from fmie.results.chart import Chart, Curve, margin_of
 from fmie.retrieval import free_recall, recall_probability, study_list
 from fmie.support.arrays import Floats
 
@@ -77,7 +77,7 @@ def murdock() -> Findings:
             bool(correlation >= 0.9),
         )
     )
-    panels = [_serial_positions(*shape, curve) for shape, curve in zip(MURDOCK, curves, strict=True)]
+    panels = [_serial_positions(*shape, table) for shape, table in zip(MURDOCK, tables, strict=True)]
     note = (
         f"Three parameters are fitted to these data: {fit.seconds_per_unit:.2f} s per time unit, "
         f"threshold {fit.threshold:.2f} and noise {fit.noise:.3f}. The paper does not give its own."
@@ -90,13 +90,13 @@ def roberts() -> Findings:
     designs = [(length, seconds) for length in (10, 20, 30, 40) for seconds in (1, 2, 4, 8)]
     table = pd.DataFrame(designs, columns=["length", "seconds"])
     table["total"] = table.length * table.seconds
-    table["words"] = [
-        _recall(*design, ROBERTS_SUBJECTS, seed).recall.sum() for seed, design in enumerate(designs)
-    ]
+    sums = pd.DataFrame(_recall(*design, ROBERTS_SUBJECTS, seed).sum() for seed, design in enumerate(designs))
+    # The sum of the errors is the most that the error of the sum can be.
+    table["words"], table["error"] = sums.recall, sums.recall_sem
     checks = [
         Check(
             f"In {total} s of study, longer lists yield more words",
-            f"{listed(lists.words, '.1f')} words from lists of {listed(lists.length, 'd')}",
+            f"{estimates(lists.words, lists.error)} words from lists of {listed(lists.length, 'd')}",
             "rises with length",
             rises(lists.words),
         )
@@ -104,13 +104,22 @@ def roberts() -> Findings:
         if len(lists) > 1
     ]
     curves = [
-        Curve(f"{seconds} s per word", lists.total, lists.words, "marked")
+        Curve(
+            f"{seconds} s per word",
+            lists.total,
+            lists.words,
+            "marked",
+            margin_of(lists.error, ROBERTS_SUBJECTS),
+        )
         for seconds, lists in table.groupby("seconds")
     ]
     return Findings(
         checks,
         [Chart("Model, for lists of 10, 20, 30 and 40", "total study time (s)", "words recalled", curves)],
-        ["The parameters are those fitted to Murdock. Roberts's (1972) numbers are not at hand."],
+        [
+            "The parameters are those fitted to Murdock. Roberts's (1972) numbers are not at hand.",
+            "± is a bound on the standard error, and bands are 95% intervals or wider.",
+        ],
     )
 
 
@@ -124,9 +133,12 @@ def _middle(curve: np.ndarray) -> float:
     return curve[third:-third].mean()
 
 
-def _serial_positions(length: int, seconds: int, model: Floats) -> Chart:
+def _serial_positions(length: int, seconds: int, model: pd.DataFrame) -> Chart:
     position = np.arange(1, length + 1)
     human = MURDOCK[length, seconds] / MURDOCK_TRIALS
-    curves = [Curve("model", position, model), Curve("Murdock (1962)", position, human, "points")]
+    curves = [
+        Curve("model", position, model.recall, margin=margin_of(model.recall_sem, MURDOCK_SUBJECTS)),
+        Curve("Murdock (1962)", position, human, "points"),
+    ]
     title = f"{length} words, {seconds} s each"
     return Chart(title, "serial position", "probability of recall", curves, y_range=(0, 1))

@@ -1,6 +1,6 @@
 """What reproducing one published result gives: checks, a verdict that follows from them, and curves."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from fmie.results.chart import Chart
+from fmie.support.wording import estimate
 
 
 class Check(NamedTuple):
@@ -29,7 +30,23 @@ class Findings(NamedTuple):
 
 @dataclass(frozen=True)
 class Outcome:
-    """The findings for one item of the catalogue."""
+    """The findings for one published result, as `reproduce` returns them.
+
+    Attributes
+    ----------
+    title : str
+    checks : list of Check
+        Each has the `published` claim, `ours`, the `test` and whether it `holds`.
+    panels : list of Chart
+        What `fmie.plots.plot_outcome` draws.
+    notes : list of str
+
+    Examples
+    --------
+    >>> from fmie.classics import reproduce
+    >>> [check.holds for check in reproduce("spacing").checks]
+    [True, True, True]
+    """
 
     title: str
     checks: Sequence[Check]
@@ -45,7 +62,20 @@ class Outcome:
         return "reproduced" if all(held) else "partly reproduced" if any(held) else "not reproduced"
 
     def table(self) -> pd.DataFrame:
-        """Return every point of the figure. A bar has a category in place of x."""
+        """Return every point of the figure.
+
+        Returns
+        -------
+        pandas.DataFrame
+            `panel`, `curve`, `x` (or `category`, for a bar) and `y`. Where y is sampled, `margin` is half the
+            width of its 95% interval, or a bound on that.
+
+        Examples
+        --------
+        >>> from fmie.classics import reproduce
+        >>> reproduce("spacing").table().curve.nunique()
+        4
+        """
         points = [
             (panel.title, curve.label, *((x, np.nan) if curve.style == "bars" else ("", x)), y, margin)
             for panel in self.panels
@@ -62,6 +92,11 @@ def rises(values: ArrayLike) -> bool:
 
 def falls(values: ArrayLike) -> bool:
     return bool((np.diff(values) < 0).all())
+
+
+def estimates(means: Iterable[float], errors: Iterable[float]) -> str:
+    """Means with their standard errors, as a sentence lists them."""
+    return ", ".join(map(estimate, means, errors))
 
 
 def listed(values: ArrayLike, spec: str) -> str:

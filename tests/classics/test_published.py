@@ -97,10 +97,15 @@ def test_context_primes_and_inhibits():
     assert table.query("curve == 'one cue'").y.is_monotonic_increasing
 
 
-def test_network_priming_starts_at_baseline_peaks_and_fades():
-    ratio = (
-        points("priming").query("panel.str.startswith('Need')").pivot(index="x", columns="curve", values="y")
-    )
+def test_network_priming_says_which_patterns_it_lacks():
+    outcome = reproduce("priming")
+    unmet = [check.published for check in outcome.checks if not check.holds]
+    assert unmet == ["Priming is weaker further from the prime", "Priming wears off"]
+    assert (outcome.verdict, len(outcome.checks)) == ("partly reproduced", 5)
+    table = outcome.table().query("panel.str.startswith('Need')")
+    # Later every replicate is in consensus, and all have the same need.
+    assert (table.query("0 < x < 20").margin > 0).all()
+    ratio = table.pivot(index="x", columns="curve", values="y")
     assert ratio.iloc[0].values == pytest.approx(1)
     assert ratio["1 link away"].max() > ratio["3 links away"].max() > 1.05
     assert ratio.iloc[-1].values == pytest.approx(1, abs=0.1)
