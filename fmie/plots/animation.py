@@ -17,9 +17,10 @@ from fmie.plots.drawing.quantities import Quantity, measure, quantity_of, time_t
 from fmie.plots.drawing.style import FAINT, INK, NETWORK, THEORY, styled
 from fmie.plots.drawing.view import Result, View, view_of
 from fmie.support.arrays import Ints
+from fmie.support.checks import as_number, as_whole
 from fmie.support.errors import InputError
 from fmie.support.files import PathLike, user_path, whole_file
-from fmie.support.progress import Progress, no_progress
+from fmie.support.progress import ProgressChoice, reporting
 
 # A GIF counts in hundredths of a second, and browsers slow down any frame shorter than two of them.
 _LIMITS = {"fps": (1, 50), "width": (300, 2000), "frames": (2, 1000)}
@@ -91,7 +92,9 @@ def _write_gif(film: _Film, path: Path, fps: float, tell: Callable[[int], None])
     pictures = (
         picture(step).quantize(palette=palette, dither=Image.Dither.NONE) for step in range(len(film.frames))
     )
-    next(pictures).save(path, save_all=True, append_images=pictures, duration=round(100 / fps) * 10, loop=0)
+    milliseconds = round(100 / fps) * 10
+    with path.open("wb") as file:  # Pillow would leave a file of its own open if interrupted
+        next(pictures).save(file, "GIF", save_all=True, append_images=pictures, duration=milliseconds, loop=0)
 
 
 def _write_mp4(film: _Film, path: Path, fps: float, tell: Callable[[int], None]) -> None:
@@ -113,7 +116,7 @@ def write_animation(
     width: int = 1000,
     frames: int = 201,
     overwrite: bool = True,
-    progress: Progress = no_progress,
+    progress: ProgressChoice = None,
 ) -> Path:
     """Write a .gif or, with ffmpeg installed, an .mp4 of `width` pixels and at most `frames` frames."""
     path, view = user_path(path), view_of(result)
@@ -123,11 +126,9 @@ def write_animation(
     if write is _write_mp4 and not FFMpegWriter.isAvailable():
         raise InputError(f"{path}: an MP4 needs the program ffmpeg. Install it, or end the name in .gif.")
     for name, value in {"fps": fps, "width": width, "frames": frames}.items():
-        low, high = _LIMITS[name]
-        if not low <= value <= high:
-            raise InputError(f"{name} must be from {low} to {high}, not {value}.")
+        as_number(name, as_whole(name, value) if name == "frames" else value, *_LIMITS[name])
     shown = quantity_of(view.result, quantity)
-    with whole_file(path, overwrite) as draft:
-        film = _Film(view, shown, view.frames(frames), width)
-        write(film, draft, fps, lambda step: progress("Drawing", (step + 1) / len(film.frames)))
+    with whole_file(path, overwrite) as draft, reporting(progress) as tell:
+        film = _Film(view, shown, view.frames(int(frames)), width)
+        write(film, draft, fps, lambda step: tell("Drawing", (step + 1) / len(film.frames)))
     return path

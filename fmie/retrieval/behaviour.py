@@ -4,9 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from fmie.burrell.inputs import check_positive
 from fmie.retrieval.sources import Need, named, scaled_need
-from fmie.support.errors import InputError
+from fmie.support.checks import as_number, as_positive
 
 
 def latency(need: Need, *, intercept: float = 0.3, scale: float = 0.02, exponent: float = 2) -> Any:
@@ -31,9 +30,9 @@ def latency(need: Need, *, intercept: float = 0.3, scale: float = 0.02, exponent
     >>> latency([0.02, 0.08])
     array([1.3, 0.8])
     """
-    check_positive(scale=scale, exponent=exponent)
-    if not 0 <= intercept < np.inf:
-        raise InputError(f"intercept must be finite and not negative, not {intercept:g}.")
+    as_positive("scale", scale)
+    as_positive("exponent", exponent)
+    as_number("intercept", intercept, least=0)
     with np.errstate(divide="ignore", over="ignore"):
         return named(intercept + (scale / scaled_need(need)) ** (1 / exponent), "latency")
 
@@ -61,9 +60,8 @@ def recall_probability(need: Need, *, threshold: float = -5, noise: float = 0.5)
     >>> recall_probability([0.002, 0.02]).round(2)
     array([0.08, 0.9 ])
     """
-    check_positive(noise=noise)
-    if not np.isfinite(threshold):
-        raise InputError(f"threshold must be a finite number, not {threshold:g}.")
+    as_positive("noise", noise)
+    as_number("threshold", threshold)
     with np.errstate(divide="ignore", over="ignore"):
         log_odds = np.log(np.expm1(scaled_need(need)))
         return named(1 / (1 + np.exp((threshold - log_odds) / noise)), "recall_probability")

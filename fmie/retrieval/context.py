@@ -16,22 +16,34 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fmie.burrell.inputs import check_positive
 from fmie.retrieval.sources import Need, checked, labelled_need, named, need_scale, positions, prior_of
 from fmie.support.arrays import Floats
+from fmie.support.checks import as_positive
 from fmie.support.errors import InputError
 
 
 class CueStrengths:
     """The ratios n(x|i) / n(x) among a set of terms, each of which can also be a cue.
 
-    `counts[i, x]` says how often x was needed with i in the context: a square array or sparse matrix in the
-    order of `names`, or a DataFrame with cues as rows. The prior is worth `smoothing` times the total of an
-    average cue, so counts and proportions give the same strengths.
+    Parameters
+    ----------
+    counts : square array, sparse matrix or DataFrame
+        `counts[i, x]` says how often x was needed with i in the context.
+    names : list of str, optional
+        The terms, in the order of the rows.
+    smoothing : float
+        The prior is worth this many times the total of an average cue, so counts and proportions give the
+        same strengths.
+
+    Examples
+    --------
+    >>> from fmie.retrieval import CueStrengths
+    >>> round(CueStrengths([[3, 1], [1, 3]], ["cat", "sun"]).ratio("cat", "sun"), 2)
+    0.75
     """
 
     def __init__(self, counts: Any, names: Sequence[str] | None = None, *, smoothing: float = 1) -> None:
-        check_positive(smoothing=smoothing)
+        as_positive("smoothing", smoothing)
         table, self.names = _square_table(counts, names)
         totals = table.sum(axis=1)
         if not totals.any():
@@ -46,10 +58,27 @@ class CueStrengths:
 
     @classmethod
     def from_norms(cls, source: Any, *, smoothing: float = 1, own_share: float = 0.5) -> Self:
-        """Estimate strengths from association norms: a Topology, or anything that `load_topology` reads.
+        """Estimate strengths from association norms.
 
-        Norms never list a cue as its own response, though a word in view is likely to be needed.
-        `own_share` is the share of each cue's count that is moved to the cue itself.
+        Parameters
+        ----------
+        source : Topology, or anything that `load_topology` reads
+        smoothing : float
+            The prior is worth this many times the total of an average cue, so counts and proportions give the
+            same strengths.
+        own_share : float
+            The share of each cue's count that is moved to the cue itself. Norms never list a cue as its own
+            response, though a word in view is likely to be needed.
+
+        Returns
+        -------
+        CueStrengths
+
+        Examples
+        --------
+        >>> from fmie.retrieval import CueStrengths
+        >>> CueStrengths.from_norms("cat-dog").ratio("meows", "cat") > 1
+        True
         """
         from fmie.topology import load_topology
 
@@ -64,7 +93,24 @@ class CueStrengths:
     def from_contexts(cls, contexts: Iterable[Iterable[str]], *, smoothing: float = 1) -> Self:
         """Estimate strengths from co-occurrence in sentences, days or other groups of terms.
 
-        Each term counts once in a context, and occurs with itself.
+        Parameters
+        ----------
+        contexts : iterable of lists of str
+            Each term counts once in a context, and occurs with itself.
+        smoothing : float
+            The prior is worth this many times the total of an average cue, so counts and proportions give the
+            same strengths.
+
+        Returns
+        -------
+        CueStrengths
+
+        Examples
+        --------
+        >>> from fmie.retrieval import CueStrengths
+        >>> strengths = CueStrengths.from_contexts([["cat", "dog"], ["sun", "sky"]])
+        >>> list(strengths.names)
+        ['cat', 'dog', 'sun', 'sky']
         """
         groups = [_terms_of(context) for context in contexts]
         names = pd.Index(list(dict.fromkeys(term for group in groups for term in group)))
@@ -72,17 +118,48 @@ class CueStrengths:
         return cls(present.T @ present, names, smoothing=smoothing)
 
     def ratio(self, cue: str, term: str) -> float:
-        """Return n(term | cue) / n(term)."""
+        """Return n(term | cue) / n(term).
+
+        Parameters
+        ----------
+        cue, term : str
+
+        Returns
+        -------
+        float
+
+        Examples
+        --------
+        >>> from fmie.retrieval import CueStrengths
+        >>> strengths = CueStrengths.from_contexts([["cat", "dog"], ["sun", "sky"]])
+        >>> round(strengths.ratio("cat", "dog"), 2), round(strengths.ratio("cat", "sky"), 2)
+        (1.5, 0.5)
+        """
         row, column = positions(self.names, [cue, term], "term")
         return float(np.exp(self._log_unseen[row] + self._log_gain[row, column]))
 
     def factor(
         self, cues: str | Iterable[str], traces: Mapping[str, Iterable[str]] | None = None
     ) -> pd.Series:
-        """Return the product of the ratios over `cues` for each memory, by name.
+        """Return the product of the ratios over some cues, for each memory.
 
-        By default each term is a memory. `traces` gives memories of several terms instead, as in
-        {"fact": ["hippie", "park"]}.
+        Parameters
+        ----------
+        cues : str or list of str
+        traces : dict, optional
+            Memories of several terms, as in {"fact": ["hippie", "park"]}. By default each term is a memory.
+
+        Returns
+        -------
+        pandas.Series
+            By memory.
+
+        Examples
+        --------
+        >>> from fmie.retrieval import CueStrengths
+        >>> strengths = CueStrengths.from_contexts([["cat", "dog"], ["sun", "sky"]])
+        >>> strengths.factor(["cat", "dog"]).round(2).to_dict()
+        {'cat': 2.25, 'dog': 2.25, 'sun': 0.25, 'sky': 0.25}
         """
         logs = self.log_factors(_incidence([[cues] if isinstance(cues, str) else cues], self.names))[0]
         index = self.names
@@ -92,10 +169,25 @@ class CueStrengths:
         return pd.Series(np.exp(logs), index, name="context_factor")
 
     def log_factors(self, contexts: Any) -> Floats:
-        """Return the log factor of every term in many contexts at once, shaped (contexts, terms).
+        """Return the log factor of every term in many contexts at once.
 
-        `contexts` is a matrix of that shape, best sparse, with 1 where a term is a cue. Any other value is
-        the power to which that cue's ratios are raised.
+        Parameters
+        ----------
+        contexts : matrix, best sparse
+            Shaped (contexts, terms), with 1 where a term is a cue. Any other value is the power to which that
+            cue's ratios are raised.
+
+        Returns
+        -------
+        array
+            Of the same shape.
+
+        Examples
+        --------
+        >>> from fmie.retrieval import CueStrengths
+        >>> strengths = CueStrengths.from_contexts([["cat", "dog"], ["sun", "sky"]])
+        >>> strengths.log_factors([[1, 0, 0, 0]]).round(2).tolist()
+        [[0.41, 0.41, -0.69, -0.69]]
         """
         cues = sparse.csr_array(contexts, dtype=float)
         if cues.ndim != 2 or cues.shape[1] != len(self.names):
@@ -109,10 +201,27 @@ class CueStrengths:
 
 
 def in_context(need: Need, factor: Any, *, equation: int = 5) -> Any:
-    """Return need given both history and context. Labelled values are matched by memory name.
+    """Return need given both history and context.
 
-    Equation 5 multiplies need by the factor. Equation 2 multiplies its odds, which comes to the same while
-    the outcome is small. `need` takes the same forms as in `latency`.
+    Parameters
+    ----------
+    need : anything that `latency` takes
+    factor : number, array, Series or dict
+        As from `CueStrengths.factor`. Labelled values are matched by memory name.
+    equation : {5, 2}
+        Equation 5 multiplies need by the factor. Equation 2 multiplies its odds, which comes to the same
+        while the outcome is small.
+
+    Returns
+    -------
+    array, Series or DataArray
+        In the units of `need`, with its labels.
+
+    Examples
+    --------
+    >>> from fmie.retrieval import in_context
+    >>> in_context({"cat": 0.02, "sun": 0.02}, {"sun": 0.5, "cat": 2}).to_dict()
+    {'cat': 0.04, 'sun': 0.01}
     """
     if equation not in (2, 5):
         raise InputError(f"equation must be 2 (odds) or 5 (need), not {equation!r}.")

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fmie.results.provenance import check_memory_order
+from fmie.results.provenance import check_whole
 from fmie.retrieval.sources import checked, is_model, is_result, needs, positions
 from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
@@ -39,12 +39,27 @@ def partial_query(
 ) -> pd.DataFrame:
     """Rank the concepts that have all the features in `has` and none in `lacks`.
 
-    `norms` is feature norms that `load_topology` reads, a live model, or a DataFrame with a row for each
-    concept and a column for each feature. `prior` is "uniform", "pagerank", "frequency", "need", or weights
-    by concept. Frequency and need come from `history`: a result, read at time `at`, or a live model. For
-    frequency it may also be a list of the names used; each count is raised by one, so that none is 0.
+    Parameters
+    ----------
+    norms : feature norms that `load_topology` reads, a live model or a DataFrame
+        A DataFrame has a row for each concept and a column for each feature.
+    has, lacks : str or list of str
+    prior : {"uniform", "pagerank", "frequency", "need"}, or weights by concept
+    history : result, live model, or list of names, optional
+        Where frequency and need come from. Each count is raised by one, so that none is 0.
+    at : float, optional
+        The time at which a result is read; by default its end.
 
-    The result has a row for each concept that agrees, best first, with its prior, likelihood and posterior.
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each concept that agrees, best first, with its prior, likelihood and posterior.
+
+    Examples
+    --------
+    >>> from fmie.retrieval import partial_query
+    >>> partial_query("cat-dog", has="has fur", lacks="barks").posterior.to_dict()
+    {'cat': 1.0}
     """
     from_history = isinstance(prior, str) and prior in ("frequency", "need")
     if not from_history and (history is not None or at is not None):
@@ -119,7 +134,7 @@ def _weights(prior: Any, vectors: _Vectors, history: Any, at: float | None) -> F
 
 def _use_counts(history: Any, at: float | None) -> Counter[str]:
     if is_result(history):
-        check_memory_order(history)
+        check_whole(history, some_times=True)
         so_far = history["use_time"].values <= (np.inf if at is None else at)
         return Counter(history["memory"].values[history["use_memory"].values[so_far]])
     if at is not None:

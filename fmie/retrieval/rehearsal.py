@@ -3,16 +3,16 @@
 A word's presentation creates its memory, and each rehearsal is a use. The list is recalled when it ends.
 """
 
-from numbers import Integral
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from fmie import burrell
-from fmie.burrell.inputs import check_positive
 from fmie.retrieval.behaviour import recall_probability
+from fmie.retrieval.sources import scale_of_prior
 from fmie.support.arrays import Floats, Ints
+from fmie.support.checks import as_number, as_positive, as_whole
 from fmie.support.errors import InputError
 
 SECONDS_PER_UNIT = 1.87
@@ -20,32 +20,59 @@ MOST_DRAWS = 50_000_000
 
 
 class Study(NamedTuple):
-    """What simulated subjects did with one list. Times are in seconds since the word was shown."""
+    """What subjects did with one list, as `study_list` returns it. Times are in seconds since the word was
+    shown.
+
+    Attributes
+    ----------
+    rehearsals : array
+        How often each word was rehearsed, shaped (subjects, positions).
+    times : array
+        Of every rehearsal, by subject, then position, then time.
+    ages : array
+        Of the word at each position when the list ends.
+
+    Examples
+    --------
+    >>> from fmie.retrieval import study_list
+    >>> study = study_list(10, seconds_per_item=2, subjects=5)
+    >>> study.ages[[0, -1]]
+    array([20.,  2.])
+    """
 
     rehearsals: Ints
-    """How often each word was rehearsed, shaped (subjects, positions)."""
     times: Floats
-    """Of every rehearsal, by subject, then position, then time."""
     ages: Floats
-    """Of the word at each position when the list ends."""
 
-    def need(
-        self,
-        seconds_per_unit: float = SECONDS_PER_UNIT,
-        *,
-        delay: float = 0,
-        v: float = 2,
-        b: float = 100,
-        alpha: float = 2.5,
-        beta: float = 0.04,
-    ) -> Floats:
-        """Return the need of each word `delay` seconds after the list, shaped (subjects, positions)."""
-        check_positive(seconds_per_unit=seconds_per_unit)
-        if not 0 <= delay < np.inf:
-            raise InputError(f"delay must be finite and not negative, not {delay:g}.")
+    def need(self, seconds_per_unit: float = SECONDS_PER_UNIT, *, delay: float = 0, **prior: Any) -> Floats:
+        """Return the need of each word after the list.
+
+        Parameters
+        ----------
+        seconds_per_unit : float
+            The length of the prior's time unit.
+        delay : float
+            Seconds without rehearsal between the list and the test.
+        **prior
+            Any of v, b, alpha and beta, as for `fmie.need`.
+
+        Returns
+        -------
+        array
+            Shaped (subjects, positions).
+
+        Examples
+        --------
+        >>> from fmie.retrieval import study_list
+        >>> study = study_list(10, seconds_per_item=2, subjects=5)
+        >>> bool((study.need(delay=30) < study.need()).all())
+        True
+        """
+        as_positive("seconds_per_unit", seconds_per_unit)
+        as_number("delay", delay, least=0)
         histories = np.split(self.times / seconds_per_unit, np.cumsum(self.rehearsals)[:-1])
         at = np.tile((self.ages + delay) / seconds_per_unit, len(self.rehearsals))
-        need = burrell.need_many(histories, at, v=v, b=b, alpha=alpha, beta=beta)
+        need = burrell.need_many(histories, at, **prior)
         return need.reshape(self.rehearsals.shape)
 
 
@@ -59,16 +86,37 @@ def study_list(
     step: float = 1,
     seed: int = 0,
 ) -> Study:
-    """Show a list to simulated subjects, and return their rehearsals.
+    """Show a list to seeded random subjects, and return their rehearsals.
 
-    Each word enters the buffer, in place of a random one if it is full. At the end of every `step` seconds,
-    before any word that is due then, each word in the buffer is rehearsed with probability `rehearsal`.
+    Parameters
+    ----------
+    length : int
+        Words in the list.
+    seconds_per_item : float
+    subjects : int
+    buffer : int
+        Words held at once. Each word enters, in place of a random one if it is full.
+    rehearsal, step : float
+        At the end of every `step` seconds, before any word that is due then, each word in the buffer is
+        rehearsed with probability `rehearsal`.
+    seed : int
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> from fmie.retrieval import study_list
+    >>> study = study_list(10, seconds_per_item=2, subjects=5)
+    >>> study.rehearsals.shape
+    (5, 10)
     """
-    _check_whole(1, length=length, subjects=subjects, buffer=buffer)
-    _check_whole(0, seed=seed)
-    check_positive(seconds_per_item=seconds_per_item, step=step)
-    if not 0 <= rehearsal <= 1:
-        raise InputError(f"rehearsal is a probability, so it must be from 0 to 1, not {rehearsal:g}.")
+    length, subjects = as_whole("length", length, 1), as_whole("subjects", subjects, 1)
+    buffer, seed = as_whole("buffer", buffer, 1), as_whole("seed", seed, 0)
+    as_positive("seconds_per_item", seconds_per_item)
+    as_positive("step", step)
+    as_number("rehearsal", rehearsal, 0, 1)
     slots = min(buffer, length)
     steps = length * seconds_per_item / step
     if subjects * slots * max(steps, length) > MOST_DRAWS:
@@ -104,13 +152,37 @@ def free_recall(
     noise: float = 0.09,
     **prior: float,
 ) -> pd.DataFrame:
-    """Return the serial-position curve: mean rehearsals, need and recall, and recall's standard error.
+    """Return the serial-position curve of a studied list.
 
-    The sum of `recall` is the expected number of words recalled. `prior` may set v, b, alpha and beta.
     The paper gives no time unit, θ or s for free recall, so the defaults are fitted to Murdock (1962).
+
+    Parameters
+    ----------
+    study : Study
+    seconds_per_unit : float
+        The length of the prior's time unit.
+    delay : float
+        Seconds without rehearsal between the list and the test.
+    threshold, noise : float
+        As for `recall_probability`, which is given need × 0.02/(v/b).
+    **prior
+        Any of v, b, alpha and beta, as for `fmie.need`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        By position: mean `rehearsals`, `need` and `recall`, and `recall_sem`. The sum of `recall` is the
+        expected number of words recalled.
+
+    Examples
+    --------
+    >>> from fmie.retrieval import free_recall, study_list
+    >>> recall = free_recall(study_list(20, seconds_per_item=1, subjects=50)).recall
+    >>> bool(recall[20] > recall[10])  # recency
+    True
     """
     need = study.need(seconds_per_unit, delay=delay, **prior)
-    recall = pd.DataFrame(recall_probability(need, threshold=threshold, noise=noise))
+    recall = pd.DataFrame(recall_probability(need * scale_of_prior(prior), threshold=threshold, noise=noise))
     curve = {
         "rehearsals": study.rehearsals.mean(axis=0),
         "need": need.mean(axis=0),
@@ -118,9 +190,3 @@ def free_recall(
         "recall_sem": recall.sem().to_numpy(),
     }
     return pd.DataFrame(curve, pd.RangeIndex(1, len(study.ages) + 1, name="position"))
-
-
-def _check_whole(least: int, **parameters: int) -> None:
-    for name, value in parameters.items():
-        if not isinstance(value, Integral) or value < least:
-            raise InputError(f"{name} must be a whole number, at least {least}, not {value!r}.")

@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fmie.burrell import DEFAULT_B, DEFAULT_V
-from fmie.burrell.inputs import as_numbers
 from fmie.results.conditions import CONDITIONS
 from fmie.support.arrays import Ints
+from fmie.support.checks import as_choice, as_numbers
 from fmie.support.errors import InputError, suggestion
 
 if TYPE_CHECKING:
@@ -25,6 +25,8 @@ if TYPE_CHECKING:
 
 type Need = Any
 """A number, array, Series, DataArray, mapping by name, result or live model."""
+
+_VARIED = ("memory.v", "memory.b")
 
 
 def needs(source: Need, at: float | None = None, condition: str = "network") -> pd.Series:
@@ -52,8 +54,7 @@ def needs(source: Need, at: float | None = None, condition: str = "network") -> 
     """
     import pandas as pd
 
-    if condition not in CONDITIONS:
-        raise InputError(f"condition must be 'network' or 'baseline', not {condition!r}.")
+    as_choice("condition", condition, CONDITIONS)
     prior = prior_of(source)
     if is_result(source):
         source = _recorded_need(source).sel(condition=condition).isel(time=_frame(source, at))
@@ -98,10 +99,15 @@ def need_scale(source: Need) -> Any:
     24.0
     >>> seconds = latency(model["cat"].need * need_scale(model))
     """
-    prior, varied = prior_of(source), dict(getattr(source, "coords", {}))
-    v = varied.get("memory.v", prior.get("v", DEFAULT_V))
-    b = varied.get("memory.b", prior.get("b", DEFAULT_B))
-    return (DEFAULT_V / DEFAULT_B) / (v / b)
+    varied = {
+        key.removeprefix("memory."): source[key] for key in _VARIED if key in getattr(source, "coords", ())
+    }
+    return scale_of_prior(prior_of(source) | varied)
+
+
+def scale_of_prior(prior: Mapping[str, Any]) -> Any:
+    """Return 0.02 / (v/b), with the defaults for whichever of v and b is not given."""
+    return (DEFAULT_V / DEFAULT_B) / (prior.get("v", DEFAULT_V) / prior.get("b", DEFAULT_B))
 
 
 def scaled_need(source: Need) -> Any:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from fmie.burrell.inputs import check_positive
 from fmie.retrieval.sources import Need, named, need_scale, needs, positions
+from fmie.support.checks import as_positive
 
 
 class Search(NamedTuple):
@@ -59,7 +59,8 @@ def search(need: Need, target: str | None = None, *, gain: float = 150, cost: fl
     >>> list(search({"cat": 0.02, "dog": 0.05, "emu": 0.001}).inspected.index)
     ['dog', 'cat']
     """
-    check_positive(gain=gain, cost=cost)
+    as_positive("gain", gain)
+    as_positive("cost", cost)
     chance = named(-np.expm1(-needs(need) * need_scale(need)), "probability")
     inspected = chance[chance * gain >= cost].sort_values(ascending=False, kind="stable")
     found = False

@@ -24,10 +24,8 @@ def mean_ages(copying: sparse.csr_array, schedule: Schedule, times: Floats, work
         with_uses: Flow(_generator(copying, rates * with_uses), steps[steady == with_uses], work)
         for with_uses in set(steady.tolist())
     }
-    state, path = (
-        np.append(_at_the_start(schedule, rates, until), len(rates)),
-        np.empty((len(times), len(rates))),
-    )
+    state = np.append(_at_the_start(schedule, rates, until), len(rates))
+    path = np.empty((len(times), len(rates)))
     for stop, step, with_uses in zip(stops, steps, steady.tolist(), strict=True):
         state = flows[with_uses].advance(state, step)
         state[memory[_equal_to(time, stop)]] = 0

@@ -11,12 +11,13 @@ import xarray as xr
 
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
-from fmie.results.provenance import scenario_of
+from fmie.results.consensus import consensus_of
+from fmie.results.provenance import check_whole, scenario_of
 from fmie.support.errors import InputError
-from fmie.support.wording import estimate, named, number, share
+from fmie.support.wording import counted, estimate, named, number, share
 from fmie.theory import exact
 from fmie.theory.limits import UNASKED, TooLargeError
-from fmie.theory.system import SPREADING, System
+from fmie.theory.system import COPYING, SPREADING, System
 from fmie.topology import Topology
 
 _MOST_LINKS = 200_000
@@ -26,12 +27,27 @@ _SETTLED = 5
 
 
 def predictions(result: xr.Dataset) -> xr.Dataset:
-    """Those of the following that hold for this result and take a moment at most; possibly none.
+    """The exact values that hold for a result and take a moment at most; possibly none.
 
-    `consensus_time` and `arrival_time` (memory) for a single use under min or pull, if every replicate
-    reached consensus; `win_probability` of a single use under voter; `age` (time, memory) of the network
-    under voter, average or token; `long_run_age` (memory) under steady uses, if the run is long enough
-    to get there; and `spectral_gap` of a connected graph.
+    Parameters
+    ----------
+    result : xarray.Dataset
+        From `fmie.run`.
+
+    Returns
+    -------
+    xarray.Dataset
+        `consensus_time` and `arrival_time` (memory) for a single use under min or pull, if every replicate
+        reached consensus; `win_probability` of a single use under voter; `age` (time, memory) of the network
+        under voter, average or token; `long_run_age` (memory) under steady uses, if the run is long enough to
+        get there; and `spectral_gap` of a connected graph.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"duration": 100, "replicates": 20, "record": []}))
+    >>> sorted(fmie.theory.predictions(result))
+    ['arrival_time', 'consensus_time', 'spectral_gap']
     """
     found = xr.Dataset()
     if system := _quick_system(result, result.sizes.get("memory", 0), result.sizes.get("link", 0)):
@@ -59,16 +75,33 @@ def _wait_at_rate_one(
 ) -> float:
     rates = meeting_rates(topology.connectivity, np.frombuffer(desirability), 1, normalize)
     rates.eliminate_zeros()
+    system = System(rates, topology.component, range(len(topology)), rule, limits=UNASKED)
     try:
-        return exact.spread(
-            System(rates, topology.component, range(len(topology)), rule, limits=UNASKED), used
-        )[0]
+        return exact.spread(system, used)[0]
     except TooLargeError:
         return np.nan
 
 
 def theory_sentences(result: xr.Dataset) -> list[str]:
-    """Exact values beside the simulated ones."""
+    """Sentences that set the values of `predictions` beside the simulated ones.
+
+    Parameters
+    ----------
+    result : xarray.Dataset
+        A whole result of `fmie.run`.
+
+    Returns
+    -------
+    list of str
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"duration": 100, "replicates": 20, "record": []}))
+    >>> fmie.theory.theory_sentences(result)
+    ['Exact theory gives a mean consensus time of ...; the simulation gave ... ± ...']
+    """
+    check_whole(result)
     return list(_sentences(result, predictions(result)))
 
 
@@ -91,7 +124,7 @@ def _spread(system: System, result: xr.Dataset) -> dict[str, Any]:
 
 
 def _win(system: System, result: xr.Dataset) -> dict[str, Any]:
-    system.rule_among(("voter",))
+    system.rule_among(COPYING)
     return {"win_probability": exact.voter_odds(system).values[system.scheduled("").single_use()[0]]}
 
 
@@ -117,16 +150,20 @@ def _gap(system: System, result: xr.Dataset) -> dict[str, Any]:
 def _sentences(result: xr.Dataset, known: xr.Dataset) -> Iterator[str]:
     replicates = result.sizes["replicate"]
     times = result["consensus_time"].values
-    if "consensus_time" in known and result.sizes["link"]:
-        error = times.std(ddof=1) / np.sqrt(replicates) if replicates > 1 else np.nan
+    in_pieces = bool(result["component"].values.any())
+    simulation = "the simulation" if replicates > 1 else "the one replicate"
+    if "consensus_time" in known and _has_company(result):
+        consensus = consensus_of(times)
         yield (
-            f"Exact theory gives a mean consensus time of {float(known['consensus_time']):,.5g}; "
-            f"the simulation gave {estimate(times.mean(), error)}."
+            f"Exact theory gives a mean consensus time of {float(known['consensus_time']):,.5g}"
+            f"{' within the component of the use' * in_pieces}; "
+            f"{simulation} gave {estimate(consensus.mean, consensus.sem)}."
         )
-    if "win_probability" in known:
-        text = f"In exact theory the use wins with probability {share(float(known['win_probability']))}"
+    if "win_probability" in known and _has_company(result):
+        chance = share(float(known["win_probability"]))
+        text = f"In exact theory the use wins{' its component' * in_pieces} with probability {chance}"
         if "age" in result and np.isfinite(times).all():
-            yield f"{text}; it won in {_wins(result):,} of {replicates:,} replicates."
+            yield f"{text}; it won in {_wins(result):,} of {counted(replicates, 'replicate')}."
         else:
             yield f"{text}."
     if "long_run_age" in known:
@@ -135,15 +172,21 @@ def _sentences(result: xr.Dataset, known: xr.Dataset) -> Iterator[str]:
         simulated = estimate(last["age"].values.mean(), last["age_sem"].values.mean())
         yield (
             f"Exact theory gives a long-run last-use state of {float(known['long_run_age'].mean()):,.5g} "
-            f"on average; the simulation ended at {simulated}."
+            f"on average; {simulation} ended at {simulated.replace('±', '± at most')}."
         )
     elif "age" in known and result.sizes["use"]:
-        yield _on_the_path(result, known)
+        yield _on_the_path(result, known, simulation)
     if "spectral_gap" in known and "age" in known:
         yield f"The spectral gap of the meeting rates is {number(float(known['spectral_gap']))}."
 
 
-def _on_the_path(result: xr.Dataset, known: xr.Dataset) -> str:
+def _has_company(result: xr.Dataset) -> bool:
+    """Whether the one used memory has any other to agree with."""
+    component = result["component"].values
+    return np.count_nonzero(component == component[int(result["use_memory"][0])]) > 1
+
+
+def _on_the_path(result: xr.Dataset, known: xr.Dataset, simulation: str) -> str:
     """One memory, while it differs from the rest: their mean would only show that a sum is conserved."""
     times, used = result["time"].values, int(result["use_memory"][0])
     wait = 1 / float(known["spectral_gap"]) if "spectral_gap" in known else times[-1] / 2
@@ -152,7 +195,7 @@ def _on_the_path(result: xr.Dataset, known: xr.Dataset) -> str:
     return (
         f"Exact theory gives {named([result.indexes['memory'][used]])} a mean last-use state of "
         f"{float(known['age'][frame, used]):,.5g} at time {number(times[frame])}; "
-        f"the simulation gave {estimate(age, error)}."
+        f"{simulation} gave {estimate(age, error)}."
     )
 
 

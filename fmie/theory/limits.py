@@ -20,4 +20,14 @@ UNASKED = Limits(sets=2e6, path=2e6, factored=2_000)
 
 
 class TooLargeError(InputError):
-    """The exact result exists, but is past a stated size limit."""
+    """The exact result exists, but is past a stated size limit.
+
+    Examples
+    --------
+    >>> from fmie.theory import TooLargeError, consensus_time
+    >>> try:
+    ...     consensus_time({"topology": {"source": "scale-free:100:m=3"}}, start=0)
+    ... except TooLargeError:
+    ...     print("simulate it")
+    simulate it
+    """

@@ -9,17 +9,23 @@ import xarray as xr
 from scipy import sparse
 from scipy.sparse import csgraph
 
+from fmie.process.priors import prior_rates
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, Uses, prepare
-from fmie.results.provenance import check_memory_order, scenario_of
-from fmie.scenario import Scenario, load_scenario
+from fmie.results.provenance import check_whole, scenario_of
+from fmie.scenario import Scenario, idle_keys, load_scenario
+from fmie.scenario.rules import DEFAULT_RULE, RULES
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
+from fmie.support.idle import refuse_idle
 from fmie.theory.limits import ASKED, Limits
 from fmie.topology.topology import position
 
-SPREADING = ("min", "pull")
-LINEAR = ("voter", "average", "token")
+SPREADING = tuple(name for name, rule in RULES.items() if rule.monotone and not rule.blends)
+"""The rules under which those who hold a use form a growing set."""
+LINEAR = tuple(name for name, rule in RULES.items() if rule.linear)
+COPYING = tuple(name for name in LINEAR if RULES[name].one_way and not RULES[name].blends)
+"""The rules under which one memory's value comes to be everyone's, by chance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,17 +71,21 @@ class System:
             system = cls._of_result(source)
         elif isinstance(source, np.ndarray | list) or sparse.issparse(source):
             system = cls._of_matrix(source)
+        elif isinstance(source, Setup):
+            system = cls._of_setup(source)
         else:
-            system = cls._of_setup(source if isinstance(source, Setup) else prepare(load_scenario(source)))
+            setup = prepare(load_scenario(source))
+            refuse_idle(idle_keys(setup.scenario, setup.log, purpose="model"))
+            system = cls._of_setup(setup)
         return system if rule is None else replace(system, rule=rule)
 
     @property
     def pair_rates(self) -> sparse.csr_array:
         return (self.rates + self.rates.T).tocsr()
 
-    def rule_among(self, rules: tuple[str, ...]) -> str:
-        """The rule, which for a bare matrix is the first of those that the result holds for."""
-        rule = rules[0] if self.rule is None else self.rule
+    def rule_among(self, rules: tuple[str, ...], default: str = DEFAULT_RULE) -> str:
+        """The rule, if an exact result holds for it. A bare matrix has the default."""
+        rule = default if self.rule is None else self.rule
         if rule not in rules:
             raise InputError(
                 f"This exact result holds under the rules {', '.join(rules)}, and not under "
@@ -84,10 +94,10 @@ class System:
         return str(rule)
 
     def copying(self, rule: str) -> sparse.csr_array:
-        """C: memory i takes memory j's value, or under `average` moves to it in the mean, at rate C[i, j]."""
-        if rule in ("pull", "voter"):
-            return self.rates
-        return self.pair_rates / 2 if rule == "average" else self.pair_rates
+        """C: memory i takes memory j's value, or moves to it in the mean, at rate C[i, j]."""
+        meet = RULES[rule].on_stamps
+        assert meet is not None
+        return (meet(0, 1)[0] * self.rates + meet(1, 0)[1] * self.rates.T).tocsr()
 
     def scheduled(self, remedy: str) -> Schedule:
         if self.schedule is None:
@@ -131,10 +141,10 @@ class System:
 
     @classmethod
     def _of_result(cls, result: xr.Dataset) -> Self:
-        scenario, size = scenario_of(result), result.sizes.get("memory", 0)
-        if "link_source" not in result or result["link_target"].values.max(initial=0) >= size:
+        if "link_source" not in result:
             raise InputError("Exact results need a whole result of fmie.run, not a part of one or a sweep.")
-        check_memory_order(result)
+        check_whole(result, some_times=True)
+        scenario, size = scenario_of(result), result.sizes["memory"]
         ends = result["link_source"].values, result["link_target"].values
         upper = sparse.csr_array((result["link_weight"].values, ends), shape=(size, size))
         names, memory, uses = result["memory"].values, scenario.memory, scenario.uses
@@ -148,15 +158,10 @@ class System:
             raise InputError(
                 "This result does not tell logged uses from drawn ones. Give its scenario instead."
             )
-        share = size * result["pagerank"].values if memory.prior == "pagerank" else np.ones(size)
-        schedule = Schedule(scenario, result["time"].values, given, share * memory.v / memory.b)
-        return cls._on_graph(
-            schedule,
-            (upper + upper.T).tocsr(),
-            result["desirability"].values,
-            result["component"].values,
-            names,
-        )
+        b = prior_rates(memory.prior, memory.b, result["pagerank"].values)
+        schedule = Schedule(scenario, result["time"].values, given, memory.v / b)
+        desirability, component = result["desirability"].values, result["component"].values
+        return cls._on_graph(schedule, (upper + upper.T).tocsr(), desirability, component, names)
 
     @classmethod
     def _on_graph(

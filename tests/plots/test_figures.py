@@ -221,7 +221,7 @@ def test_a_figure_shows_in_a_notebook(primed):
         (lambda r: plots.plot_graph(r, quantity="ration"), "Did you mean 'ratio'"),
         (lambda r: plots.plot_graph(r, 31), "from 0 to 30"),
         (lambda r: plots.plot_graph(r, float("nan")), "from 0 to 30"),
-        (lambda r: plots.plot_graph(r, condition="both"), '"network" or "baseline"'),
+        (lambda r: plots.plot_graph(r, condition="both"), "'network', 'baseline'"),
         (lambda r: plots.plot_graph(r.drop_vars("need"), quantity="ratio"), '"need" in `record`'),
         (lambda r: plots.plot_graph(r["need"]), "need a result"),
         (lambda r: plots.plot_graph(r.sel(memory=["dog", "cat"])), "selected or reordered"),

@@ -142,8 +142,8 @@ def test_an_interrupted_animation_leaves_the_earlier_one(primed, tmp_path):
         (["report", "--memory", "dgo"], "Did you mean 'dog'"),
         (["animate", "--out", "a.avi"], ".gif or .mp4"),
         (["animate", "--out", "a.mp4"], "needs the program ffmpeg"),
-        (["animate", "--fps", "0"], "fps must be from 1 to 50"),
-        (["animate", "--show", "speed"], "Choose from need"),
+        (["animate", "--fps", "0"], "fps must be at least 1"),
+        (["animate", "--show", "speed"], "one of 'need'"),
     ],
 )
 def test_bad_options_exit_with_status_2(folder, arguments, message, monkeypatch):

@@ -11,7 +11,8 @@ from fmie.results.chart import margin_of
 from fmie.results.conditions import CONDITIONS
 from fmie.retrieval import latency, need_scale, recall_probability
 from fmie.support.arrays import Floats, Ints
-from fmie.support.errors import InputError, suggestion
+from fmie.support.checks import as_choice
+from fmie.support.errors import InputError
 from fmie.support.wording import counted
 
 WIDE_RANGE = 40
@@ -87,9 +88,7 @@ def distance_text(distance: float) -> str:
 
 
 def condition_index(condition: str) -> int:
-    if condition not in CONDITIONS:
-        raise InputError(f'The condition must be "network" or "baseline", not {condition!r}.')
-    return CONDITIONS.index(condition)
+    return CONDITIONS.index(as_choice("condition", condition, CONDITIONS))
 
 
 def recorded_quantities(result: xr.Dataset) -> list[Quantity]:
@@ -100,11 +99,7 @@ def quantity_of(result: xr.Dataset, key: str | None, default: str = "need") -> Q
     """The quantity named, or else `default`, or else the time since last use if need was not recorded."""
     if key is None:
         key = "age" if "need" not in result and "age" in result else default
-    if key not in QUANTITIES:
-        raise InputError(
-            f"Cannot show {key!r}.{suggestion(key, QUANTITIES)} Choose from {', '.join(QUANTITIES)}."
-        )
-    quantity = QUANTITIES[key]
+    quantity = QUANTITIES[as_choice("The quantity", key, QUANTITIES)]
     if quantity.recorded_as not in result:
         raise InputError(
             f'The run did not record {key}. Run again with "{quantity.recorded_as}" in `record`.'

@@ -13,7 +13,7 @@ from fmie.plots.drawing.quantities import QUANTITIES, measure, time_unit
 from fmie.plots.drawing.rewiring import Rewiring, rewirings
 from fmie.plots.drawing.scene import Scene, build_scene
 from fmie.plots.drawing.selection import round_ranked, round_uses
-from fmie.results.provenance import check_memory_order, scenario_of
+from fmie.results.provenance import check_whole, scenario_of
 from fmie.scenario import Intervention
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError, suggestion
@@ -36,12 +36,7 @@ class View:
     def __init__(self, result: xr.Dataset, memories: Names = None, seed: int = 0) -> None:
         if not isinstance(result, xr.Dataset) or "link_source" not in result:
             raise InputError("Plots need a result: what fmie.run returns, or fmie.open_result(folder).")
-        grids = [result[name] for name in ("need", "age") if name in result]
-        if any(grid.dims != ("condition", "time", "memory") or len(grid) != 2 for grid in grids):
-            raise InputError(
-                "Plots need the whole result, or a span of its time. Their arguments choose the rest."
-            )
-        check_memory_order(result)
+        check_whole(result, some_times=True)
         self.result = result
         self.seed = seed
         self.count: int = result.sizes["memory"]
