@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
+from fmie.plots.drawing.chart import draw_line
 from fmie.plots.drawing.labels import shortened
 from fmie.plots.drawing.quantities import (
     WIDE_RANGE,
@@ -62,6 +63,7 @@ class _Curves:
         frames = view.frames(_MOST_FRAMES)
         self.times = view.times[frames]
         self.measured = measure(view.result, quantity, memories, frames)
+        self.peaks = [view.peak(memory, quantity) for memory in memories]
         self.uses = view.use_times(memories)
         self.exact = view.exact_age(memories, frames) if quantity.key == "age" else None
 
@@ -78,6 +80,8 @@ class _Curves:
             ax.plot(self.times, value[side, :, column], CONDITION_LINES[condition], color=shade, lw=width)
         if self.exact:
             ax.plot(self.times, self.exact[1][:, column], ":", color=INK, linewidth=1.3)
+        if peak := self.peaks[column]:
+            draw_line(ax, peak._replace(colour=colour or peak.colour))
         if len(uses := self.uses[column]):
             (marks,) = ax.plot(uses, np.full(len(uses), 0.02), "|", transform=ax.get_xaxis_transform())
             marks.set(color=colour or INK, markersize=9, markeredgewidth=1.4, clip_on=False, in_layout=False)
@@ -110,6 +114,8 @@ class _Curves:
             )
         if self.exact:
             entries.append(Line2D([], [], color=INK, linestyle=":", label=self.exact[0]))
+        if peak := next(filter(None, self.peaks), None):
+            entries.append(Line2D([], [], color=colour or peak.colour, ls="", marker="o", label=peak.label))
         if self.view.interventions:
             entries.append(Line2D([], [], color=MUTED, linewidth=0.8, linestyle="-.", label="intervention"))
         if any(map(len, self.uses)):

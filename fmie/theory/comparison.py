@@ -11,7 +11,7 @@ import xarray as xr
 
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
-from fmie.results.consensus import consensus_of
+from fmie.results.estimates import mean_and_error
 from fmie.results.provenance import check_whole, scenario_of
 from fmie.support.errors import InputError
 from fmie.support.wording import counted, estimate, named, number, share
@@ -153,11 +153,10 @@ def _sentences(result: xr.Dataset, known: xr.Dataset) -> Iterator[str]:
     in_pieces = bool(result["component"].values.any())
     simulation = "the simulation" if replicates > 1 else "the one replicate"
     if "consensus_time" in known and _has_company(result):
-        consensus = consensus_of(times)
         yield (
             f"Exact theory gives a mean consensus time of {float(known['consensus_time']):,.5g}"
             f"{' within the component of the use' * in_pieces}; "
-            f"{simulation} gave {estimate(consensus.mean, consensus.sem)}."
+            f"{simulation} gave {estimate(*mean_and_error(times))}."
         )
     if "win_probability" in known and _has_company(result):
         chance = share(float(known["win_probability"]))

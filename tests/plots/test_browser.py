@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 import fmie
 from fmie.plots import write_report
+from fmie.results.provenance import scenario_of
 
 expect.set_options(timeout=30_000)
 
@@ -97,8 +98,8 @@ def test_a_reader_explores_priming(open_report, primed):
 
     page.click("#affected th >> text=Memory")
     assert page.locator("#affected td:first-child").all_inner_texts() == sorted(names)
-    page.click("#affected th >> text=Peak need")
-    most = (primed["need"][0] / primed["need"][1]).max("time").idxmax().item()
+    page.click("#affected th >> text=Need ÷ baseline")
+    most = primed["peak_ratio"].idxmax().item()
     page.click("#affected tbody tr:first-child")
     expect(page.locator("#picked")).to_have_text(most)
     assert "exact mean" in page.inner_text("#charts")
@@ -149,7 +150,7 @@ def test_scores_and_their_calibration_plot_appear(open_report):
 
 
 def test_a_run_without_need_shows_the_time_since_last_use(open_report, lesioned):
-    page = open_report(lesioned.drop_vars(["need", "need_sem", "difference_sem"]))
+    page = open_report(fmie.run(scenario_of(lesioned).changed({"record": ["age"]})))
     page.fill("#slider", "5")
     page.fill("#search", "dog")
     assert shown(page, "baseline-age") == 5

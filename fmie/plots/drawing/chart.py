@@ -36,7 +36,7 @@ def draw_chart(ax: Axes, chart: Chart) -> None:
             ax.stairs(y, [x[0] - half, *x + half], fill=True, color=curve.colour)
             ax.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
         else:
-            _draw_line(ax, curve, label)
+            draw_line(ax, curve, label)
     ax.set_title(chart.title, y=1)
     ax.set_title(literal(chart.note), loc="right", y=1, size=8, color=MUTED)
     ax.set(xlabel=literal(chart.x_label), ylabel=literal(chart.y_label))
@@ -51,7 +51,8 @@ def draw_chart(ax: Axes, chart: Chart) -> None:
         ax.legend()
 
 
-def _draw_line(ax: Axes, curve: Curve, label: str) -> None:
+def draw_line(ax: Axes, curve: Curve, label: str = "") -> None:
+    """Draw a line with its band, or points with their bars."""
     (line,) = ax.plot(curve.x, curve.y, label=label, **{"color": curve.colour} | _LINES[curve.style])
     ends = np.subtract(curve.y, curve.margin), np.add(curve.y, curve.margin)
     if curve.style == "points":

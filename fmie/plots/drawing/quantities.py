@@ -15,6 +15,7 @@ from fmie.support.checks import as_choice
 from fmie.support.errors import InputError
 from fmie.support.wording import counted
 
+ARRIVAL = ("arrival_time", "arrival_sem", "reached")
 WIDE_RANGE = 40
 """A curve that grows by more than this factor gets a logarithmic axis."""
 

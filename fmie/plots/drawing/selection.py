@@ -28,8 +28,8 @@ def round_uses(upper: csr_array, used: Ints, ranked: Ints, distance: Floats, see
         drawn = _joined(drawn, random.permutation(np.flatnonzero(outwards))[:_RING])
     further = f", and {len(drawn) - core} further out at random" if len(drawn) > core else ""
     return drawn, (
-        f"the used, their {len(associates)} strongest associates, the {_RANKED} that stood out most in these "
-        f"frames, memories on the way to them{further}"
+        f"the used, their {len(associates)} strongest associates, the {_RANKED} that stood out most, "
+        f"memories on the way to them{further}"
     )
 
 
@@ -37,7 +37,7 @@ def round_ranked(upper: csr_array, ranked: Ints) -> tuple[Ints, str]:
     """The first in rank, and the neighbours that tie most of them together."""
     core = ranked[: 2 * _RANKED]
     neighbours = _strongest(_ties(csr_array(upper > 0), core), core, 20)
-    which = f"the {len(core)} that stood out most in these frames, and {len(neighbours)} of their neighbours"
+    which = f"the {len(core)} that stood out most, and {len(neighbours)} of their neighbours"
     return _joined(core, neighbours), which
 
 

@@ -8,27 +8,27 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from fmie.plots.drawing.quantities import distance_text, time_unit
+from fmie.plots.drawing.quantities import ARRIVAL, distance_text, time_unit
 from fmie.plots.drawing.style import INK, NETWORK, SEQUENTIAL
 from fmie.plots.drawing.view import View
 from fmie.results.chart import Chart, Curve, margin_of
-from fmie.results.consensus import consensus_of
+from fmie.results.estimates import mean_and_error
 from fmie.support.arrays import Floats, Ints
 from fmie.support.wording import estimate, number
 
 _MOST_FRAMES = 1000
 _MOST_DISTANCES = 7
-_ARRIVAL = ("reached", "arrival_time", "arrival_sem")
 
 
 def agreement_chart(view: View) -> Chart:
     """The share of memories that hold the freshest value in their component, over time."""
     frames = view.frames(_MOST_FRAMES)
-    held = view.result["agreement"].values[frames]
-    # No share with a mean of p has a variance above p(1 − p).
-    margin = margin_of(np.sqrt(np.abs(held * (1 - held)) / max(view.replicates - 1, 1)), view.replicates)
-    line = Curve("", view.times[frames], 100 * held, margin=100 * margin, colour=NETWORK)
-    title = "Agreement within each piece" if view.in_pieces else "Agreement"
+    agreement = view.result["agreement"]
+    # Results of format 1 hold no error, but no share with a mean of p has a variance above p(1 − p).
+    bound = np.sqrt(abs(agreement * (1 - agreement)) / max(view.replicates - 1, 1))
+    margin = margin_of(view.result.get("agreement_sem", bound)[frames], view.replicates)
+    line = Curve("", view.times[frames], 100 * agreement.values[frames], margin=100 * margin, colour=NETWORK)
+    title = "Agreement within each part" if view.in_parts else "Agreement"
     y_label = "Hold the freshest value (% of memories)"
     return Chart(title, _timed(view, "Time"), y_label, [line], y_range=(0, 102), note=_errors(view))
 
@@ -36,25 +36,25 @@ def agreement_chart(view: View) -> Chart:
 def consensus_chart(view: View) -> Chart | str:
     """The distribution of consensus times."""
     if view.was_split:
-        return "An intervention split this network, so there is no consensus to show. Use plot_agreement."
+        return "Interventions cut this network, so its parts need not hold one value. Use plot_agreement."
     times = view.result["consensus_time"].values
-    consensus = consensus_of(times)
-    if not consensus.reached:
+    reached = times[np.isfinite(times)]
+    if not len(reached):
         return "No replicate reached consensus. Raise `duration` or `meetings.rate`, or end the uses earlier."
-    bins = int(np.clip(1.5 * np.sqrt(consensus.reached), 9, 60))
-    counts, edges = np.histogram(times[np.isfinite(times)], bins)
+    counts, edges = np.histogram(reached, int(np.clip(1.5 * np.sqrt(len(reached)), 9, 60)))
     curves = [Curve("", (edges[:-1] + edges[1:]) / 2, counts, "histogram", colour="#E8AE80")]
     top, note = [0, 1.05 * counts.max()], ""
-    if consensus.reached < len(times):
-        note = f"{len(times) - consensus.reached:,} of {len(times):,} not reached by the end"
+    if len(reached) < len(times):
+        # The mean of those that finished would flatter the network, so none is drawn.
+        note = f"{len(times) - len(reached):,} of {len(times):,} not reached by the end"
     else:
-        mean = estimate(consensus.mean, consensus.sem)
+        mean = estimate(*mean_and_error(times))
         label = f"simulated mean {mean} (s.e.)" if len(times) > 1 else f"one replicate: {mean}"
-        curves.append(Curve(label, [consensus.mean] * 2, top, colour=NETWORK))
+        curves.append(Curve(label, [times.mean()] * 2, top, colour=NETWORK))
     if "consensus_time" in view.exact:
         exact = float(view.exact["consensus_time"])
         curves.append(Curve(f"exact mean {number(exact)}", [exact] * 2, top, "dotted", colour=INK))
-    title = "Consensus in each piece" if view.in_pieces else "Consensus"
+    title = "Consensus in each part" if view.in_parts else "Consensus"
     return Chart(title, _timed(view, "Time of consensus"), "Replicates", curves, "", (0, 1.3 * top[1]), note)
 
 
@@ -75,7 +75,7 @@ def distance_chart(view: View) -> Chart | str:
         label = f"{distance_text(distance).removesuffix(' away')} (n = {len(members):,})"
         margin, colour = margin_of(error, view.replicates), to_hex(colormaps[SEQUENTIAL](shade))
         curves.append(Curve(label, view.times[frames], effect, margin=margin, colour=colour))
-    title = "Effect by first distance" if view.interventions else "Effect by distance from a use"
+    title = "Effect by distance at the start" if view.interventions else "Effect by distance from a use"
     y_label = "Need ÷ baseline, mean" if "need" in view.result else _timed(view, "Fresher than baseline by")
     return Chart(title, _timed(view, "Time"), y_label, curves, note=_errors(view))
 
@@ -106,7 +106,7 @@ def arrival_chart(view: View) -> Chart | str:
     def by_distance(values: Floats) -> Floats:
         return np.bincount(distance, values[connected]) / np.bincount(distance)
 
-    reached, time, error = (by_distance(view.result[name].values) for name in _ARRIVAL)
+    time, error, reached = (by_distance(view.result[name].values) for name in ARRIVAL)
     # Arrivals cut off by the end of the run would make a mean too early.
     steps = np.flatnonzero(reached > 1 - 1e-12)
     if len(steps) < 2:

@@ -8,11 +8,13 @@ import pandas as pd
 import xarray as xr
 from scipy.sparse import csr_array
 
-from fmie.experiment.effects import distance_from_use, most_affected
-from fmie.plots.drawing.quantities import QUANTITIES, measure, time_unit
+from fmie.experiment.effects import distance_from_use
+from fmie.plots.drawing.quantities import QUANTITIES, Quantity, measure, time_unit
 from fmie.plots.drawing.rewiring import Rewiring, rewirings
 from fmie.plots.drawing.scene import Scene, build_scene
 from fmie.plots.drawing.selection import round_ranked, round_uses
+from fmie.plots.drawing.style import NETWORK
+from fmie.results.chart import Curve, margin_of
 from fmie.results.provenance import check_whole, scenario_of
 from fmie.scenario import Intervention
 from fmie.support.arrays import Floats, Ints
@@ -23,6 +25,7 @@ DRAWN_WHOLE = 450
 MOST_RANKED = 1000
 _FEW_USED = 5
 _USE_SLOTS = 250
+_PEAK = ("peak_time", "peak_ratio", "peak_ratio_sem", "peak_baseline_need")
 
 type Names = str | Iterable[str] | None
 
@@ -71,17 +74,15 @@ class View:
         return np.unique(np.append(np.arange(0, last, max(1, -(-last // (most - 1)))), last))
 
     @cached_property
-    def affected(self) -> pd.DataFrame:
-        return most_affected(self.result, MOST_RANKED)
-
-    @cached_property
     def ranked(self) -> Ints:
-        """Memories by how far they stand out from the baseline in the frames, or else by arrival.
+        """Memories in the order of the run's peaks, or else of how far they stand out in the frames.
 
         This only chooses what to draw. Luck has a part in it, so nothing may be claimed from it.
         """
         result, frames = self.result, self.frames(2000)
-        if "need" in result:
+        if "peak_rank" in result:
+            claim = -result["peak_rank"].values
+        elif "need" in result:
             network, baseline = result["need"].values
             claim = reduce(np.maximum, (network[frame] / baseline[frame] for frame in frames))
         elif "age" in result:
@@ -112,6 +113,17 @@ class View:
         if "long_run_age" in self.exact:
             return "exact long-run mean", np.tile(self.exact["long_run_age"][memories], (len(frames), 1))
         return None
+
+    def peak(self, memory: int, quantity: Quantity) -> Curve | None:
+        """The peak of need over the baseline that the run measured, which may fall between frames."""
+        if "peak_ratio" not in self.result or quantity.key not in ("need", "ratio"):
+            return None
+        time, ratio, error, baseline = (self.result.variables[name].values[memory] for name in _PEAK)
+        margin, unit = margin_of(error, self.replicates // 2), baseline if quantity.key == "need" else 1
+        fell_again = self.times[0] <= time <= self.times[-1] and time < self.result.variables["peak_horizon"]
+        if not (fell_again and ratio - margin > 1):
+            return None
+        return Curve("at its peak over baseline", [time], [ratio * unit], "points", [margin * unit], NETWORK)
 
     @cached_property
     def prominent(self) -> Ints:
@@ -158,11 +170,15 @@ class View:
 
     @cached_property
     def was_split(self) -> bool:
-        return False
+        """Whether interventions left joined memories apart, or may have, in a result that does not say."""
+        if "end_component" not in self.result:
+            return any(change.cut or change.silence for change in self.interventions)
+        start, end = self.result["component"].values, self.result["end_component"].values
+        return bool((end != end[np.unique(start, return_index=True)[1]][start]).any())
 
     @property
-    def in_pieces(self) -> bool:
-        """Whether the network is, or comes to be, in more than one piece."""
+    def in_parts(self) -> bool:
+        """Whether the network is, or comes to be, in more than one part."""
         return bool(self.result["component"].values.any()) or self.was_split
 
     @cached_property
@@ -184,7 +200,7 @@ class View:
 
     @cached_property
     def telling_frame(self) -> int:
-        """The frame at which the network differs most from the baseline, or agreement has mostly risen."""
+        """A frame to show first: where network and baseline differ most, or agreement has mostly risen."""
         if len(self._effect):
             return int(self._effect.idxmax())
         agreement = self.result["agreement"].values

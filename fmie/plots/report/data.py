@@ -23,6 +23,7 @@ from fmie.plots.drawing.spread_charts import spread_charts
 from fmie.plots.drawing.style import BASELINE, FAINT, INK, MUTED, NETWORK, THEORY
 from fmie.plots.drawing.view import View
 from fmie.results.chart import Chart, Curve
+from fmie.support.arrays import Ints
 
 # A memory takes about 225 bytes a frame and plotly.js 5 MB, so this keeps the file under 15 MB.
 _MOST_CELLS = 40_000
@@ -41,9 +42,9 @@ _COLOURS = {
 
 
 class ReportData:
-    """The drawn memories come first, and then others that can be searched for."""
+    """The drawn memories come first, then those of the table, and then others that can be searched for."""
 
-    def __init__(self, view: View) -> None:
+    def __init__(self, view: View, tabled: Ints) -> None:
         self.view = view
         self.quantities = recorded_quantities(view.result)
         drawn = view.scene.memories if self.quantities else view.prominent[:1]
@@ -52,7 +53,7 @@ class ReportData:
             self.frames = np.union1d(self.frames, view.telling_frame)
         listed = max(len(drawn), _MOST_CELLS // len(self.frames))
         associates = np.flatnonzero(view.distance == 1)[: listed // 2 if len(view.few_used) else 0]
-        claims = [drawn, view.prominent[: listed // 4], associates, view.prominent]
+        claims = [drawn, tabled, associates, view.prominent]
         self.memories = pd.unique(np.concatenate(claims))[:listed]
 
     def notes(self) -> dict[str, str]:
@@ -65,10 +66,10 @@ class ReportData:
         if len(self.frames) < len(view.times):
             graph += f" The report holds {len(self.frames)} of the {len(view.times):,} recorded frames."
         if len(self.memories) < view.count:
+            neighbours = "neighbours of the used, " * bool(len(view.few_used))
             search = (
                 f"The report holds curves for {len(self.memories):,} of the {view.count:,} memories: "
-                f"those drawn, {'neighbours of the used, ' * bool(len(view.few_used))}and those that stood out most. "
-                "For any other, use fmie.plots.plot_curves."
+                f"those drawn, {neighbours}and some that stood out. For others, use fmie.plots.plot_curves."
             )
         bands = (
             _BANDS
@@ -123,6 +124,7 @@ class ReportData:
         measured = measure(self.view.result, quantity, self.memories, self.frames)
         scale = colour_scale(quantity, measured.value[..., : len(self.view.scene.memories)])
         ticks = colour_ticks(quantity, *scale.get_clim())
+        peaks = (self.view.peak(memory, quantity) for memory in self.memories)
         parts = measured._asdict() if self.view.replicates > 1 else {"value": measured.value}
         return {
             "key": quantity.key,
@@ -132,6 +134,7 @@ class ReportData:
             "scale": quantity.scale,
             "limits": scale.get_clim(),
             "colours": [to_hex(colour) for colour in scale.cmap(np.linspace(0, 1, 21))],
+            "peaks": [peak and _curve(peak) for peak in peaks],
             "overflow": overflow(scale),
             "ticks": list(ticks.items()),
             **{name: _packed(values) for name, values in parts.items()},

@@ -1,88 +1,105 @@
 """The report's tables, as cells with a text to show and a value to sort by."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 import xarray as xr
+from numpy.typing import ArrayLike
 
-from fmie.plots.drawing.quantities import time_unit
+from fmie.plots.drawing.quantities import ARRIVAL, time_unit
 from fmie.plots.drawing.view import View
 from fmie.results.conditions import CONDITIONS
 from fmie.support.arrays import Ints
 from fmie.support.wording import estimate, number, share
 
-_MOST_ROWS = 100
-
 type Column = list[tuple[str, Any]]
 
+_PEAKS = (
+    "Half of the replicates chose the order and each time; the other half gave the figures, which need not "
+    "fall from row to row. A time of {horizon} is the last that was looked at, and need may still be rising "
+    "there. Latency and recall are set against the baseline."
+)
+_MEANS = (
+    "These means depend on where the frames fall. They also set the order, so luck flatters the first rows, "
+    "and none is shown to be the most affected."
+)
 
-@dataclass(frozen=True)
-class Table:
+
+class Table(NamedTuple):
+    """Columns by their headings, with a title above and a note below."""
+
+    title: str
     columns: dict[str, Column]
     note: str
 
     @property
     def rows(self) -> list[tuple[tuple[str, Any], ...]]:
+        """The cells, row by row."""
         return list(zip(*self.columns.values(), strict=True))
 
 
-def _column(values: Iterable[Any], text: Callable[[Any], str] = number) -> Column:
-    return [(text(value), float(value)) if np.isfinite(value) else ("–", "Infinity") for value in values]
+def _column(means: ArrayLike, errors: ArrayLike = np.nan) -> Column:
+    cells: Any = np.broadcast(means, errors)
+    return [
+        (estimate(mean, error), mean) if np.isfinite(mean) else ("–", "Infinity") for mean, error in cells
+    ]
 
 
-def _with_error(means: Iterable[float], errors: Iterable[float]) -> Column:
-    cells = zip(_column(means), means, errors, strict=True)
-    return [(estimate(mean, error), cell[1]) if np.isfinite(mean) else cell for cell, mean, error in cells]
-
-
-def affected_table(view: View, listed: Ints) -> Table | None:
-    """The most affected of the memories whose curves the report holds."""
-    result, top = view.result, view.affected.head(_MOST_ROWS)
-    top = top[np.logical_and.accumulate(top.index.isin(listed))]
-    chosen, unit = top.index.to_numpy(), f"({time_unit(result)}s)"
+def affected_table(view: View, top: pd.DataFrame) -> Table | None:
+    """Some first rows of `most_affected`, with the arrival of a single use."""
+    result, chosen, unit = view.result, top.index.to_numpy(), f"({time_unit(view.result)}s)"
     columns: dict[str, Column] = {"Memory": [(name, name) for name in view.names(chosen)]}
     if len(np.unique(view.distance)) > 1:
         columns["Links from a use"] = _column(view.distance[chosen])
-    if "need" in result:
-        note = "Each row is taken at the time when its need stood highest over the baseline."
-        columns |= {
-            "Peak need ÷ baseline": _with_error(top["ratio"], top["ratio_sem"]),
-            f"Time of peak {unit}": _column(top["time"]),
-            "Need": _column(top["need"]),
-            "Baseline need": _column(top["baseline_need"]),
-            "Latency (ms)": _column(top["latency_ms"]),
-            "Faster by (ms)": _column(top["baseline_latency_ms"] - top["latency_ms"]),
-            "Recall": _column(top["recall"], share),
-            "Baseline recall": _column(top["baseline_recall"], share),
-        }
-    elif "age" in result:
-        note = "Each row is taken at the time when it was freshest beside the baseline."
-        columns |= {
-            f"Time {unit}": _column(top["time"]),
-            f"Since last use {unit}": _column(top["age"]),
-            f"Baseline {unit}": _column(top["baseline_age"]),
-        }
+    title, notes, error = "Means over the frames", [_MEANS], "at least one standard error"
+    if "peak_ratio" in result:
+        title, error = "Peaks of need over the baseline", "one standard error"
+        notes = [_PEAKS.format(horizon=number(float(result["peak_horizon"])))]
+        columns[f"Time {unit}"] = _column(top["time"])
+    if "ratio" in top:
+        columns |= _need_columns(top)
+        notes += ["A memory with a dash has no unrelated use to be tested against."] * ("primed" in top)
+    elif "age" in top:
+        baseline_error = result["age_sem"].values[1][:, chosen].mean(axis=0)
+        columns[f"Since last use {unit}"] = _column(top["age"], top["age_sem"])
+        columns[f"Baseline {unit}"] = _column(top["baseline_age"], baseline_error)
     elif "arrival_time" in result:
-        note = "The first to be reached come first."
+        title, error = "Arrival of the use", "one standard error"
+        notes = ["The rows are in order of these means, so luck flatters the first."]
     else:
         return None
     if "arrival_time" in result:
-        arrival, error, reached = (
-            result[name].values[chosen] for name in ("arrival_time", "arrival_sem", "reached")
-        )
-        columns[f"Mean arrival {unit}"] = _with_error(arrival, error)
-        if "arrival_time" in view.exact:
-            columns["Exact mean arrival"] = _column(view.exact["arrival_time"].values[chosen])
-        if (reached < 1).any():
-            columns["Reached by the end"] = _column(reached, share)
-            note += " Mean arrival counts only the replicates that were reached."
-    if result.sizes["replicate"] > 1:
-        note += " ± is one standard error."
+        columns |= _arrival_columns(view, chosen, unit)
+        if (result["reached"].values[chosen] < 1).any():
+            notes.append("Mean arrival counts only the replicates that were reached.")
+    notes.append(f"± is {error}." if view.replicates > 1 else "One replicate gives no errors.")
     if len(top) < view.count:
-        note = f"The first {len(top)} of {view.count:,} memories. {note}"
-    return Table(columns, note)
+        notes.insert(0, f"The first {len(top)} of {view.count:,} memories.")
+    return Table(title, columns, " ".join(notes))
+
+
+def _need_columns(top: pd.DataFrame) -> dict[str, Column]:
+    columns = {"Need ÷ baseline": _column(top["ratio"], top["ratio_sem"])}
+    if "primed" in top:
+        verdicts = np.where(top["control_ratio"].isna(), "–", np.where(top["primed"], "yes", "not shown"))
+        columns["After an unrelated use"] = _column(top["control_ratio"], top["control_ratio_sem"])
+        columns["Primed"] = list(zip(verdicts, top["primed"].astype(int), strict=True))
+    columns["Faster by (ms)"] = _column(top["baseline_latency_ms"] - top["latency_ms"], top["latency_ms_sem"])
+    gain = top["recall"] - top["baseline_recall"]
+    return columns | {"Recall up by (% points)": _column(100 * gain, 100 * top["recall_sem"])}
+
+
+def _arrival_columns(view: View, chosen: Ints, unit: str) -> dict[str, Column]:
+    time, error, reached = (view.result[name].values[chosen] for name in ARRIVAL)
+    columns = {f"Mean arrival {unit}": _column(time, error)}
+    if "arrival_time" in view.exact:
+        columns["Exact mean arrival"] = _column(view.exact["arrival_time"].values[chosen])
+    if (reached < 1).any():
+        counts = np.round(reached * view.replicates)
+        columns[f"Reached, of {view.replicates:,}"] = _column(counts)
+    return columns
 
 
 def scores_table(result: xr.Dataset) -> Table:
@@ -106,4 +123,4 @@ def scores_table(result: xr.Dataset) -> Table:
         "A lower loss is better. Brackets hold 95% intervals, and gains are paired. The parameters were not "
         "fitted here, so meetings may help or harm merely by raising need; fmie fit is the fair test."
     )
-    return Table(columns, note)
+    return Table("How well need predicted use", columns, note)

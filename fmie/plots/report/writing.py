@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
+import numpy as np
 
-from fmie.experiment.summary import summarize
+from fmie.experiment.summary import most_affected, summarize
 from fmie.plots.drawing.style import styled
 from fmie.plots.drawing.view import Result, View, view_of
 from fmie.plots.report.data import ReportData
@@ -18,13 +19,18 @@ from fmie.support.files import PathLike, user_path, whole_file
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ("data", "charts", "graph", "memory", "main")
+_MOST_ROWS = 100
 _LONGEST_SCENARIO = 100_000
 
 
 def write_report(result: Result, path: PathLike) -> Path:
     """Write the interactive report."""
     view = view_of(result)
-    data = ReportData(view)
+    sentences = summarize(view.result)
+    top = most_affected(view.result, _MOST_ROWS)
+    data = ReportData(view, top.index.to_numpy())
+    # A click on a row shows its curves, so the table stops before the first memory without any.
+    top = top[np.logical_and.accumulate(top.index.isin(data.memories))] if data.quantities else top
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE),
         autoescape=True,
@@ -33,12 +39,12 @@ def write_report(result: Result, path: PathLike) -> Path:
     )
     page = pages.get_template("report.html").render(
         name=view.result.attrs["name"],
-        sentences=summarize(view.result),
+        sentences=sentences,
         scenario=_scenario(view),
         versions=json.loads(view.result.attrs["versions"]),
         notes=data.notes(),
         data=data.as_json(),
-        affected=affected_table(view, data.memories),
+        affected=affected_table(view, top),
         scores=_scores(view),
         style=(_PAGE / "report.css").read_text("utf-8"),
         scripts=[

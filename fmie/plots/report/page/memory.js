@@ -15,6 +15,7 @@ function curveTraces(quantity, memory) {
     const y = curveOf(data.exact_age.value, 0, memory);
     traces.push(...chartTraces({ label: data.exact_age.name, x, y, colour: data.colours.ink, style: "dotted" }));
   }
+  if (quantity.peaks[memory]) traces.push(...chartTraces(quantity.peaks[memory]));
   const uses = Array.from(data.uses[memory]);
   const marker = { symbol: "line-ns", size: 10, line: { color: data.colours.ink, width: 1.5 } };
   const marks = { x: uses, y: uses.map(() => 0.025), yaxis: "y2", mode: "markers", marker, cliponaxis: false };
