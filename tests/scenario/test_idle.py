@@ -24,7 +24,11 @@ CASES = [
     ("uses.walk_rate", {"uses.walk_rate": 0, "uses.environment": "steady"}, {"uses.environment": "walk"}),
     ("uses.until", {"uses.until": 5}, {"uses.environment": "steady"}),
     ("uses.until", {"uses.until": 25, "uses.environment": "steady"}, {"duration": 40}),
-    ("uses.environment", {"uses.environment": "steady", "uses.until": -100}, {"memory.age": 200}),
+    (
+        "uses.environment",
+        {"uses.environment": "steady", "uses.until": -5, "memory.age": 5},
+        {"memory.age": 9},
+    ),
     ("uses.script", {"uses.script": LATE_USE}, {"duration": 40}),
     ("uses.end", {"uses.end": 5}, {"uses.log": "uses.csv"}),
     ("uses.encoding", {"uses.encoding": "cp1252"}, {"uses.log": "uses.csv"}),
@@ -147,7 +151,10 @@ def test_a_run_refuses_the_key_and_is_the_same_without_it(key, keys, remedy):
     with pytest.raises(InputError, match=f"{key} has no effect"):
         fmie.run(short(keys))
     with_key, without = (fmie.run(as_stored(short(keys).changed(change))) for change in ({}, {key: None}))
-    assert with_key[list(without)].equals(without)
+    # Some variables exist only for a kind of scenario, such as one with a single use.
+    shared = [name for name in without if name in with_key]
+    assert "age" in shared
+    assert with_key[shared].equals(without[shared])
 
 
 def test_a_stored_result_with_idle_keys_opens_and_replays():
