@@ -14,11 +14,11 @@ from .experiment.run import run as run
 from .outputs.fit import fit as fit
 from .outputs.run_folder import open_result as open_result
 from .outputs.run_folder import save_result as save_result
+from .outputs.sweep_folder import open_sweep as open_sweep
+from .outputs.sweep_folder import sweep as sweep
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
 from .support.errors import InputError as InputError
 from .sweeps.dataset import sweep_table as sweep_table
-from .sweeps.folder import open_sweep as open_sweep
-from .sweeps.run import sweep as sweep
 from .topology.load import load_topology as load_topology
 from .topology.topology import Topology as Topology

@@ -34,7 +34,10 @@ COMMANDS: dict[str, Callable[..., None]] = {
 
 
 class Commands(TyperGroup):
+    """Turns what a user can put right into one message and exit status 2."""
+
     def invoke(self, context: Any) -> Any:
+        """Run the command."""
         try:
             return super().invoke(context)
         except InputError as error:

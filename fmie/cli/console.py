@@ -23,6 +23,7 @@ def say(text: str = "") -> None:
 
 
 def warn(text: str) -> None:
+    """As `say`, on standard error."""
     print(text.translate(_VISIBLE), file=sys.stderr)
 
 

@@ -18,7 +18,7 @@ def fit(
     overwrite: Overwrite = False,
 ) -> None:
     """Fit the model to a use log, and test whether the network helps to predict it."""
-    from fmie.results.publish import output_folder, unused_folder
+    from fmie.outputs.publish import output_folder, unused_folder
     from fmie.scenario import load_scenario, parse_assignment
     from fmie.support.files import user_path
 

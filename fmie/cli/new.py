@@ -8,6 +8,7 @@ import typer
 
 from fmie.cli.console import say
 from fmie.support.errors import InputError
+from fmie.support.files import user_path, whole_file
 
 
 def new(
@@ -20,12 +21,11 @@ def new(
     from fmie.scenario.load import scenario_text
 
     text = scenario_text(like)
+    file = user_path(file)
     if not file.suffix and not file.is_dir():
         file = file.with_suffix(".toml")
-    file.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with file.open("x", encoding="utf-8") as scenario:
-            scenario.write(text)
-    except FileExistsError:
-        raise InputError(f"{file} already exists, and was left as it is. Choose another name.") from None
+    if file.is_file():
+        raise InputError(f"{file} already exists, and was left as it is. Choose another name.")
+    with whole_file(file) as draft:
+        draft.write_text(text, encoding="utf-8")
     say(f"Wrote {file}. Edit it, then: fmie run {shlex.quote(str(file))}")

@@ -30,7 +30,7 @@ def reproduce(
     ] = False,
 ) -> None:
     """Recompute the published results, and judge each one."""
-    from fmie.results.publish import output_folder, unused_folder
+    from fmie.outputs.publish import output_folder, unused_folder
 
     names = list(ITEMS) if name is None else [item_named(name)]
     folder = unused_folder("reproduce") if out is None else out.expanduser()

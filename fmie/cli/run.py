@@ -20,9 +20,9 @@ def run(
     overwrite: Overwrite = False,
 ) -> None:
     """Run a scenario, print a summary and save the result."""
+    from fmie.outputs.publish import check_space, output_folder, unused_folder
     from fmie.outputs.run_folder import saved_summary, where_to_look, write_result
     from fmie.results.provenance import changed_versions
-    from fmie.results.publish import output_folder, unused_folder
     from fmie.scenario import load_scenario, parse_assignment
     from fmie.support.files import user_path
 
@@ -35,9 +35,11 @@ def run(
     with output_folder(folder, overwrite) as staging:
         with progress_display(compiles=False) as progress:
             progress("Reading", 0)
+            from fmie.experiment.limits import result_bytes
             from fmie.experiment.plan import how_inputs_were_read, plan_run
 
-            setup = plan_run(checked, staging)
+            setup = plan_run(checked)
+            check_space(staging, result_bytes(setup))
         if reading := how_inputs_were_read(setup):
             say_sentences([*reading, ""])
         with progress_display() as progress:

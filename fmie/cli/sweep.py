@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from fmie.cli.console import progress_display, say, say_sentences, warn
+from fmie.cli.options import Assignments
 from fmie.support.errors import InputError
 
 
@@ -20,9 +21,7 @@ def sweep(
             "meetings.coupling=0..1:11, meetings.rate=0.1..10:5:log. Repeat it for a grid.",
         ),
     ],
-    assignments: Annotated[
-        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change a key at every point.")
-    ] = None,
+    assignments: Assignments = None,
     keep: Annotated[
         list[str] | None,
         typer.Option(
@@ -49,7 +48,13 @@ def sweep(
         raise InputError(f"{key} is given to both --set and --vary. Leave one out.")
     checked = load_scenario(scenario, fixed)
     with progress_display(compiles=False) as progress:
-        from fmie.sweeps.folder import DATASET_FILE, TABLE_FILE, checked_folder, default_folder
+        from fmie.outputs.sweep_folder import (
+            DATASET_FILE,
+            TABLE_FILE,
+            checked_folder,
+            default_folder,
+            run_in_folder,
+        )
         from fmie.sweeps.plan import Plan
 
         plan = Plan(checked, varied, keep or ())
@@ -59,11 +64,12 @@ def sweep(
     logging.getLogger("distributed.client").disabled = True
     with progress_display() as progress:
         from fmie.plots.sweeps import write_sweep_figures
-        from fmie.sweeps.run import run_plan
-        from fmie.sweeps.wording import failure_report, preview
+        from fmie.sweeps.run import place_to_run
+        from fmie.sweeps.wording import failure_report, preview, unkept_report
 
         try:
-            result, resumed = run_plan(plan, folder, overwrite, jobs, scheduler, progress)
+            with place_to_run(jobs, scheduler) as place:
+                result, resumed, notes = run_in_folder(plan, place, folder, overwrite, progress)
         except KeyboardInterrupt:
             warn(f"Finished points are kept in {folder}. Repeat the command, without --overwrite, to resume.")
             raise
@@ -74,7 +80,8 @@ def sweep(
     say()
     earlier = f" ({resumed:,} of them finished earlier)" if resumed else ""
     files = ", ".join([DATASET_FILE, TABLE_FILE, *figures])
-    say_sentences([f"Points: {plan.grid.size:,}{earlier}. Saved in {folder}: {files}."])
+    say_sentences([f"Points: {plan.grid.size:,}{earlier}. Saved in {folder}: {files}.", *notes])
+    say_sentences(unkept_report(result, plan.keep))
     if result["failed"].any():
         warn(f"{failure_report(result)}\nRepeat the command to try those again.")
         raise typer.Exit(1)

@@ -1,11 +1,9 @@
 """What `fmie run` settles before it simulates, while a refusal still costs nothing."""
 
 from dataclasses import replace
-from pathlib import Path
 
-from fmie.experiment.limits import check_limits, result_bytes
+from fmie.experiment.limits import check_limits
 from fmie.process.setup import Setup, prepare
-from fmie.results.publish import check_space
 from fmie.scenario import Scenario, idle_keys
 from fmie.support.idle import refuse_idle
 from fmie.topology.sources import is_named
@@ -14,12 +12,11 @@ MOST_SCORED_UNASKED = 20_000
 """Memories times replicates. Scoring costs about as much again as the run."""
 
 
-def plan_run(scenario: Scenario, folder: Path) -> Setup:
-    """Read the inputs, and check that the run fits in memory and its result in `folder`."""
+def plan_run(scenario: Scenario) -> Setup:
+    """Read the inputs, and check that every key can act and that the run fits in memory."""
     setup = _with_default_scores(prepare(scenario))
     refuse_idle(idle_keys(setup.scenario, setup.log))
     check_limits(setup)
-    check_space(folder, result_bytes(setup))
     return setup
 
 

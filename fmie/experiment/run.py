@@ -10,7 +10,7 @@ from fmie.experiment.recording import Job
 from fmie.experiment.stopping import until_consensus
 from fmie.process.setup import Setup, prepare
 from fmie.results.conditions import CONDITIONS
-from fmie.results.provenance import provenance, sealed
+from fmie.results.provenance import provenance, sealed, with_prior
 from fmie.results.variables import VARIABLES
 from fmie.scenario import idle_keys, load_scenario
 from fmie.scenario.load import ScenarioSource
@@ -69,4 +69,4 @@ def run_setup(
         "replicate": np.arange(setup.scenario.replicates),
     }
     in_order = dict.fromkeys(name for name in VARIABLES if name in variables) | variables
-    return sealed(xr.Dataset(in_order, coordinates, attributes))
+    return sealed(with_prior(xr.Dataset(in_order, coordinates, attributes), setup.scenario))

@@ -6,7 +6,7 @@ from pathlib import Path
 from fmie.fitting.logs.fitted import LogFit
 from fmie.fitting.logs.run import fit_log
 from fmie.fitting.logs.wording import summary
-from fmie.results.publish import output_folder
+from fmie.outputs.publish import output_folder
 from fmie.scenario import load_scenario
 from fmie.scenario.load import ScenarioSource
 from fmie.support.files import user_path

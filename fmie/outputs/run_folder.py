@@ -3,17 +3,16 @@
 import errno
 import traceback
 from collections.abc import Callable
-from os import PathLike
 from pathlib import Path
 from shutil import rmtree
 from typing import TYPE_CHECKING
 from warnings import warn
 
-from fmie.results.provenance import check_whole, manifest_of, sealed
-from fmie.results.publish import output_folder
+from fmie.outputs.publish import FIGURES, REPORT_FILE, output_folder
+from fmie.results.provenance import check_whole, manifest_of, sealed, with_prior
 from fmie.scenario.load import SCENARIO_FILE
 from fmie.support.errors import InputError
-from fmie.support.files import user_path
+from fmie.support.files import PathLike, user_path
 from fmie.support.progress import Progress, no_progress
 
 if TYPE_CHECKING:
@@ -21,19 +20,39 @@ if TYPE_CHECKING:
 
 RESULT_FILE = "result.nc"
 SUMMARY_FILE = "summary.txt"
-REPORT_FILE = "report.html"
-FIGURES = "figures"
 
 # A full disk fails the whole save, so that a poorer result never replaces an earlier one.
 _DISK_IS_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def save_result(
-    result: "xr.Dataset", folder: str | PathLike[str], *, overwrite: bool = False, report: bool = True
+    result: "xr.Dataset", folder: PathLike, *, overwrite: bool = False, report: bool = True
 ) -> Path:
-    """Write the folder that `fmie run` writes, whole or not at all, and return its path.
+    """Write the folder that `fmie run` writes, whole or not at all.
 
-    `report=False` leaves out the figures and report.html. Only `overwrite` replaces an earlier result.
+    Parameters
+    ----------
+    result : xarray.Dataset
+        A whole result, from `fmie.run` or `fmie.open_result`.
+    folder : path
+        A new or empty folder.
+    overwrite : bool
+        Replace an earlier result there. Other files are never replaced.
+    report : bool
+        Draw the figures and report.html too.
+
+    Returns
+    -------
+    pathlib.Path
+        The folder.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 5}))
+    >>> folder = fmie.save_result(result, "primed", report=False)
+    >>> (folder / "curves.csv").exists()
+    True
     """
     with output_folder(folder, overwrite) as staging:
         failures = write_result(result, staging, report=report)
@@ -42,8 +61,26 @@ def save_result(
     return user_path(folder)
 
 
-def open_result(folder: str | PathLike[str]) -> "xr.Dataset":
-    """Read a result folder, or a result.nc on its own, into memory. Input files are not needed."""
+def open_result(folder: PathLike) -> "xr.Dataset":
+    """Read a saved result into memory. Its input files are not needed.
+
+    Parameters
+    ----------
+    folder : path
+        A result folder, or a result.nc on its own.
+
+    Returns
+    -------
+    xarray.Dataset
+        What `fmie.run` returned.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 5}))
+    >>> fmie.open_result(fmie.save_result(result, "kept", report=False)).identical(result)
+    True
+    """
     from fmie.results.netcdf import read_netcdf
 
     path = user_path(folder)
@@ -51,7 +88,7 @@ def open_result(folder: str | PathLike[str]) -> "xr.Dataset":
         raise InputError(f"{folder} does not exist. Give a folder that `fmie run` wrote.")
     if path.is_dir() and not (path / RESULT_FILE).is_file():
         raise InputError(f"{folder} holds no {RESULT_FILE}. Give a folder that `fmie run` wrote.")
-    result = read_netcdf(path / RESULT_FILE if path.is_dir() else path)
+    result = with_prior(read_netcdf(path / RESULT_FILE if path.is_dir() else path))
     return result if "contents" in result.attrs else sealed(result)
 
 
@@ -91,11 +128,13 @@ def write_result(
 
 
 def saved_summary(folder: Path) -> list[str]:
+    """The sentences of a folder's summary, if it could be made."""
     path = folder / SUMMARY_FILE
     return path.read_text(encoding="utf-8").splitlines() if path.exists() else []
 
 
 def where_to_look(folder: Path) -> list[str]:
+    """Sentences that point to what was saved."""
     from fmie.outputs.tidy import SOME_CURVES
 
     sentences = [f"Saved in {folder}"]

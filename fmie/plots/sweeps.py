@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable
 from itertools import product
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +24,10 @@ from fmie.plots.drawing.style import (
     save_figure,
     styled,
 )
+from fmie.plots.names import SWEEP_FIGURE_NAMES, SWEEP_FORMATS
+from fmie.prediction.intervals import half_width
 from fmie.support.errors import InputError, suggestion
+from fmie.support.files import PathLike, user_path
 from fmie.sweeps.dataset import varied_keys
 from fmie.sweeps.summaries import DESCRIPTIONS
 
@@ -50,15 +52,36 @@ _THEORY_RING: dict[str, Any] = {"marker": "o", "markerfacecolor": "none", "lines
 def plot_sweep(
     sweep: xr.Dataset, summaries: str | Iterable[str] | None = None, *, x: str | None = None
 ) -> Figure:
-    """A panel for each summary against the key `x`, with a line for each combination of the other keys.
+    """Draw a panel for each summary against one key, with a line for each combination of the other keys.
 
     With more than seven such lines the panels are heat maps. Seeds are averaged, unless they are `x`.
+
+    Parameters
+    ----------
+    sweep : xarray.Dataset
+        What `fmie.sweep` returned, or a selection of its points.
+    summaries : str or list of str, optional
+        By default the main ones that the sweep has.
+    x : str, optional
+        The key on the horizontal axis; by default the numeric one with the most values.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> scenario = fmie.load_scenario("priming", {"replicates": 5, "record": []})
+    >>> sweep = fmie.sweep(scenario, {"meetings.rate": [10, 20, 40]})
+    >>> fmie.plots.plot_sweep(sweep, "mean_consensus_time").axes[0].get_xlabel()
+    'meetings.rate'
     """
     sweep, across, seeds, others = _roles(sweep, x)
     names, labels = _chosen(sweep, summaries), _labels(sweep, others)
 
     figure, panels = _panels(len(names), 3.2 if _is_ordered(sweep[across]) else 3.9)
-    has_theory = False
+    has_theory = has_errors = False
     for ax, name in zip(panels, names, strict=True):
         values, error = (_rows(part, others, across) for part in _mean_and_error(sweep, name, seeds))
         ax.set_title(_TITLES.get(name, name))
@@ -69,6 +92,7 @@ def plot_sweep(
         if name == "mean_consensus_time" and "exact_consensus_time" in sweep:
             exact = _rows(sweep["exact_consensus_time"].mean(seeds, skipna=False), others, across)
             has_theory = bool(np.isfinite(exact).any())
+        has_errors |= bool((error > 0).any())
         _lines(ax, sweep[across], values, error, exact)
 
     handles = [
@@ -77,16 +101,32 @@ def plot_sweep(
     handles = handles if others and len(labels) <= len(PALETTE) else []
     if has_theory:
         handles.append(Line2D([], [], color=INK, ms=9, label="exact theory", **_THEORY_RING))
-    has_errors = len(labels) <= len(PALETTE) and (seeds or "mean_consensus_time" in names)
     _finish(figure, sweep, handles, others, seeds, " (error bars: one standard error)" if has_errors else "")
     return figure
 
 
 @styled
 def plot_sweep_courses(sweep: xr.Dataset) -> Figure:
-    """Agreement, need and last-use state over time, as far as they were kept.
+    """Draw agreement, need and last-use state over time, as far as they were kept.
 
     There is a line for each value of the main key, and a row of panels for each combination of the others.
+
+    Parameters
+    ----------
+    sweep : xarray.Dataset
+        A sweep that kept ``"agreement"``, ``"need"`` or ``"age"``.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> scenario = fmie.load_scenario("priming", {"replicates": 5, "record": []})
+    >>> sweep = fmie.sweep(scenario, {"meetings.rate": [10, 20, 40]}, keep="agreement")
+    >>> len(fmie.plots.plot_sweep_courses(sweep).axes[0].lines)
+    3
     """
     if obstacle := _why_no_courses(sweep):
         raise InputError(obstacle)
@@ -121,16 +161,36 @@ def plot_sweep_courses(sweep: xr.Dataset) -> Figure:
     return figure
 
 
-def write_sweep_figures(sweep: xr.Dataset, folder: str | PathLike[str]) -> list[Path]:
-    """Save summaries.png and .svg and, if there are courses over time to draw, courses.png and .svg."""
-    figures = {} if sweep["failed"].all() else {"summaries": plot_sweep(sweep)}
-    if not _why_no_courses(sweep):
-        figures["courses"] = plot_sweep_courses(sweep)
-    Path(folder).mkdir(parents=True, exist_ok=True)
+def write_sweep_figures(sweep: xr.Dataset, folder: PathLike) -> list[Path]:
+    """Draw, or redraw, the figures of a sweep's folder.
+
+    Parameters
+    ----------
+    sweep : xarray.Dataset
+        What `fmie.sweep` returned.
+    folder : path
+        Where summaries.png and .svg go and, if there are courses over time to draw, courses.png and .svg.
+
+    Returns
+    -------
+    list of pathlib.Path
+        The files.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> scenario = fmie.load_scenario("priming", {"replicates": 5, "record": []})
+    >>> sweep = fmie.sweep(scenario, {"meetings.rate": [10, 20]}, out="rates")
+    >>> [path.name for path in fmie.plots.write_sweep_figures(sweep, "rates")]
+    ['summaries.png', 'summaries.svg']
+    """
+    summaries = None if sweep["failed"].all() else plot_sweep(sweep)
+    courses = None if _why_no_courses(sweep) else plot_sweep_courses(sweep)
     return [
-        save_figure(figure, Path(folder) / f"{name}.{kind}")
-        for name, figure in figures.items()
-        for kind in ("png", "svg")
+        save_figure(figure, user_path(folder) / f"{name}.{kind}")
+        for name, figure in zip(SWEEP_FIGURE_NAMES, (summaries, courses), strict=True)
+        for kind in SWEEP_FORMATS
+        if figure is not None
     ]
 
 
@@ -196,11 +256,22 @@ def _rows(values: xr.DataArray, keys: list[str], last: str) -> np.ndarray:
 
 
 def _mean_and_error(sweep: xr.Dataset, name: str, seeds: list[str]) -> tuple[xr.DataArray, xr.DataArray]:
-    values = sweep[name]
-    mean, count = values.mean(seeds, skipna=False), math.prod(sweep.sizes[key] for key in seeds)
-    if count > 1:
-        return mean, values.std(seeds, ddof=1, skipna=False) / math.sqrt(count)
-    return mean, sweep.get(f"{name}_sem", values * np.nan).mean(seeds, skipna=False)
+    """Points that share one seed are not independent, so each kind of seed adds a variance of its own."""
+    values, varied = sweep[name], [key for key in seeds if sweep.sizes[key] > 1]
+    mean = values.mean(seeds, skipna=False)
+    variance = xr.zeros_like(mean)
+    for key in varied:
+        means = values.mean([other for other in seeds if other != key], skipna=False)
+        variance += means.var(key, ddof=1, skipna=False) / sweep.sizes[key]
+    if "seed" not in varied:
+        variance += _own_error(sweep, name).mean(seeds, skipna=False) ** 2
+    return mean, variance**0.5
+
+
+def _own_error(sweep: xr.Dataset, name: str) -> xr.DataArray:
+    if f"{name}_low" in sweep and f"{name}_high" in sweep:
+        return (sweep[f"{name}_high"] - sweep[f"{name}_low"]) / (2 * half_width(1.0))
+    return sweep.get(f"{name}_sem", sweep[name] * np.nan)
 
 
 def _panels(count: int, height: float) -> tuple[Figure, list[Axes]]:

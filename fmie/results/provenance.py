@@ -67,6 +67,14 @@ def sealed(result: "xr.Dataset") -> "xr.Dataset":
     return result
 
 
+def with_prior(dataset: "xr.Dataset", scenario: Scenario | None = None) -> "xr.Dataset":
+    """Mark `need` with the scenario's v and b, which say what its time unit is once it is on its own."""
+    if "need" in dataset.variables and "scenario" in dataset.attrs:
+        memory = (scenario or scenario_of(dataset)).memory
+        dataset.variables["need"].attrs |= {"v": memory.v, "b": memory.b}
+    return dataset
+
+
 def check_whole(result: "xr.Dataset", *, some_times: bool = False) -> None:
     """Refuse a part of a result.
 
@@ -79,10 +87,6 @@ def check_whole(result: "xr.Dataset", *, some_times: bool = False) -> None:
             f"This is not a whole result: {change}. Pass the result as fmie.run or fmie.open_result gave it, "
             "and select from the answer."
         )
-
-
-def check_memory_order(result: "xr.Dataset") -> None:
-    check_whole(result, some_times=True)
 
 
 def _change(result: "xr.Dataset", some_times: bool) -> str:

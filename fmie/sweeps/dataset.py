@@ -1,69 +1,83 @@
 """The outcome of a sweep, as a labelled Dataset and as a tidy table."""
 
 import json
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import xarray as xr
 
-from fmie.results.provenance import versions
+from fmie.results.provenance import versions, with_prior
+from fmie.results.variables import VARIABLES
 from fmie.scenario.manifest import FORMAT_VERSION
 from fmie.support.errors import InputError
+from fmie.sweeps.grid import Point
 from fmie.sweeps.kept import DIMENSIONS, Frame, unpack
 from fmie.sweeps.plan import Plan
-from fmie.sweeps.store import Store
+from fmie.sweeps.point import Outcome
 from fmie.sweeps.summaries import DESCRIPTIONS
 
 
-def assemble(plan: Plan, store: Store) -> xr.Dataset:
-    grid, frame = plan.grid, Frame(plan.keep)
-    keys = [axis.key for axis in grid.axes]
-    summaries: dict[str, Any] = {}
-    errors = np.full(grid.shape, "", dtype=object)
-    for point in grid:
-        outcome = store.get(grid.name(point))
-        errors[point] = outcome.error
-        frame.widen(unpack(outcome.kept))
+class Gathered:
+    """The outcomes of a plan's points, as they come in."""
+
+    def __init__(self, plan: Plan) -> None:
+        self._plan, shape = plan, plan.grid.shape
+        self.has, self.count = np.zeros(shape, dtype=bool), 0
+        self._summaries: dict[str, Any] = defaultdict(lambda: np.full(shape, np.nan))
+        self._errors = np.full(shape, "", dtype=object)
+        self._packed = np.full(shape, b"", dtype=object)
+
+    def add(self, point: Point, outcome: Outcome) -> None:
+        """Take in one point."""
+        self.has[point], self._errors[point], self._packed[point] = True, outcome.error, outcome.kept
+        self.count += 1
         for name, value in outcome.summary.items():
-            if name not in summaries:
-                summaries[name] = np.full(grid.shape, np.nan)
-            summaries[name][point] = value
+            self._summaries[name][point] = value
 
-    variables: dict[str, Any] = {
-        name: (keys, summaries[name], {"long_name": text})
-        for name, text in DESCRIPTIONS.items()
-        if name in summaries
-    }
-    variables["failed"] = keys, errors != "", {"long_name": "whether the point failed"}
-    variables["error"] = keys, errors, {"long_name": "why the point failed"}
-    variables |= {
-        name: ((*keys, *DIMENSIONS[name]), values) for name, values in _kept(plan, store, frame).items()
-    }
-    coordinates = {axis.key: axis.labels for axis in grid.axes} | {
-        dimension: labels.to_numpy() for dimension, labels in frame.labels.items()
-    }
-    attributes = {
-        "format_version": FORMAT_VERSION,
-        "name": plan.scenario.name,
-        "scenario": plan.scenario.to_toml(),
-        "varied": json.dumps(keys),
-        "versions": json.dumps(versions()),
-        "inputs": json.dumps([{"path": path, "sha256": sha256} for path, sha256 in plan.checksums.items()]),
-    }
-    return xr.Dataset(variables, coordinates, attributes)
+    def dataset(self) -> xr.Dataset:
+        """The outcome, with a dimension for each key. Ask once, when every point is in."""
+        plan, frame = self._plan, Frame(self._plan.keep)
+        keys = [axis.key for axis in plan.grid.axes]
+        variables: dict[str, Any] = {
+            name: (keys, self._summaries[name], {"long_name": text})
+            for name, text in DESCRIPTIONS.items()
+            if name in self._summaries
+        }
+        variables["failed"] = keys, self._errors != "", {"long_name": "whether the point failed"}
+        variables["error"] = keys, self._errors, {"long_name": "why the point failed"}
+        for name, values in self._kept(frame).items():
+            variables[name] = (*keys, *DIMENSIONS[name]), values, {"long_name": VARIABLES[name].meaning}
+        coordinates = {axis.key: axis.labels for axis in plan.grid.axes} | {
+            dimension: labels.to_numpy() for dimension, labels in frame.labels.items()
+        }
+        inputs = [{"path": path, "sha256": sha256} for path, sha256 in plan.checksums.items()]
+        attributes = {
+            "format_version": FORMAT_VERSION,
+            "name": plan.scenario.name,
+            "scenario": plan.scenario.to_toml(),
+            "varied": json.dumps(keys),
+            "versions": json.dumps(versions()),
+            "inputs": json.dumps(inputs),
+        }
+        return with_prior(xr.Dataset(variables, coordinates, attributes), plan.scenario)
 
-
-def _kept(plan: Plan, store: Store, frame: Frame) -> dict[str, Any]:
-    """NaN stands wherever a point lacks a memory, time or replicate that another has."""
-    kept: dict[str, Any] = {}
-    for point in plan.grid if plan.keep else ():
-        arrays = unpack(store.get(plan.grid.name(point)).kept)
-        for name in (name for name in plan.keep if name in arrays):
-            if name not in kept:
-                kept[name] = np.full(plan.grid.shape + frame.shape(name), np.nan)
-            kept[name][point + frame.cells(name, arrays)] = arrays[name]
-    return kept
+    def _kept(self, frame: Frame) -> dict[str, Any]:
+        """NaN stands wherever a point lacks a memory, time or replicate that another has."""
+        grid, keep = self._plan.grid, self._plan.keep
+        if not keep:
+            return {}
+        for point in grid:
+            frame.widen(unpack(self._packed[point]))
+        kept: dict[str, Any] = {}
+        for point in grid:
+            arrays, self._packed[point] = unpack(self._packed[point]), b""
+            for name in (name for name in keep if name in arrays):
+                if name not in kept:
+                    kept[name] = np.full(grid.shape + frame.shape(name), np.nan)
+                kept[name][point + frame.cells(name, arrays)] = arrays[name]
+        return kept
 
 
 def varied_keys(sweep: xr.Dataset) -> list[str]:
@@ -74,7 +88,28 @@ def varied_keys(sweep: xr.Dataset) -> list[str]:
 
 
 def sweep_table(sweep: xr.Dataset) -> pd.DataFrame:
-    """One row for each point: its values, its summaries and, if it failed, why."""
+    """The summaries of a sweep as a table.
+
+    Parameters
+    ----------
+    sweep : xarray.Dataset
+        What `fmie.sweep` or `fmie.open_sweep` returned, or a selection of its points.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each point: its values, its summaries and, if it failed, why.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> scenario = fmie.load_scenario("priming", {"replicates": 5, "record": []})
+    >>> sweep = fmie.sweep(scenario, {"meetings.rate": [0, 20]})
+    >>> fmie.sweep_table(sweep)[["meetings.rate", "consensus_share"]]
+       meetings.rate  consensus_share
+    0              0              0.0
+    1             20              1.0
+    """
     keys = varied_keys(sweep)
     summaries = sweep[[name for name in (*DESCRIPTIONS, "error") if name in sweep]]
     table = summaries.to_dataframe(keys).reset_index() if keys else summaries.expand_dims("_").to_dataframe()

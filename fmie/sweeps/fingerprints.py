@@ -1,17 +1,20 @@
 """Digests of what a point is run on, by which a resumed sweep knows that nothing has changed."""
 
 import hashlib
-import inspect
-from collections.abc import Callable, Iterator
-from types import CodeType
+from collections.abc import Callable
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from fmie.process.setup import Setup
 
+_TRIAL_MEETINGS = 20_000
+
 
 def digest(*parts: object) -> str:
+    """The SHA-256 of some arrays and plain values."""
     hashed = hashlib.sha256()
     for part in parts:
         hashed.update(np.ascontiguousarray(part) if isinstance(part, np.ndarray) else repr(part).encode())
@@ -20,32 +23,28 @@ def digest(*parts: object) -> str:
 
 
 def inputs_digest(setup: Setup) -> str:
-    """By content, so that files may move, and a graph from Python is covered as a file is."""
+    """The graph, log and rule by content, so that files may move and a graph from Python counts too."""
     topology, log, rule = setup.topology, setup.log, setup.scenario.meetings.rule
     parts: list[object] = [tuple(topology.names), topology.pagerank]
     for matrix in (topology.connectivity, topology.links):
         parts += [matrix.indptr, matrix.indices, matrix.data]
     if log is not None:
         parts += [log.memory, log.time, log.span, log.unit]
-    return digest(*parts, *(_workings(rule, set()) if callable(rule) else ()))
+    if callable(rule):
+        parts.append(_answers(rule))
+    return digest(*parts)
 
 
-def _workings(function: Callable[..., Any], seen: set[int]) -> Iterator[object]:
-    """A rule's code, and the values and functions that it refers to."""
-    function = inspect.unwrap(function)
-    if id(function) in seen or not inspect.isfunction(function):
-        return
-    seen.add(id(function))
-    yield from _code(function.__code__)
-    referred = inspect.getclosurevars(function)
-    for value in (*(function.__defaults__ or ()), *referred.nonlocals.values(), *referred.globals.values()):
-        if callable(value):
-            yield from _workings(value, seen)
-        elif not inspect.ismodule(value):
-            yield value
-
-
-def _code(code: CodeType) -> Iterator[object]:
-    yield code.co_code, code.co_names
-    for constant in code.co_consts:
-        yield from _code(constant) if isinstance(constant, CodeType) else [constant]
+@lru_cache(maxsize=16)
+def _answers(rule: Callable[[float, float], Any]) -> str:
+    """A function is known by what it does to a fixed set of ages, however it is written."""
+    # Multiples of irrational numbers spread the ages evenly over 2⁻²⁰ to 2³⁰, the same on any machine.
+    spread = np.sqrt([[2], [3]]) * np.arange(_TRIAL_MEETINGS) % 1 * 50 - 20
+    one, other = np.ldexp(1 + spread % 1, np.floor(spread).astype(int))
+    callers, callees = np.r_[one, one + other, 0, 0, 1, 1], np.r_[one + other, one, 0, 1, 0, 1]
+    answers = np.full((len(callers), 2), np.nan)
+    with np.errstate(all="ignore"):
+        for trial, ages in enumerate(zip(callers, callees, strict=True)):
+            with suppress(Exception):  # ages that no run may ever meet
+                answers[trial] = rule(*ages)
+    return digest(answers)

@@ -34,6 +34,8 @@ class Axis:
 
 
 class Grid:
+    """Every combination of the values of some keys."""
+
     def __init__(self, vary: Variations) -> None:
         if not isinstance(vary, Mapping) or not vary:
             raise InputError("Say what to vary, such as {'meetings.rate': [0.1, 1, 10]}.")
@@ -62,12 +64,18 @@ class Grid:
         return tuple(tuple(index for index, stage in staged if stage <= last) for last in range(3))
 
     def overrides(self, point: Point) -> dict[str, Any]:
+        """The value of each key at a point."""
         return {axis.key: axis.values[index] for axis, index in zip(self.axes, point, strict=True)}
 
     def name(self, point: Point) -> str:
         """The point in words, whatever the order of the axes."""
         pairs = sorted((axis.key, axis.names[index]) for axis, index in zip(self.axes, point, strict=True))
         return ", ".join(f"{key}={name}" for key, name in pairs)
+
+
+def label_text(label: float | str) -> str:
+    """A label of an axis as text, in which 10 and 10.0 are the same."""
+    return _name(label, 0)
 
 
 def _stage(key: str) -> int:

@@ -10,35 +10,38 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from fmie.process.setup import Setup
+from fmie.results.variables import COORDINATES, VARIABLES
+from fmie.scenario.rules import properties_of
 from fmie.support.errors import InputError, suggestion
+from fmie.sweeps.summaries import DESCRIPTIONS
 
 MOST_KEPT = 100_000_000
 
-_PER_CONDITION = ("condition", "time", "memory")
 DIMENSIONS = {
-    "need": _PER_CONDITION,
-    "need_sem": _PER_CONDITION,
-    "difference_sem": ("time", "memory"),
-    "age": _PER_CONDITION,
-    "age_sem": _PER_CONDITION,
-    "agreement": ("time",),
-    "consensus_time": ("replicate",),
-    "meetings": ("replicate",),
-    "arrival_time": ("memory",),
-    "arrival_sem": ("memory",),
-    "reached": ("memory",),
-    "pagerank": ("memory",),
-    "desirability": ("memory",),
+    name: variable.dimensions
+    for name, variable in VARIABLES.items()
+    if name not in DESCRIPTIONS and variable.dimensions and set(variable.dimensions) <= set(COORDINATES)
 }
+"""What can be kept: the variables whose every dimension has labels to line up by."""
 
 
 def checked_names(keep: str | Iterable[str]) -> tuple[str, ...]:
+    """The names in `keep`, which may also be joined by commas."""
     names = {name.strip() for text in ([keep] if isinstance(keep, str) else keep) for name in text.split(",")}
     for name in sorted(names - set(DIMENSIONS)):
-        raise InputError(
-            f"keep: {name!r} is not one of {', '.join(DIMENSIONS)}.{suggestion(name, DIMENSIONS)}"
-        )
+        hint = suggestion(name, DIMENSIONS) or f" Choose among {', '.join(DIMENSIONS)}."
+        raise InputError(f"keep: {name!r} is not a variable that can be kept.{hint}")
     return tuple(sorted(names))
+
+
+def lack(name: str, setup: Setup) -> str:
+    """What a point would need in order to have a variable, if it lacks anything."""
+    variable, scenario = VARIABLES[name], setup.scenario
+    if variable.record and variable.record not in scenario.record:
+        return f"{variable.record!r} in record"
+    arrives = setup.has_single_use and not properties_of(scenario.meetings.rule).blends
+    return "a single use, under a rule other than average" if variable.single_use and not arrives else ""
 
 
 def pack(result: xr.Dataset, keep: tuple[str, ...]) -> bytes:
@@ -54,6 +57,7 @@ def pack(result: xr.Dataset, keep: tuple[str, ...]) -> bytes:
 
 
 def unpack(packed: bytes) -> Mapping[str, Any]:
+    """The arrays that `pack` was given."""
     try:
         return dict(np.load(io.BytesIO(packed), allow_pickle=False)) if packed else {}
     except (ValueError, BadZipFile):
@@ -69,6 +73,7 @@ class Frame:
         self.labels: dict[str, pd.Index] = {}
 
     def widen(self, coordinates: Mapping[str, Any]) -> None:
+        """Add the labels of one point."""
         for dimension in self._dimensions.intersection(coordinates):
             new = _index(dimension, coordinates[dimension])
             known = self.labels.setdefault(dimension, new)
@@ -76,6 +81,7 @@ class Frame:
                 self.labels[dimension] = known.union(new, sort=dimension == "time")
 
     def shape(self, name: str) -> tuple[int, ...]:
+        """The shape of a variable that has room for every label."""
         return tuple(len(self.labels[dimension]) for dimension in DIMENSIONS[name])
 
     def cells(self, name: str, coordinates: Mapping[str, Any]) -> tuple[Any, ...]:
@@ -83,11 +89,10 @@ class Frame:
         return np.ix_(*(self.labels[d].get_indexer(_index(d, coordinates[d])) for d in DIMENSIONS[name]))
 
     def check_size(self, points: int, more_times: int) -> None:
+        """Refuse to keep too much, counting `more_times` sample times that are not known yet."""
         sizes = {d: len(labels) + more_times * (d == "time") for d, labels in self.labels.items()}
-        if (
-            points * sum(math.prod(map(sizes.__getitem__, DIMENSIONS[name])) for name in self._keep)
-            > MOST_KEPT
-        ):
+        each = sum(math.prod(sizes[dimension] for dimension in DIMENSIONS[name]) for name in self._keep)
+        if points * each > MOST_KEPT:
             raise InputError(
                 f"keep: {', '.join(self._keep)} at {points:,} points is more than {MOST_KEPT:,} numbers. "
                 "Keep less, lower frames, or cut the sweep into parts."

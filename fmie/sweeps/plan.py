@@ -3,43 +3,44 @@
 import json
 import tomllib
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fmie.experiment.limits import check_limits, expected_uses
-from fmie.process.setup import Setup, prepare
+from fmie.process.setup import prepare
 from fmie.results.conditions import CONDITIONS
 from fmie.results.provenance import versions
-from fmie.scenario import Scenario, load_scenario
+from fmie.scenario import Scenario, idle_keys, load_scenario
 from fmie.scenario.load import ScenarioSource
 from fmie.scenario.manifest import checksum
 from fmie.scenario.overrides import flattened
 from fmie.scenario.paths import PATH_KEYS
 from fmie.support.errors import InputError
+from fmie.support.idle import Idle, idle_in_both, refuse_idle
 from fmie.support.progress import Progress, no_progress
 from fmie.sweeps.fingerprints import digest, inputs_digest
 from fmie.sweeps.grid import Grid, Point, Variations
-from fmie.sweeps.kept import Frame, checked_names
+from fmie.sweeps.kept import Frame, checked_names, lack
+from fmie.sweeps.point import Inputs, with_objects
 
 _BYTES_PER_VALUE = 100
-_ARRIVALS = ("arrival_time", "arrival_sem", "reached")
 
 
-@dataclass(frozen=True)
-class Task:
-    """One point, ready to run. Neighbours with the same `inputs` digest share their graph, log and rule."""
+class Task(NamedTuple):
+    """One point, ready to run. Its graph, log and rule are in `inputs`, and not in `scenario`."""
 
     point: Point
-    name: str
-    setup: Setup
-    inputs: str
+    scenario: Scenario
+    inputs: Inputs
 
 
 class Plan:
+    """A scenario, the grid of values to give it, and the variables to keep whole."""
+
     def __init__(self, scenario: ScenarioSource, vary: Variations, keep: str | Iterable[str] = ()) -> None:
         self.scenario: Scenario = load_scenario(scenario)
         self.grid = Grid(vary)
@@ -48,26 +49,34 @@ class Plan:
         self.fingerprints = np.zeros(self.grid.shape, dtype=np.int64)
         self.largest = 0
         """Roughly the most bytes that a point holds while it runs."""
+        self.has_log_or_function = False
         self._loads: tuple[Point, ...] = ()
-        self._latest: Task | None = None
+        self._inputs: Inputs | None = None
 
     @cached_property
     def identity(self) -> dict[str, str]:
         """All that the points share. Files are left to the fingerprints, which go by their content."""
         keys = sorted(axis.key for axis in self.grid.axes)
-        table = flattened(tomllib.loads(self.scenario.to_toml()))
-        shared: dict[str, Any] = {k: v for k, v in table.items() if k not in (*keys, *PATH_KEYS, "name")}
+        shared: dict[str, Any] = {k: v for k, v in settings(self.scenario).items() if k not in keys}
         shared |= {"what is varied": keys, "what is kept": self.keep}
-        shared |= {f"the version of {name}": version for name, version in package_versions().items()}
+        shared |= {f"the version of {name}": version for name, version in versions().items()}
+        del shared["the version of python"]
         return {key: json.dumps(value, ensure_ascii=False) for key, value in shared.items()}
 
     def check(self, progress: Progress = no_progress) -> None:
         """Raise an InputError, naming the point, if any point would be refused; and take the fingerprints."""
         frame, missing, own_times = Frame(self.keep), set(self.keep), 0
-        for done, task in enumerate(self.tasks(self.grid)):
+        idle: Idle | None = None
+        for done, point in enumerate(self.grid):
+            with self._at(point):
+                scenario, inputs = self._read(point)
+                setup = prepare(scenario, inputs.topology, inputs.log)
+                check_limits(setup)
             progress("Checking the points", done / self.grid.size)
-            self.fingerprints[task.point] = self._fingerprint(task)
-            setup = task.setup
+            self.fingerprints[point] = self._fingerprint(point, inputs)
+            self.has_log_or_function |= inputs.log is not None or callable(inputs.rule)
+            idle_here = idle_keys(setup.scenario, setup.log)
+            idle = idle_here if idle is None else idle_in_both(idle, idle_here)
             values = setup.scenario.frames * len(setup.b) + setup.topology.link_count + expected_uses(setup)
             self.largest = max(self.largest, int(_BYTES_PER_VALUE * values))
             frame.widen(
@@ -81,27 +90,35 @@ class Plan:
             # A run that stops at consensus has sample times of its own, which are not known yet.
             own_times += setup.scenario.frames * setup.scenario.stop_at_consensus
             frame.check_size(self.grid.size, own_times)
-            missing = {name for name in missing if _lack(name, setup)}
+            missing = {name for name in missing if lack(name, setup)}
+        refuse_idle(idle or {})
         for name in sorted(missing):
-            raise InputError(f"keep: no point has {name}, which needs {_lack(name, setup)}.")
+            raise InputError(f"keep: no point has {name}, which needs {lack(name, setup)}.")
 
     def tasks(self, points: Iterable[Point]) -> Iterator[Task]:
+        """Each of these points, with its files read only when it is asked for."""
         for point in points:
-            try:
-                self._latest = self._task(point)
-            except InputError as error:
-                raise InputError(f"At {self.grid.name(point)}: {error}") from None
-            self._loads = self.grid.loads(point)
-            yield self._latest
+            with self._at(point):
+                scenario, inputs = self._read(point)
+            yield Task(point, with_objects(scenario, None, None), inputs)
 
-    def _task(self, point: Point) -> Task:
-        overrides, latest = self.grid.overrides(point), self._latest
-        same = sum(now == before for now, before in zip(self.grid.loads(point), self._loads, strict=False))
-        topology = latest.setup.topology if latest and same >= 1 else None
-        log = latest.setup.log if latest and same >= 2 else None
-        setup = prepare(self.scenario.changed(overrides), topology, log)
-        check_limits(setup)
-        if same < 3 and callable(rule := setup.scenario.meetings.rule):
+    @contextmanager
+    def _at(self, point: Point) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"At {self.grid.name(point)}: {error}") from None
+
+    def _read(self, point: Point) -> tuple[Scenario, Inputs]:
+        """What the point shares with the one before it is not read again."""
+        scenario = self.scenario.changed(self.grid.overrides(point))
+        loads, inputs = self.grid.loads(point), self._inputs
+        if inputs and loads == self._loads:
+            return scenario, inputs
+        topology = inputs.topology if inputs and loads[0] == self._loads[0] else None
+        log = inputs.log if inputs and loads[1] == self._loads[1] else None
+        setup = prepare(scenario, topology, log)
+        if callable(rule := scenario.meetings.rule):
             from fmie.process.kernel.rules import make_rule
 
             make_rule(rule, 0)
@@ -109,17 +126,19 @@ class Plan:
             now = checksum(Path(path))
             if self.checksums.setdefault(path, now) != now:
                 raise InputError(f"{path} changed during the sweep. Restore it, or start afresh.")
-        inputs = latest.inputs if latest and same == 3 else inputs_digest(setup)
-        return Task(point, self.grid.name(point), replace(setup, inputs=()), inputs)
+        self._loads, self._inputs = loads, Inputs(setup.topology, setup.log, rule, inputs_digest(setup))
+        return scenario, self._inputs
 
-    def _fingerprint(self, task: Task) -> int:
-        overrides = self.grid.overrides(task.point)
+    def _fingerprint(self, point: Point, inputs: Inputs) -> int:
+        overrides = self.grid.overrides(point)
         values = [_comparable(overrides[key]) for key in sorted(overrides) if key not in PATH_KEYS]
-        return int(digest(task.inputs, values)[:15], 16)
+        return int(digest(inputs.digest, values)[:15], 16)
 
 
-def package_versions() -> dict[str, str]:
-    return {name: version for name, version in versions().items() if name != "python"}
+def settings(scenario: Scenario) -> dict[str, Any]:
+    """The dotted keys that decide a scenario's numbers, but for those that name files."""
+    table = flattened(tomllib.loads(scenario.to_toml()))
+    return {key: value for key, value in table.items() if key not in (*PATH_KEYS, "name")}
 
 
 def _comparable(value: Any) -> Any:
@@ -127,12 +146,3 @@ def _comparable(value: Any) -> Any:
     if isinstance(value, float) and value.is_integer():
         return int(value)
     return "rule" if callable(value) else value
-
-
-def _lack(name: str, setup: Setup) -> str:
-    """What this point would need in order to have the variable, if it lacks anything."""
-    family = name.removesuffix("_sem").replace("difference", "need")
-    if family in ("need", "age") and family not in setup.scenario.record:
-        return f"{family!r} in record"
-    arrives = setup.has_single_use and setup.scenario.meetings.rule != "average"
-    return "a single use, under a rule other than average" if name in _ARRIVALS and not arrives else ""

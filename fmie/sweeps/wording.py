@@ -1,59 +1,84 @@
 """The outcome of a sweep, for a terminal."""
 
+import math
+from typing import Any
+
 import pandas as pd
 import xarray as xr
 
-from fmie.support.wording import estimate, number, share
+from fmie.support.wording import estimate, named, number, share
 from fmie.sweeps.dataset import sweep_table, varied_keys
+from fmie.sweeps.grid import label_text
 
 ROWS_SHOWN = 24
+_HEADINGS = {
+    "mean_consensus_time": "consensus time",
+    "exact_consensus_time": "exact time",
+    "mean_agreement": "mean agreement",
+    "peak_need_ratio": "peak need ratio",
+    "mean_age": "mean age",
+    "log_loss_gain": "log loss gain",
+}
 
 
 def preview(sweep: xr.Dataset) -> str:
-    """The main columns of the table, and of a long one its first and last rows."""
+    """The main columns of the table, each figure with its error; of a long table, the first and last rows."""
     table, half = sweep_table(sweep), ROWS_SHOWN // 2
     is_long = len(table) > ROWS_SHOWN
-    rows = table.drop(table.index[half:-half]) if is_long else table
-    columns = {key: [_label(value) for value in rows[key]] for key in varied_keys(sweep)}
-    if "mean_consensus_time" in rows and table["consensus_share"].max() > 0:
-        columns["consensus time"] = [_consensus(row) for _, row in rows.iterrows()]
-    for name, heading in (
-        ("exact_consensus_time", "exact"),
-        ("mean_agreement", "agreement"),
-        ("peak_need_ratio", "peak need ratio"),
-        ("mean_age", "mean age"),
-        ("log_loss_gain", "log loss gain"),
-    ):
-        if name in rows:
-            columns[heading] = ["" if pd.isna(value) else number(value) for value in rows[name]]
-    if (table["error"] != "").any():
-        columns[""] = ["failed" if error else "" for error in rows["error"]]
-    lines = (
-        pd.DataFrame(columns)
-        .to_string(index=False, col_space=[len(name) + 2 for name in columns])
-        .splitlines()
-    )
+    rows = (table.drop(table.index[half:-half]) if is_long else table).to_dict("records")
+    columns = {key: [label_text(row[key]) for row in rows] for key in varied_keys(sweep)}
+    figures = {heading: [_cell(row, name) for row in rows] for name, heading in _HEADINGS.items()}
+    columns |= {heading: cells for heading, cells in figures.items() if any(cells)}
+    if sweep["failed"].any():
+        columns[""] = ["failed" if row["error"] else "" for row in rows]
+    text = pd.DataFrame(columns).to_string(index=False, col_space=[len(name) + 2 for name in columns])
+    lines = [line.rstrip() for line in text.splitlines()]
     if is_long:
         lines.insert(1 + half, f"  ... and {len(table) - ROWS_SHOWN:,} more ...")
-    return "\n".join(line.rstrip() for line in lines)
+    if legend := _legend(rows, [cell for cells in figures.values() for cell in cells]):
+        lines.append(legend)
+    return "\n".join(lines)
 
 
 def failure_report(sweep: xr.Dataset) -> str:
+    """How many points failed, and why the first did."""
     table = sweep_table(sweep)
     failed = table[table["error"] != ""]
-    where = ", ".join(f"{key}={_label(failed[key].iloc[0])}" for key in varied_keys(sweep))
-    return (
-        f"{len(failed):,} of {len(table):,} points failed. The first, at {where}: {failed['error'].iloc[0]}"
-    )
+    first = failed.head(1).to_dict("records")[0]
+    where = ", ".join(f"{key}={label_text(first[key])}" for key in varied_keys(sweep))
+    return f"{len(failed):,} of {len(table):,} points failed. The first, at {where}: {first['error']}"
 
 
-def _label(value: object) -> str:
-    return f"{value:g}" if isinstance(value, float) else str(value)
+def unkept_report(sweep: xr.Dataset, keep: tuple[str, ...]) -> list[str]:
+    """A sentence on the variables that were to be kept and that no run turned out to have, if any."""
+    missing = [name for name in keep if name not in sweep]
+    return [f"keep: no point had {named(missing)}."] if missing and not sweep["failed"].any() else []
 
 
-def _consensus(row: pd.Series) -> str:
-    if pd.isna(row["consensus_share"]):
+def _cell(row: dict[str, Any], name: str) -> str:
+    if name == "mean_consensus_time" and (reached := row.get("consensus_share", math.nan)) < 1:
+        return f"reached in {share(reached)}" if reached else "not reached"
+    if math.isnan(value := row.get(name, math.nan)):
         return ""
-    if row["consensus_share"] < 1:
-        return f"reached in {share(row['consensus_share'])}" if row["consensus_share"] else "not reached"
-    return estimate(row["mean_consensus_time"], row["mean_consensus_time_sem"])
+    low, high = (row.get(f"{name}_{end}", math.nan) for end in ("low", "high"))
+    if math.isfinite(low) and math.isfinite(high):
+        return f"{number(value)} [{number(low)}, {number(high)}]"
+    return estimate(value, row.get(f"{name}_sem", math.nan))
+
+
+def _legend(rows: list[dict[str, Any]], cells: list[str]) -> str:
+    sampled = [name for name in _HEADINGS if name != "exact_consensus_time"]
+    errors = [
+        row.get(f"{name}_sem", row.get(f"{name}_low", math.nan))
+        for row in rows
+        for name in sampled
+        if not math.isnan(row.get(name, math.nan))
+    ]
+    sentences = {
+        "± is one standard error.": any("±" in cell for cell in cells),
+        "Brackets hold a 95% interval.": any("[" in cell for cell in cells),
+        "Some figures are samples whose error is unknown; to get one, raise replicates or vary seed.": any(
+            map(math.isnan, errors)
+        ),
+    }
+    return " ".join(sentence for sentence, applies in sentences.items() if applies)

@@ -1,73 +1,74 @@
-"""Hand points to threads, processes or a cluster, a few at a time, and collect what comes back."""
+"""The one way in which points are handed out: in batches, a few at a time, as `concurrent.futures` futures.
+
+Threads, processes and a cluster differ only in the `Workers` that they offer.
+"""
 
 import os
 import signal
 import threading
-from collections.abc import Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import BrokenExecutor, CancelledError, Future, ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import groupby, islice
-from operator import attrgetter
 from queue import Empty, SimpleQueue
-from typing import Any, Protocol
+from typing import Any, NamedTuple
 
+import cloudpickle
 import loky
 import psutil
 
-from fmie.sweeps.plan import Task, package_versions
-from fmie.sweeps.point import (
-    BATCH_SECONDS,
-    Outcome,
-    parcel,
-    run_elsewhere,
-    run_point,
-    with_objects,
-)
+from fmie.scenario import Scenario
+from fmie.support.errors import InputError
+from fmie.sweeps.grid import Point
+from fmie.sweeps.plan import Task
+from fmie.sweeps.point import BATCH_SECONDS, Inputs, Outcome, run_batch
 
-type Outcomes = Generator[tuple[Task, Outcome] | None]
+type Outcomes = Generator[tuple[Point, Outcome] | None]
 
 
-class Workers(Protocol):
-    largest_batch: int
+class Workers(NamedTuple):
+    """A place where batches run."""
 
-    def submit(self, batch: list[Task]) -> Any:
-        """A future that gives an Outcome for each task, or for the first few. They share their inputs."""
-
-    def room(self) -> int:
-        """How many batches to have under way."""
-
-    def close(self) -> None:
-        """Stop all work."""
+    submit: Callable[[Any, list[Scenario]], Future[list[Outcome]]]
+    """Starts `run_batch` on what `send` returned and some scenarios."""
+    room: Callable[[], int]
+    """How many batches to have under way."""
+    send: Callable[[Inputs], Any] = cloudpickle.dumps
+    """Puts inputs in the form in which they reach the workers."""
+    largest_batch: int = 32
 
 
 def outcomes(workers: Workers, tasks: Iterator[Task]) -> Outcomes:
-    """Each task with its outcome, in the order of finishing, and None for each second that brings none."""
-    size = 1
-    handed_back: list[Task] = []
-    suspects: list[Task] = []
+    """Each point with its outcome, in the order of finishing, and None for each second that brings none."""
+    size, alone = 1, False
+    under_way: dict[Future[list[Outcome]], tuple[Any, list[Task]]] = {}
+    finished: SimpleQueue[Future[list[Outcome]]] = SimpleQueue()
+    handed_back: list[tuple[Any, list[Task]]] = []
+    suspects: list[tuple[Any, list[Task]]] = []
 
-    def batches() -> Iterator[list[Task]]:
-        for _, alike in groupby(tasks, attrgetter("inputs")):
+    def batches() -> Iterator[tuple[Any, list[Task]]]:
+        for _, alike in groupby(tasks, lambda task: (task.inputs.digest, task.inputs.rule)):
+            sent = None
             while batch := list(islice(alike, size)):
-                yield batch
+                sent = workers.send(batch[0].inputs) if sent is None else sent
+                yield sent, batch
 
-    def start(batch: list[Task]) -> None:
-        future = workers.submit(batch)
-        under_way[future] = batch
+    def start(sent: Any, batch: list[Task]) -> None:
+        future = workers.submit(sent, [task.scenario for task in batch])
+        under_way[future] = sent, batch
         future.add_done_callback(finished.put)
 
-    waiting, alone = batches(), False
-    under_way: dict[Any, list[Task]] = {}
-    finished: SimpleQueue[Any] = SimpleQueue()
+    waiting = batches()
     while True:
         room = workers.room()
         # When a worker dies, any of the points under way may have killed it. Each gets one run on its own.
         if not under_way and (alone := bool(suspects)):
-            start([suspects.pop()])
+            start(*suspects.pop())
         while not (alone or suspects) and len(under_way) < room:
-            if not (batch := [handed_back.pop()] if handed_back else next(waiting, [])):
+            if not (work := handed_back.pop() if handed_back else next(waiting, None)):
                 break
-            start(batch)
+            start(*work)
         if not under_way:
             return
         try:
@@ -75,93 +76,58 @@ def outcomes(workers: Workers, tasks: Iterator[Task]) -> Outcomes:
         except Empty:
             yield None
             continue
-        batch = under_way.pop(future)
+        sent, batch = under_way.pop(future)
         try:
             done = future.result()
+        except InputError:
+            raise
         except Exception as error:
             if not alone:
-                suspects += batch
+                suspects += [(sent, [task]) for task in batch]
                 continue
             done = [Outcome.of_failure(error)]
-        handed_back += batch[len(done) :]
+        handed_back += [(sent, [task]) for task in batch[len(done) :]]
         slowest = max(1e-6, *(outcome.seconds for outcome in done))
         size = max(1, int(min(2 * size, workers.largest_batch, BATCH_SECONDS / slowest)))
-        yield from zip(batch, done, strict=False)
+        yield from zip((task.point for task in batch), done, strict=False)
 
 
-class _Stopped(Exception):
-    pass
+@contextmanager
+def threads(keep: tuple[str, ...], count: int, jobs: int) -> Iterator[Workers]:
+    """`count` threads, which share `jobs` cores. They start at once, but take turns at a run's Python."""
+    pool, stopping = ThreadPoolExecutor(count), threading.Event()
+
+    def stop_if_asked(stage: str, done: float) -> None:
+        if stopping.is_set():
+            raise CancelledError
+
+    submit = partial(pool.submit, run_batch, keep=keep, jobs=-(-jobs // count), progress=stop_if_asked)
+    try:
+        yield Workers(submit, lambda: count, send=lambda inputs: inputs, largest_batch=1)
+    finally:
+        stopping.set()
+        pool.shutdown(cancel_futures=True)
 
 
-class Threads:
-    """They start at once and share the graph, but take turns at the Python around each run."""
+@contextmanager
+def processes(keep: tuple[str, ...], count: int) -> Iterator[Workers]:
+    """`count` processes. They take a second or two to start, and then leave each other alone."""
+    new_pool = partial(loky.ProcessPoolExecutor, count, initializer=_follow, initargs=(os.getpid(),))
+    pool = new_pool()
 
-    largest_batch = 1
-
-    def __init__(self, keep: tuple[str, ...], jobs: int, at_once: int) -> None:
-        self._keep, self._count = keep, min(jobs, at_once)
-        self._pool = ThreadPoolExecutor(self._count)
-        self._jobs_each = -(-jobs // self._count)
-        self._stopping = threading.Event()
-
-    def submit(self, batch: list[Task]) -> Any:
-        return self._pool.submit(self._run, batch)
-
-    def room(self) -> int:
-        return self._count
-
-    def close(self) -> None:
-        self._stopping.set()
-        self._pool.shutdown(cancel_futures=True)
-
-    def _run(self, batch: list[Task]) -> list[Outcome]:
-        return [run_point(task.setup, self._keep, self._jobs_each, self._check) for task in batch]
-
-    def _check(self, stage: str, done: float) -> None:
-        if self._stopping.is_set():
-            raise _Stopped
-
-
-class Sender:
-    """The arguments of `run_elsewhere` for a batch. `place` puts a parcel where workers can get it."""
-
-    def __init__(self, keep: tuple[str, ...], place: Any = bytes) -> None:
-        self._keep, self._place = keep, place
-        self._inputs, self._shared = "", None
-
-    def arguments(self, batch: list[Task]) -> tuple[Any, ...]:
-        if batch[0].inputs != self._inputs:
-            self._inputs, self._shared = batch[0].inputs, self._place(parcel(batch[0].setup))
-        scenarios = [with_objects(task.setup.scenario, None, None) for task in batch]
-        return self._shared, scenarios, self._keep, package_versions()
-
-
-class Processes:
-    """They take a second or two to start, and then leave each other alone."""
-
-    largest_batch = 32
-
-    def __init__(self, keep: tuple[str, ...], jobs: int) -> None:
-        self._sender, self._jobs = Sender(keep), jobs
-        self._pool = self._new_pool()
-
-    def submit(self, batch: list[Task]) -> Any:
-        arguments = self._sender.arguments(batch)
+    def submit(inputs: bytes, scenarios: list[Scenario]) -> Future[list[Outcome]]:
+        nonlocal pool
         try:
-            return self._pool.submit(run_elsewhere, *arguments)
-        except loky.BrokenProcessPool:
-            self.close()
-            self._pool = self._new_pool()
-            return self._pool.submit(run_elsewhere, *arguments)
+            return pool.submit(run_batch, inputs, scenarios, keep)
+        except BrokenExecutor:
+            pool.shutdown(kill_workers=True)
+            pool = new_pool()
+            return pool.submit(run_batch, inputs, scenarios, keep)
 
-    def room(self) -> int:
-        return 2 * self._jobs
-
-    def close(self) -> None:
-        self._pool.shutdown(kill_workers=True)
-
-    def _new_pool(self) -> loky.ProcessPoolExecutor:
-        return loky.ProcessPoolExecutor(self._jobs, initializer=_follow, initargs=(os.getpid(),))
+    try:
+        yield Workers(submit, lambda: 2 * count)
+    finally:
+        pool.shutdown(kill_workers=True)
 
 
 def _follow(parent: int) -> None:

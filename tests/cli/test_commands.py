@@ -81,10 +81,35 @@ def test_bad_input_exits_with_2_and_leaves_nothing(setting, message):
     assert list(Path().iterdir()) == []
 
 
+def test_a_result_with_every_figure_redrawn_can_be_replaced():
+    call("run", "voter", *QUICK, "--set", "record=need,age,events", "--out", "out")
+    call("report", "out", "--all", "--format", "svg")
+    assert Path("out/figures/age.svg").exists()
+    call("run", "voter", *QUICK, "--out", "out", "--overwrite")
+
+
+def test_drawings_replace_a_users_file_only_when_asked():
+    call("run", "priming", *QUICK, "--out", "out")
+    Path("result.nc").write_bytes(Path("out/result.nc").read_bytes())
+    small = ("--width", "300", "--frames", "2")
+    for name, command in {
+        "talk.gif": ("animate", "out", "--out", "talk.gif", *small),
+        "animation.gif": ("animate", "result.nc", *small),
+        "report.html": ("report", "result.nc"),
+    }.items():
+        Path(name).write_text("mine")
+        assert f"{name} exists" in call(*command, status=2).stderr
+        assert Path(name).read_text() == "mine"
+        call(*command, "--overwrite")
+        assert Path(name).stat().st_size > 1000
+    Path("out/animation.gif").write_text("an earlier drawing")
+    call("animate", "out", *small)
+
+
 def test_a_failure_in_drawing_exits_with_1_and_keeps_the_numbers(monkeypatch):
     monkeypatch.setattr("fmie.plots.write_figures", lambda *_: 1 / 0)
     monkeypatch.setattr("fmie.plots.write_report", lambda *_: 1 / 0)
-    outcome = call("run", "priming", "--set", "replicates=2", status=1)
+    outcome = call("run", "priming", "--set", "replicates=20", status=1)
     assert "report.html could not be made" in outcome.stderr
     assert "Most primed" in outcome.stdout
     assert "need" in fmie.open_result("results/priming")

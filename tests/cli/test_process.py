@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ def test_an_unknown_memory_is_refused_without_numba_or_mesa(tmp_path):
 
 
 @posix_only
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", ["SIGINT", "SIGTERM", "SIGHUP"])
 def test_ctrl_c_or_kill_in_the_meeting_loop_stops_cleanly_and_spares_the_earlier_result(stop, tmp_path):
     settings = {"meetings.rule": "voter", "topology.source": "ring:20000", "record": "age", "frames": 2}
     settings |= {
@@ -71,20 +72,32 @@ def test_ctrl_c_or_kill_in_the_meeting_loop_stops_cleanly_and_spares_the_earlier
         cwd=tmp_path,
         stderr=subprocess.PIPE,
         text=True,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: signal.signal(signal.Signals[stop], signal.SIG_DFL),
     ) as process:
         try:
             assert any("%" in line and not line.startswith("Reading") for line in process.stderr)
             time.sleep(0.5)
-            process.send_signal(stop)
+            process.send_signal(signal.Signals[stop])
             said = process.communicate(timeout=60)[1]
         finally:
             process.kill()
     assert process.returncode == 130
-    assert said.endswith("Interrupted.\n")
+    assert stop == "SIGHUP" or said.endswith("Interrupted.\n")
     assert "Traceback" not in said
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
     assert (tmp_path / "out" / "result.nc").read_bytes() == before
+
+
+@posix_only
+def test_nohup_is_honoured(tmp_path):
+    hang_up = "import os, signal, fmie.cli.app as app; "
+    hang_up += "app.app = lambda **_: os.kill(os.getpid(), signal.SIGHUP) or exit(7); "
+    command = [*FMIE[:2], hang_up + FMIE[2]]
+    statuses = [
+        finished(command, tmp_path, preexec_fn=partial(signal.signal, signal.SIGHUP, handling)).returncode
+        for handling in (signal.SIG_IGN, signal.SIG_DFL)
+    ]
+    assert statuses == [7, 130]
 
 
 @posix_only

@@ -1,7 +1,9 @@
 """What a result folder holds, and opening and replaying it."""
 
 import json
+import re
 import shutil
+import subprocess
 import tracemalloc
 from pathlib import Path
 
@@ -18,6 +20,7 @@ from fmie.results.netcdf import write_netcdf
 from fmie.results.provenance import scenario_of
 
 FORMAT_1 = Path(__file__).parent / "format-1"
+MANUAL = Path(__file__).parents[2] / "docs" / "results.md"
 EDGES = "source,target\n=1+1,NA\nNA,café\ncafé,007\n"
 SCENARIO = """
 duration = 5
@@ -82,6 +85,26 @@ def test_tables_hold_the_numbers_and_names_stay_text(study):
         pd.read_csv(study / "out" / "replicates.csv")["meetings"].tolist()
         == result["meetings"].values.tolist()
     )
+
+
+@pytest.mark.parametrize("language", ["python", "r"])
+@pytest.mark.parametrize("names", [["null", "NA", "007", "None", "café"], ["007", "1e3", "12"]])
+def test_the_manuals_recipes_keep_every_name(language, names, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scenario = {"frames": 2, "replicates": 1, "topology": {"source": nx.path_graph(names)}}
+    fmie.save_result(fmie.run(scenario), "my-result", report=False)
+    blocks = re.findall(rf"^```{language}\n(.*?)^```$", MANUAL.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+    (recipe,) = (block for block in blocks if "curves.csv" in block)
+    if language == "python":
+        exec(recipe, found := {})
+        assert found["curves"]["need_sem"].dtype == float
+        assert list(found["curves"]["memory"].unique()) == names
+    elif shutil.which("Rscript"):
+        checks = "stopifnot(!anyNA(curves$memory), is.numeric(curves$need)); cat(unique(curves$memory))"
+        said = subprocess.run(["Rscript", "-e", recipe, "-e", checks], capture_output=True, check=True)
+        assert said.stdout.decode().split() == names
+    else:
+        pytest.skip("R is not installed")
 
 
 def test_curves_beyond_a_spreadsheet_keep_the_most_affected(tmp_path, monkeypatch):
@@ -201,7 +224,10 @@ def test_a_format_1_result_opens_whole():
     for name, column in stored.to_xarray().items():
         expected, opened = xr.broadcast(column, result[name])
         np.testing.assert_allclose(opened, expected, rtol=1e-12)
-    assert "Most primed was 'has fur'" in " ".join(summarize(result))
+    # Its peaks were never measured apart from their choosing, so none is claimed.
+    assert "4 memories" in summarize(result)[0] and "primed" not in " ".join(summarize(result))
+    with pytest.raises(fmie.InputError, match="not a whole result"):
+        summarize(result.isel(time=slice(3)))
 
 
 def test_a_format_1_scenario_means_the_same_and_its_result_replays():

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 
@@ -11,6 +12,7 @@ import fmie
 from fmie import InputError
 from fmie.cli.app import app
 from fmie.plots import plot_sweep, plot_sweep_courses, save_figure
+from fmie.support.wording import estimate
 
 COMMAND = "sweep priming --set replicates=4 --set record=age --vary meetings.rate=10,20"
 
@@ -33,7 +35,8 @@ def test_the_command_writes_a_folder_and_resumes_it(tmp_path, monkeypatch, runs)
     (folder,) = (tmp_path / "results").iterdir()
     files = "courses.png courses.svg points.sqlite summaries.png summaries.svg sweep.csv sweep.nc"
     assert sorted(file.name for file in folder.iterdir()) == files.split()
-    assert f"{fmie.open_sweep(folder).mean_age[1]:.3g}" in done.stdout
+    saved = fmie.open_sweep(folder)
+    assert estimate(saved.mean_age[1].item(), saved.mean_age_sem[1].item()) in done.stdout
 
     assert "what is kept" in invoke(f"{COMMAND} --out {folder}").stderr
     assert invoke(f"{COMMAND} --out {folder} --overwrite").exit_code == 0
@@ -73,6 +76,21 @@ def test_lines_show_the_mean_over_seeds_with_its_error_and_the_theory(sweep, tmp
     assert ax.get_xscale() == "log"
     drawn = save_figure(figure, tmp_path / "sweep.svg").read_text()
     assert all(f">{text}<" in drawn for text in ("$min", "_pull", "exact theory"))
+
+
+def test_error_bars_allow_for_points_that_share_a_seed():
+    """The graph's seed does nothing here, so its three values are copies and must not shrink the error."""
+    vary = {"meetings.rate": [10], "seed": range(4)}
+    sweep = fmie.sweep(small(record=[]), vary)
+    copied = sweep.expand_dims({"topology.seed": range(3)})
+    copied.attrs = sweep.attrs | {"varied": json.dumps([*vary, "topology.seed"])}
+
+    def error(sweep):
+        bars = plot_sweep(sweep, "mean_agreement", x="meetings.rate").axes[0].containers[0][2][0]
+        return np.ptp(bars.get_segments()[0][:, 1]) / 2
+
+    assert error(copied) == pytest.approx(sweep.mean_agreement.std(ddof=1).item() / 2)
+    assert error(copied.isel(seed=[0])) == pytest.approx(sweep.mean_agreement_sem[0, 0].item())
 
 
 def test_many_lines_become_a_heat_map():

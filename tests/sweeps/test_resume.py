@@ -1,18 +1,29 @@
 """Interruptions, failures, and what may and may not be resumed."""
 
+import errno
+import json
 import shutil
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 import xarray as xr
 from sweeps.examples import RATES, on_files, small
 
 import fmie
 from fmie import InputError
+from fmie.outputs.sweep_folder import default_folder
+from fmie.process.setup import prepare
+from fmie.results.provenance import versions
+from fmie.sweeps.fingerprints import inputs_digest
 from fmie.sweeps.kept import unpack
+from fmie.sweeps.plan import Plan
+
+FORMAT_1 = Path(__file__).parent / "format-1"
 
 
 def interrupt_after_two(stage, done):
@@ -32,8 +43,78 @@ def test_an_interrupted_sweep_resumes_to_the_same_numbers(tmp_path, runs):
 
 def test_a_wider_grid_runs_only_its_new_points(tmp_path, runs):
     fmie.sweep(small(), RATES | {"seed": [0]}, out=tmp_path, jobs=1)
-    wider = fmie.sweep(small(), {"seed": [0], "meetings.rate": [2.5, 10.0]}, out=tmp_path)
+    wider = fmie.sweep(small(), {"seed": [0], "meetings.rate": [2.5, 5, 10.0, 20]}, out=tmp_path)
     assert runs == [5, 10, 20, 2.5] and wider.mean_age.notnull().all()
+
+
+def test_a_narrower_grid_sets_the_earlier_outcome_aside(tmp_path, runs):
+    first = fmie.sweep(small(), RATES, keep="age", out=tmp_path, jobs=1)
+    table = (tmp_path / "sweep.csv").read_bytes()
+    vary = {"meetings.rate": [None, 10.0]}
+    with pytest.warns(RuntimeWarning, match="lacks the numbers of 2 points.*earlier-1"):
+        narrower = fmie.sweep(small(), vary, keep="age", out=tmp_path)
+    assert runs == [5, 10, 20, 1]
+    xr.testing.assert_identical(fmie.open_sweep(tmp_path), narrower)
+    xr.testing.assert_identical(fmie.open_sweep(tmp_path / "earlier-1"), first)
+    assert (tmp_path / "earlier-1" / "sweep.csv").read_bytes() == table
+    fmie.sweep(small(), vary, keep="age", out=tmp_path)
+    assert not (tmp_path / "earlier-2").exists()
+
+
+def test_a_table_that_cannot_be_written_leaves_the_earlier_outcome(tmp_path, monkeypatch):
+    first = fmie.sweep(small(), RATES, out=tmp_path)
+
+    def fill_the_disk(table, path):
+        path.write_text("half")
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("fmie.outputs.sweep_folder.write_csv", fill_the_disk)
+    with pytest.raises(InputError, match=r"Cannot write .*sweep\.csv: No space"):
+        fmie.sweep(small(), {"meetings.rate": [1]}, out=tmp_path)
+    xr.testing.assert_identical(fmie.open_sweep(tmp_path), first)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["points.sqlite", "sweep.csv", "sweep.nc"]
+
+
+def format_1_copy(name, tmp_path):
+    """format-1/ was written by fmie 0.1.0. The copy claims today's libraries, or it would be refused."""
+    folder = shutil.copytree(FORMAT_1 / name, tmp_path / name)
+    with closing(sqlite3.connect(folder / "points.sqlite")) as database, database:
+        for package, version in versions().items():
+            row = json.dumps(version), f"the version of {package}"
+            database.execute("UPDATE identity SET value = ? WHERE key = ?", row)
+    return folder
+
+
+def test_a_format_1_sweep_opens_whole(tmp_path):
+    sweep = fmie.open_sweep(FORMAT_1 / "finished")
+    stored = pd.read_csv(FORMAT_1 / "finished" / "sweep.csv").drop(columns="error")
+    table = fmie.sweep_table(sweep).drop(columns="error")
+    pd.testing.assert_frame_equal(table, stored, check_dtype=False, check_like=True)
+    assert sweep.agreement.shape == (3, 5) and sweep.agreement.notnull().all()
+    assert len(fmie.plots.write_sweep_figures(sweep, tmp_path)) == 4
+
+
+def test_a_half_done_format_1_sweep_resumes(tmp_path, runs):
+    scenario, folder = small(record=["age"]), format_1_copy("half-done", tmp_path)
+    resumed = fmie.sweep(scenario, RATES, keep="agreement", out=folder)
+    assert runs == [20]
+    names = ["mean_age", "mean_consensus_time", "agreement"]
+    xr.testing.assert_allclose(resumed[names], fmie.sweep(scenario, RATES, keep="agreement")[names])
+
+
+def test_format_1_peaks_are_not_mixed_with_todays(tmp_path):
+    folder = format_1_copy("finished", tmp_path)
+    with pytest.warns(RuntimeWarning, match="computed 3 points differently|now in .*earlier-1"):
+        resumed = fmie.sweep(small(), RATES, keep="agreement", out=folder)
+    xr.testing.assert_identical(resumed, fmie.sweep(small(), RATES, keep="agreement"))
+    xr.testing.assert_identical(fmie.open_sweep(folder / "earlier-1"), fmie.open_sweep(FORMAT_1 / "finished"))
+
+
+def test_the_default_folder_is_the_one_that_format_1_chose():
+    """Otherwise the same command would start afresh. A key added to scenarios must stay out of the name."""
+    plan = Plan(small(record=["age"]), RATES, "agreement")
+    plan.identity.update({key: "" for key in plan.identity if key.startswith("the version of")})
+    assert default_folder(plan).name == "priming-sweep-eb0a08"
 
 
 def test_a_failed_point_loses_nothing_and_is_tried_again(tmp_path, runs):
@@ -86,6 +167,21 @@ def test_a_changed_rule_is_not_mixed_in(tmp_path, runs):
     assert len(runs) == 1
     with pytest.raises(InputError, match="changed"):
         fmie.sweep(leaning(0.6), {"seed": [0]}, out=tmp_path)
+
+
+def test_a_rule_is_known_by_its_answers():
+    def recent(limit):
+        return lambda a, b: (min(a, b), min(a, b)) if min(a, b) < limit else (a, b)
+
+    def close(gap):
+        return lambda a, b: (b, b) if abs(a - b) < gap else (a, b)
+
+    def fingerprint(rule):
+        return inputs_digest(prepare(small(meetings__rule=rule)))
+
+    rules = [recent(5), recent(5.05), recent(1e-4), recent(1e6), close(0.01), close(0.0101)]
+    assert len(set(map(fingerprint, rules))) == len(rules)
+    assert fingerprint(lambda a, b: (b, a)) == fingerprint(lambda caller, callee: (caller, callee)[::-1])
 
 
 def test_a_sweep_moved_with_its_inputs_resumes(tmp_path, runs):

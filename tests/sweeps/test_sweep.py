@@ -14,9 +14,12 @@ from sweeps.examples import RATES, on_files, small
 
 import fmie
 from fmie import InputError
+from fmie.experiment.run import run_setup
 from fmie.process import setup
+from fmie.support.wording import estimate, number
 from fmie.sweeps.grid import Grid
 from fmie.sweeps.values import parse_variations
+from fmie.sweeps.wording import preview
 
 
 def test_each_point_is_the_run_of_its_scenario():
@@ -25,11 +28,12 @@ def test_each_point_is_the_run_of_its_scenario():
         "meetings.rule": ["min", "pull"],
         "topology.damping": [0.5, 0.9],
     }
-    sweep = fmie.sweep(small(), vary, keep=["need", "consensus_time"])
+    scenario = small(replicates=20)
+    sweep = fmie.sweep(scenario, vary, keep=["need", "consensus_time"])
     assert sweep.need.dims == (*vary, "condition", "time", "memory")
     for row in fmie.sweep_table(sweep).to_dict("records"):
         point = {key: row[key] for key in vary}
-        result = fmie.run(small().changed(point))
+        result = run_setup(setup.prepare(scenario.changed(point)), controls=False)
         need, age, times = result.need.values, result.age.values, result.consensus_time.values
         assert_array_equal(sweep.need.sel(point), need)
         assert_array_equal(sweep.consensus_time.sel(point), times)
@@ -39,19 +43,21 @@ def test_each_point_is_the_run_of_its_scenario():
             "mean_need": need[0].mean(),
             "mean_baseline_need": need[1].mean(),
             "mean_need_ratio": (need[0] / need[1]).mean(),
-            "peak_need_ratio": (need[0] / need[1]).max(),
+            "peak_need_ratio": result.peak_ratio.values[result.peak_rank.values == 1][0],
             "mean_age": age[0].mean(),
             "mean_baseline_age": age[1].mean(),
             "mean_agreement": result.agreement.values.mean(),
             "final_agreement": 1,
             "consensus_share": 1,
             "mean_consensus_time": times.mean(),
-            "mean_consensus_time_sem": times.std(ddof=1) / 2,
+            "mean_consensus_time_sem": times.std(ddof=1) / np.sqrt(20),
             "median_consensus_time": np.median(times),
             "exact_consensus_time": fmie.theory.consensus_time(result),
             "mean_meetings": result.meetings.values.mean(),
         }
-        assert row == pytest.approx(point | expected | {"error": ""})
+        expected |= point | {"error": ""}
+        assert {name: row[name] for name in expected} == pytest.approx(expected)
+        assert all(name.endswith(("_sem", "_low", "_high")) for name in row.keys() - expected.keys())
 
 
 def test_only_summaries_are_kept_by_default_and_no_file_is_written(tmp_path, monkeypatch):
@@ -102,6 +108,50 @@ def test_values_of_any_kind_get_labels_that_can_be_saved(tmp_path):
     assert_array_equal(*sweep.mean_need)
     assert (sweep.mean_age[..., 0] < sweep.mean_age[..., 1]).all()
     xr.testing.assert_identical(fmie.open_sweep(tmp_path), sweep)
+
+
+def test_a_key_may_act_at_only_some_points():
+    walking = small(uses__walk_rate=2, record=["age"])
+    sweep = fmie.sweep(walking, {"uses.environment": ["none", "walk"]})
+    assert sweep.mean_baseline_age[1] < sweep.mean_baseline_age[0]
+    with pytest.raises(InputError, match="walk_rate has no effect"):
+        fmie.sweep(walking, {"uses.environment": ["none", "steady"]})
+    with pytest.raises(InputError, match="walk_rate has no effect"):
+        fmie.sweep(small(), {"uses.walk_rate": [None, 2]})
+
+
+def test_progress_can_be_shown(capsys):
+    fmie.sweep(small(), RATES, progress=True)
+    assert "Checking the points" in capsys.readouterr().err
+    with pytest.raises(InputError, match="progress must be"):
+        fmie.sweep(small(), RATES, progress="yes")
+
+
+def test_a_variable_that_only_some_runs_have_can_be_kept():
+    sweep = fmie.sweep(small(), {"replicates": [4, 20]}, keep="peak_ratio")
+    assert sweep.peak_ratio.notnull().any("memory").values.tolist() == [False, True]
+    with pytest.warns(RuntimeWarning, match="no point had 'peak_ratio'"):
+        fmie.sweep(small(), RATES, keep="peak_ratio")
+
+
+def test_kept_need_gives_the_latency_of_its_run():
+    scenario = small(memory__b=2400)
+    kept = fmie.sweep(scenario, {"seed": [0]}, keep="need").need[0]
+    assert_allclose(fmie.retrieval.latency(kept), fmie.retrieval.latency(fmie.run(scenario)))
+
+
+def test_the_preview_gives_each_figure_its_error_and_each_label_in_full():
+    sweep = fmie.sweep(small(replicates=20, frames=41), {"meetings.rate": [10.000001, 10.000002]})
+    heading, first, second, legend = preview(sweep).splitlines()
+    assert "peak need ratio" in heading and legend == "± is one standard error."
+    assert first.split()[0] == "10.000001" and second.split()[0] == "10.000002"
+    assert first.count("±") == 4
+    assert estimate(sweep.mean_age[0].item(), sweep.mean_age_sem[0].item()) in first
+
+    lone = preview(fmie.sweep(small(replicates=1), RATES))
+    assert "error is unknown" in lone and "peak" not in lone and "±" not in lone
+    scored = fmie.sweep(small(uses__environment="walk", record=["scores"]), {"seed": [0]})
+    assert f"[{number(scored.log_loss_gain_low.item())}, " in preview(scored)
 
 
 def test_scores_are_summarized_when_recorded():

@@ -5,9 +5,9 @@ import socket
 from concurrent.futures import Future
 from functools import partial
 from itertools import count
-from types import SimpleNamespace
 
 import distributed
+import loky
 import psutil
 import pytest
 import xarray as xr
@@ -15,34 +15,30 @@ from sweeps.examples import RATES, on_files, small
 
 import fmie
 from fmie import InputError
+from fmie.results import provenance
 from fmie.sweeps import cluster, run
-from fmie.sweeps.point import Outcome
-from fmie.sweeps.workers import outcomes
+from fmie.sweeps.plan import Task
+from fmie.sweeps.point import Inputs, Outcome
+from fmie.sweeps.workers import Workers, outcomes
 
 GRID = RATES | {"seed": range(20)}
 
 
-class Instant:
-    """Workers that answer at once for at most three points, and die of point 5."""
-
-    largest_batch = 8
-
-    def submit(self, batch):
-        future = Future()
-        if any(task.point == 5 for task in batch):
-            future.set_exception(RuntimeError("killed"))
-        else:
-            future.set_result([Outcome({"point": task.point}) for task in batch[:3]])
-        return future
-
-    def room(self):
-        return 3
+def answer_at_once(inputs, points):
+    """Answer for at most three points, and die of point 5."""
+    future = Future()
+    if 5 in points:
+        future.set_exception(RuntimeError("killed"))
+    else:
+        future.set_result([Outcome({"point": point}) for point in points[:3]])
+    return future
 
 
 def test_points_are_made_lazily_and_a_deadly_one_fails_alone():
-    made = count()
-    stream = outcomes(Instant(), (SimpleNamespace(point=point, inputs="") for point in made))
-    done = {task.point: outcome for task, outcome in (next(stream) for _ in range(500))}
+    made, inputs = count(), Inputs(None, None, "min", "")
+    workers = Workers(answer_at_once, lambda: 3, largest_batch=8)
+    stream = outcomes(workers, (Task(point, point, inputs) for point in made))
+    done = dict(next(stream) for _ in range(500))
     assert next(made) < 700
     assert [point for point, outcome in done.items() if outcome.error] == [5]
     assert all(done[point].summary == {"point": point} for point in range(300) if point != 5)
@@ -64,9 +60,9 @@ def test_threads_and_processes_agree_also_when_a_process_is_killed(monkeypatch):
     xr.testing.assert_identical(fmie.sweep(small(), GRID, keep="need", jobs=3), expected)
 
     monkeypatch.setattr(run, "POINTS_FOR_PROCESSES", 10)
-    pools, processes = [], run.Processes
-    monkeypatch.setattr(run, "Processes", lambda *args: pools.append(processes(*args)) or pools[-1])
-    kill = once_running(lambda: psutil.Process(min(pools[0]._pool._processes)).kill())
+    pools, pool = [], loky.ProcessPoolExecutor
+    monkeypatch.setattr(loky, "ProcessPoolExecutor", lambda *a, **k: pools.append(pool(*a, **k)) or pools[-1])
+    kill = once_running(lambda: psutil.Process(min(pools[0]._processes)).kill())
     earlier = set(psutil.Process().children())
     xr.testing.assert_identical(fmie.sweep(small(), GRID, keep="need", jobs=2, progress=kill), expected)
     left = set(psutil.Process().children()) - earlier
@@ -74,12 +70,12 @@ def test_threads_and_processes_agree_also_when_a_process_is_killed(monkeypatch):
 
 
 def test_points_take_turns_when_memory_is_short(monkeypatch):
-    memory, pools, threads = psutil.virtual_memory(), [], run.Threads
-    monkeypatch.setattr(run, "Threads", lambda *args: pools.append(threads(*args)) or pools[-1])
+    memory, counts, threads = psutil.virtual_memory(), [], run.threads
+    monkeypatch.setattr(run, "threads", lambda *args: counts.append(args[1]) or threads(*args))
     for available in (memory.available, 1000):
         monkeypatch.setattr(psutil, "virtual_memory", partial(memory._replace, available=available))
         fmie.sweep(small(), RATES, jobs=2)
-    assert [pool.room() for pool in pools] == [2, 1]
+    assert counts == [2, 1]
 
 
 @pytest.fixture(scope="module")
@@ -123,11 +119,33 @@ def test_a_cluster_gives_the_same_numbers_when_a_worker_is_killed(client):
     assert victim not in client.run(os.getpid).values()
 
 
-def test_workers_with_other_versions_are_refused(client, monkeypatch):
-    versions = cluster.package_versions() | {"numba": "0.1"}
-    monkeypatch.setattr(cluster, "package_versions", lambda: versions)
-    with pytest.raises(InputError, match="A worker has numba"):
-        fmie.sweep(small(), RATES, scheduler=client)
+@pytest.mark.parametrize("name", ["numba", "python"])
+def test_workers_with_other_versions_are_refused(name, client, monkeypatch, tmp_path):
+    versions = cluster._versions() | {name: "0.1"}
+    monkeypatch.setattr(cluster, "_versions", lambda: versions)
+    with pytest.raises(InputError, match=f"A worker has {name}"):
+        fmie.sweep(small(), RATES, scheduler=client, out=tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("seconds_between_counts", [0, 1000])
+def test_a_late_worker_with_other_versions_stops_the_sweep(seconds_between_counts, client, monkeypatch):
+    """Either the next count of the workers finds it, or the first batch that it is given."""
+    monkeypatch.setattr(cluster, "SECONDS_BETWEEN_COUNTS", seconds_between_counts)
+    client.wait_for_workers(2)
+    first, late = client.nthreads()
+    known = {first: 1}
+    monkeypatch.setattr(client, "nthreads", lambda: dict(known))
+
+    def join():
+        client.run(lambda: provenance.versions().update(numba="0.1"), workers=[late])
+        known[late] = 1
+
+    try:
+        with pytest.raises(InputError, match=r"A worker has numba 0\.1"):
+            fmie.sweep(small(), {"seed": range(500)}, scheduler=client, progress=once_running(join, 0))
+    finally:
+        client.run(lambda: provenance.versions.cache_clear())
 
 
 def test_an_address_where_no_scheduler_listens(monkeypatch, tmp_path):

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from fmie.results.publish import check_space, output_folder, unused_folder
+from fmie.outputs.publish import check_space, output_folder, unused_folder
+from fmie.outputs.sweep_folder import checked_folder
 from fmie.support.errors import InputError
+from fmie.support.files import whole_file
 
 
 def publish(path, text="new", overwrite=False):
@@ -95,6 +97,20 @@ def test_the_current_folder_is_filled_in_place_if_empty(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     publish(".")
     assert sorted(path.name for path in Path().iterdir()) == ["fmie.json", "numbers.txt"]
+
+
+@pytest.mark.parametrize("place", ["empty", "new"])
+def test_what_a_killed_command_left_never_blocks_the_retry(tmp_path, place):
+    (tmp_path / "empty").mkdir()
+    target = tmp_path / place
+    killed = output_folder(target)
+    (killed.__enter__() / "numbers.txt").write_text("half")
+    assert checked_folder(target) == target
+    publish(target, "first")
+    killed_drawing = whole_file(target / "animation.gif")
+    killed_drawing.__enter__()
+    publish(target, "second", overwrite=True)
+    assert (target / "numbers.txt").read_text() == "second"
 
 
 def test_two_runs_into_one_place_both_keep_their_results(tmp_path):

@@ -9,19 +9,29 @@ from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
+from fmie.plots.names import FIGURE_NAMES, FORMATS
 from fmie.scenario.manifest import MANIFEST, Manifest
 from fmie.support.errors import InputError
-from fmie.support.files import user_path
+from fmie.support.files import PathLike, user_path
 from fmie.support.wording import named
 
 DEFAULT_PARENT = Path("results")
+FIGURES, REPORT_FILE = "figures", "report.html"
+ANIMATION_FILES = ("animation.gif", "animation.mp4")
 
-# What fmie may add to a finished result, and what file browsers leave behind.
-_REPLACEABLE = re.compile(
-    r"report\.html|animation\.(gif|mp4)"
-    r"|figures/(graph|curves|spread|scores|heatmap|meetings|tree)\.(png|svg|pdf)"
-    r"|(.*/)?(\.DS_Store|Thumbs\.db|desktop\.ini)"
-)
+# What file browsers leave behind, and the hidden drafts of a command that is running or was killed.
+_LITTER = re.compile(r"(.*/)?(\.DS_Store|Thumbs\.db|desktop\.ini|\.[^/]*\.[0-9a-f]{8}\.partial(\.\w+|/.*)?)")
+# What `fmie report` and `fmie animate` may add to a finished result.
+_REDRAWN = {
+    REPORT_FILE,
+    *ANIMATION_FILES,
+    *(f"{FIGURES}/{name}.{kind}" for name in FIGURE_NAMES for kind in FORMATS),
+}
+
+
+def is_empty(folder: Path) -> bool:
+    """Whether a folder holds nothing but litter."""
+    return all(_LITTER.fullmatch(entry.name) for entry in folder.iterdir())
 
 
 def unused_folder(name: str, parent: Path = DEFAULT_PARENT) -> Path:
@@ -35,7 +45,7 @@ def unused_folder(name: str, parent: Path = DEFAULT_PARENT) -> Path:
 
 
 @contextmanager
-def output_folder(path: str | os.PathLike[str], overwrite: bool = False) -> Iterator[Path]:
+def output_folder(path: PathLike, overwrite: bool = False) -> Iterator[Path]:
     """Check the place at once, yield a hidden folder to write in, and move that into place at the end.
 
     If the block raises, nothing is left behind and an earlier result stays as it was.
@@ -44,7 +54,7 @@ def output_folder(path: str | os.PathLike[str], overwrite: bool = False) -> Iter
     missing_parents = [parent for parent in target.parents if not parent.exists()]
     _check_place(target, overwrite)
     # An empty folder is filled rather than replaced: it may be the current folder, or a mounted volume.
-    home = target if target.is_dir() and not any(target.iterdir()) else target.parent
+    home = target if target.is_dir() and is_empty(target) else target.parent
     staging = home / f".{target.name[:80]}.{secrets.token_hex(4)}.partial"
     try:
         try:
@@ -88,14 +98,14 @@ def _check_place(target: Path, overwrite: bool) -> None:
         return
     if not target.is_dir():
         raise InputError(f"{target} is a file, but the output is a folder. Choose another name.")
-    if not any(target.iterdir()):
+    if is_empty(target):
         return
     if not (target / MANIFEST).is_file():
         raise InputError(f"{target} is not empty and is not a result. Choose a new or empty folder.")
     if not overwrite:
         raise InputError(f"{target} already holds a result. Choose another folder, or ask for --overwrite.")
-    own = set(Manifest.read(target).files)
-    if others := [name for name in _files(target) if name not in own and not _REPLACEABLE.fullmatch(name)]:
+    own = {*Manifest.read(target).files, *_REDRAWN}
+    if others := [name for name in _files(target) if name not in own and not _LITTER.fullmatch(name)]:
         raise InputError(
             f"{target} also holds {named(others[:3], len(others))}, which overwriting would delete. "
             "Move what was added, or choose another folder."
@@ -138,7 +148,7 @@ def _publish(staging: Path, target: Path, overwrite: bool) -> None:
 
 
 def _fill(staging: Path, target: Path) -> None:
-    if any(entry != staging for entry in target.iterdir()):
+    if not is_empty(target):
         raise InputError(f"{target} is no longer empty.")
     names = sorted((entry.name for entry in staging.iterdir()), key=lambda name: name == MANIFEST)
     try:
