@@ -49,6 +49,7 @@ def predictions(result: xr.Dataset) -> xr.Dataset:
     >>> sorted(fmie.theory.predictions(result))
     ['arrival_time', 'consensus_time', 'spectral_gap']
     """
+    check_whole(result, some_times=True)
     found = xr.Dataset()
     if system := _quick_system(result, result.sizes.get("memory", 0), result.sizes.get("link", 0)):
         for find in (_spread, _win, _age, _long_run, _gap):

@@ -48,7 +48,7 @@ def result():
 def test_a_part_is_refused(part, result, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name, use in USES.items():
-        with pytest.raises(InputError, match="whole result|need a result"):
+        with pytest.raises(InputError, match=r"whole result|need a result|not a DataArray"):
             use(PARTS[part](result))
             pytest.fail(f"{name} took it")
     assert not list(tmp_path.iterdir())
