@@ -45,7 +45,7 @@ class Estimate(NamedTuple):
 
 
 def minimize_positive(loss: Callable[..., float], searches: Mapping[str, Search]) -> dict[str, float]:
-    """Minimize a loss in nats over the logs of positive keywords, by Nelder–Mead, so it need not be smooth."""
+    """Minimize a loss in nats over the logs of positive keywords, by Nelder–Mead. It may be rough."""
     start, lower, upper = np.log(list(searches.values())).T
 
     def named(x: Floats) -> dict[str, float]:

@@ -125,7 +125,8 @@ def plot_comparison(scores: xr.Dataset, ax: Axes | None = None) -> Figure:
     ax.grid(linewidth=0.4)
     ax.set_title("Prediction on the later part of the log")
     ax.set_xlabel(
-        "Bits per use saved over the fitted baseline (logarithmic beyond ±0.01)\nLines are 95% intervals; hollow points are controls"
+        "Bits per use saved over the fitted baseline (logarithmic beyond ±0.01)\n"
+        "Lines are 95% intervals; hollow points are controls"
     )
     return figure_of(ax)
 

@@ -39,7 +39,7 @@ def fit_link(score: Floats, sample: Sample) -> Link:
     count = np.clip(len(among_used) // _USES_PER_KNOT, 2, len(_KNOT_QUANTILES))
     shares = np.interp(np.linspace(0, 1, count), np.linspace(0, 1, len(_KNOT_QUANTILES)), _KNOT_QUANTILES)
     knots = np.quantile(among_used, shares)
-    knots = np.unique(np.append(knots, [min(score.min(), knots[0] - 1), knots[-1] + 1e-3]).round(6))
+    knots = np.unique(np.append(knots, min(score.min(), knots[0] - 1)).round(6))
     level = (
         np.log(sample.weight[sample.used].sum() / (sample.weight @ np.exp(score - score.max()))) - score.max()
     )

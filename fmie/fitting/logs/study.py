@@ -39,7 +39,7 @@ class Judged(NamedTuple):
 
 @dataclass
 class Study:
-    """Which memories (rows) were `used` in which windows, and the samples of the earlier part that are fitted."""
+    """Which memories (rows) were `used` in which windows, with samples of the earlier part to fit on."""
 
     windows: Windows
     used: sparse.csr_array

@@ -44,10 +44,10 @@ def test_the_parameters_of_a_burrell_environment_are_recovered(burrell):
         assert getattr(burrell.scenario.memory, name) == row["value"]
 
 
-def test_the_network_does_not_beat_the_baseline_on_its_own_environment(burrell):
+def test_nothing_beats_the_baseline_on_its_own_environment(burrell):
     table = burrell.table
     assert list(table.index) == list(models.IN_ORDER)
-    assert (table.loc[[models.FULL_NETWORK, models.NETWORK], "log_loss_gain_low"] <= 0).all()
+    assert (table["log_loss_gain_low"] <= 0).all()
     assert table.loc[models.FREQUENCY, "log_loss_gain_high"] < 0
     assert "no evidence that the network helps" in str(burrell)
     assert burrell.parameters.loc["meetings.rate", ["low", "high"]].tolist() == [0, np.inf]

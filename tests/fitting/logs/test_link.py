@@ -73,3 +73,14 @@ def test_beyond_the_scores_it_saw_the_link_keeps_its_slope(world):
     sample = draw_sample(world[1], np.ones(300), 10**6, np.random.default_rng(0))
     link = fit_link(3 * at(world[0], sample), sample)
     assert np.diff(link(link.knots[-1] + np.array([1.0, 2.0]))) == pytest.approx(1 / 3, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_link_has_no_step_above_the_highest_score_that_was_used(seed):
+    """Such a step would punish every model whose scores go on rising in the later part, as ACT-R's do."""
+    rng = np.random.default_rng(seed)
+    score = rng.normal(-2.5, 0.5, (20, 80))
+    used = (rng.random(score.shape) < chance(score)) & (score < -1.4)
+    sample = draw_sample(sparse.csr_array(used), np.ones(20), 10**6, rng)
+    link = fit_link(at(score, sample), sample)
+    assert (np.diff(link(np.linspace(-2.5, -1, 100))) > 0).all()
