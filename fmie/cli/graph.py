@@ -14,6 +14,8 @@ from fmie.support.errors import InputError
 _FLAGS = {
     "set weighted = false": "pass --unweighted",
     "set header to true or false": "pass --header or --no-header",
+    "Set header to true or false: true": "Pass --header or --no-header: the first",
+    "set layout = ": "pass --layout ",
     "set encoding": "pass --encoding",
     "min_weight = ": "--min-weight ",
     "the option ": "--",
@@ -44,7 +46,9 @@ def graph(
         str | None, Option(metavar="FROM,TO[,WEIGHT]", help="An edge list's columns, by name or number.")
     ] = None,
     weight: Annotated[str | None, Option(metavar="NAME", help="The column or attribute of weights.")] = None,
-    layout: Annotated[str | None, Option(metavar="edges|matrix", help="What a table holds.")] = None,
+    layout: Annotated[
+        str | None, Option(metavar="NAME", help="edges, matrix, features or adjacency.")
+    ] = None,
     header: Annotated[
         bool | None, Option("--header/--no-header", help="Whether row 1 names the columns.")
     ] = None,
@@ -57,7 +61,7 @@ def graph(
         list[str] | None, Option(metavar="NAMES", help="Keep these concepts and random features of each.")
     ] = None,
     features: Annotated[
-        int | None, Option(metavar="K", help="Features to draw per concept.  [default: 10]")
+        str | None, Option(metavar="K", help="Features to draw per concept, or all.  [default: 10]")
     ] = None,
     around: Annotated[
         list[str] | None, Option(metavar="NAMES", help="Keep these memories and their neighbourhood.")

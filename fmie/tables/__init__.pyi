@@ -1,4 +1,9 @@
 from .options import LogOptions as LogOptions
+from .options import TableOptions as TableOptions
+from .read import read_table as read_table
+from .table import Table as Table
+from .table import has_columns as has_columns
 from .use_log import UseLog as UseLog
+from .use_log import read_log as read_log
 from .use_log import read_use_log as read_use_log
 from .writing import write_csv as write_csv

@@ -10,19 +10,10 @@ import pyarrow.compute as pc
 from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.errors import InputError
 from fmie.tables.dates import DAY, SECOND, Dates, as_text, parse_dates
-from fmie.tables.options import LogOptions
+from fmie.tables.options import SECONDS_IN, LogOptions
 from fmie.tables.table import Table, heading_key, looks_numeric, matches
-from fmie.tables.text import quoted
 
-UNITS = {
-    "second": SECOND,
-    "minute": 60 * SECOND,
-    "hour": 3600 * SECOND,
-    "day": DAY,
-    "week": 7 * DAY,
-    "month": 30.4375 * DAY,
-    "year": 365.25 * DAY,
-}
+UNITS = {unit: seconds * SECOND for unit, seconds in SECONDS_IN.items()}
 # Dates written as a count: what to call them, the microseconds in one step, and the count at 1970.
 _COUNTS = {
     "unix": ("Unix times", SECOND, 0),
@@ -49,74 +40,55 @@ class Clock:
 
 
 def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogOptions) -> Clock:
-    def fault(row: int, message: str) -> InputError:
-        return table.problem(row, message)
-
-    if (blank := pc.index(cells, "").as_py()) >= 0:
-        raise fault(blank, "the time is missing. Fill it in, or delete the row.")
-    form = options.time_format
+    """Read the times of a log from `cells`, which stand under `heading`."""
+    table.refuse(pc.equal(cells, "").to_numpy(), cells, "the time is missing. Fill it in, or delete the row.")
+    form, key = options.time_format, heading_key(heading)
     if form not in (None, "number", *_COUNTS) and "%" not in str(form):
         raise InputError(
             f"time_format = {form!r} is not one of number, {', '.join(_COUNTS)}, "
             'or a pattern such as "%d %b %Y".'
         )
-    if (
-        form is None
-        and matches(cells[:1], f"{_COMPACT_DATE}({_COMPACT_CLOCK})?")[0]
-        and matches(cells, f"{_COMPACT_DATE}({_COMPACT_CLOCK})?").all()
-    ):
-        cells = pc.replace_substring_regex(cells, f"^{_COMPACT_DATE}{_COMPACT_CLOCK}$", r"\1-\2-\3 \4:\5:\6")
+    sample = cells[:200].to_pylist()
+    numeric = 2 * sum(looks_numeric(cell) and cell.count(".") < 2 for cell in sample) >= len(sample)
+    if form is None and _all_match(cells, f"{_COMPACT_DATE}([T_ ]?{_COMPACT_CLOCK})?"):
+        cells = pc.replace_substring_regex(
+            cells, f"{_COMPACT_DATE}[T_ ]?{_COMPACT_CLOCK}", r"\1-\2-\3 \4:\5:\6"
+        )
         cells = pc.utf8_rtrim(cells, ":")  # where there are no seconds
-    elif form is None and heading_key(heading) in ("date", "month") and matches(cells, _COMPACT_MONTH).all():
+    elif form is None and key in ("date", "month") and _all_match(cells, _COMPACT_MONTH):
         cells = pc.replace_substring_regex(cells, _COMPACT_MONTH, r"\1-\2")
-    elif form in ("number", *_COUNTS) or (form is None and _mostly_numbers(cells)):
-        numbers = table.numbers(cells)
-        if (bad := ~np.isfinite(numbers)).any():
-            raise fault(
-                int(bad.argmax()),
-                f"the time {quoted(cells[int(bad.argmax())])} is not a finite number. Correct it.",
-            )
-        form = form or _kind_of_number(numbers, heading_key(heading))
-        if options.time_format is None and _may_be_compact(cells, numbers, form, heading_key(heading)):
-            raise fault(
-                0,
-                f"{quoted(cells[0])} may be a date without separators. "
-                f'Give its pattern in time_format, such as "%y%m%d", or set that to "{form}".',
-            )
+    elif form in ("number", *_COUNTS) or (form is None and numeric):
+        numbers = table.as_numbers(cells)
+        table.refuse(~np.isfinite(numbers), cells, "the time {} is not a finite number. Correct it.")
+        form = form or _kind_of_number(table, cells, float(np.median(numbers)), key)
         if form == "number":
             return _plain_clock(table, numbers, options)
-        if (bad := ~_is_datable(numbers, form)).any():
-            raise fault(
-                int(bad.argmax()),
-                f"{quoted(cells[int(bad.argmax())])} is out of range for {_COUNTS[form][0]}. "
-                'Correct it, or set time_format = "number".',
-            )
+        message = f'{{}} is out of range for {_COUNTS[form][0]}. Correct it, or set time_format = "number".'
+        table.refuse(~_is_datable(numbers, form), cells, message)
         return _calendar_clock(table, Dates(_from_count(numbers, form)), form, options)
-    return _calendar_clock(table, parse_dates(cells, options.day_first, form, fault), form, options)
+    return _calendar_clock(table, parse_dates(cells, options.day_first, form, table.problem), form, options)
 
 
-def _mostly_numbers(cells: pa.ChunkedArray) -> bool:
-    sample = cells[:200].to_pylist()
-    return 2 * sum(looks_numeric(cell) and cell.count(".") < 2 for cell in sample) >= len(sample)
+def _all_match(cells: pa.ChunkedArray, pattern: str) -> bool:
+    return bool(matches(cells[:1], pattern)[0] and matches(cells, pattern).all())
 
 
-def _may_be_compact(cells: pa.ChunkedArray, numbers: Floats, form: str, heading: str) -> bool:
-    """Whether numbers could as well be yymmdd or, where they pass for Unix times, yyyymmddHH."""
-    if form == "unix":
-        to_the_hour = r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])([01]\d|2[0-3])"
-        return bool(matches(cells[:1], to_the_hour)[0] and matches(cells, to_the_hour).all())
-    return form == "number" and heading == "date" and bool(np.median(numbers) >= 100_000)
-
-
-def _kind_of_number(numbers: Floats, heading: str) -> str:
+def _kind_of_number(table: Table, cells: pa.ChunkedArray, typical: float, heading: str) -> str:
     """Numbers of 1e8 or more are Unix times, in the unit that puts them within 3,000 years of 1970."""
-    typical = float(np.median(numbers))
-    for form, (_, step, zero) in _COUNTS.items():
-        if not zero and 1e8 <= abs(typical) * step / SECOND < 1e11:
-            return form
+    forms = [
+        form for form, (_, step, zero) in _COUNTS.items() if not zero and 1e14 <= abs(typical) * step < 1e17
+    ]
     if "date" in heading and 10_000 < typical < 100_000:
-        return "excel"
-    return "unix" if re.search("unix|epochs[a-z]|epochtime|posix", heading) else "number"
+        forms.append("excel")
+    form = [*forms, "unix" if re.search("unix|epochs[a-z]|epochtime|posix", heading) else "number"][0]
+    to_the_hour = form == "unix" and _all_match(cells, r"(19|20)\d\d(0[1-9]|1[0-2])[0-3]\d([01]\d|2[0-3])")
+    if to_the_hour or (form == "number" and heading == "date" and typical >= 100_000):
+        raise table.problem(
+            0,
+            f"'{cells[0]}' may be a date without separators. "
+            f'Give its pattern in time_format, such as "%y%m%d", or set that to "{form}".',
+        )
+    return form
 
 
 def _is_datable(numbers: Floats, form: str) -> Flags:

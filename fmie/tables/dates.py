@@ -1,38 +1,50 @@
-"""Dates as people write them, in microseconds since 1970, which reach every year from 1 to 9999."""
+"""Dates as people write them, in microseconds since 1970, which reach every year from 1 to 9999.
+
+pandas reads the days. It would guess the order of day and month cell by cell, take a century from today's
+date and turn GMT+1 round, so those are settled here first. A day and its time of day are read apart,
+each distinct one once, which keeps a long log quick.
+"""
 
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from fmie.support.arrays import Ints
+from fmie.support.arrays import Flags, Ints
 from fmie.support.errors import InputError
 from fmie.tables.text import quoted
 
 SECOND = 10**6
 DAY = 86_400 * SECOND
-_EPOCH = datetime(1970, 1, 1)
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_CLOCK = (
-    r"(?i)T?(?P<clock>\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?\s*(?:[ap]\.?m\.?)?"
-    r"\s*(?:Z|UTC|GMT)?(?:[+-]\d\d(?::?\d\d)?)?)"
+_ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
+_ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+# 14:30:05.5, 2:30 p.m., 2 PM or PsychoPy's 14h30.05.500, perhaps with a zone.
+CLOCK = (
+    r"(?i)(?:T|_|\b)(?P<clock>\d\d?(?:[:h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?:\s*[ap]\.?m\b\.?)?|\s*[ap]\.?m\b\.?)"
+    rf"\s*(?:(?:{'|'.join(_ZONES)})\b)?(?:[+-]\d\d?(?::?\d\d)?)?)(?: \(.*\))?"
 )
 _CLOCK_PARTS = re.compile(
-    r"(\d+):(\d+)(?::([\d.,]+))?\s*(?:([ap])\.?m\.?)?\s*(z|utc|gmt)?(?:([+-])(\d\d):?(\d\d)?)?"
+    r"(\d+)(?:[:h](\d+)(?:[:.]([\d.,]+))?)?\s*(?:([ap])\.?m\.?)?\s*([a-z]+)?(?:([+-])(\d\d??):?(\d\d)?)?"
 )
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W*")
+_FILLERS = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*|\b(of|at)\b"
+_MONTH = r"(?:0?[1-9]|1[0-2])"
+_NAMED = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*"
+# What is handed to pandas names its year in full, and leaves no doubt about the month.
+_WHOLE_DAY = rf"\d{{4}}( ({_MONTH}|{_NAMED})( \d\d?)?|{_MONTH}\d\d)|(\d\d? {_NAMED}|{_NAMED} \d\d?) \d{{4}}"
 _HOW_TO_WRITE = 'Write it as 2024-01-31, or give its pattern in time_format, such as "%d %b %Y".'
 
-# Makes the error for the cell at an index.
 type Fault = Callable[[int, str], InputError]
+"""Makes the error for the cell at an index."""
 
 
 @dataclass(frozen=True)
 class Dates:
+    """Moments, with the order of day and month if it mattered."""
+
     moments: Ints
     day_first: bool | None = None
     # Whether the cells gave time zones, so that the moments are in UTC.
@@ -40,12 +52,17 @@ class Dates:
 
 
 def as_text(moment: int) -> str:
+    """A moment in ISO form, as short as it allows."""
     return str(np.datetime64(int(moment), "us")).removesuffix(".000000").removesuffix("T00:00:00")
 
 
 def parse_dates(cells: pa.ChunkedArray, day_first: bool | None, pattern: str | None, fault: Fault) -> Dates:
+    """Read cells by a strptime pattern, or else in any spelling that is not ambiguous."""
     if pattern:
-        return Dates(_each_distinct(cells, lambda text: _by_pattern(text, pattern), fault))
+        # Without a year there is no telling whether February has a 29th.
+        leap, year = (" 2000", " %Y") if "%d" in pattern and "%y" not in pattern.lower() else ("", "")
+        texts, codes, refuse = _distinct(cells, fault)
+        return Dates(_by_pandas(texts + leap, pattern + year, refuse)[codes])
     for zone in (None, "UTC"):
         try:
             # Trying one cell first saves a slow failure on all of them.
@@ -54,118 +71,105 @@ def parse_dates(cells: pa.ChunkedArray, day_first: bool | None, pattern: str | N
             return Dates(moments.to_numpy(), zoned=zone is not None)
         except pa.ArrowInvalid:
             pass
-    days = pc.replace_substring_regex(cells, _CLOCK, " ", max_replacements=1)
-    clocks = pc.struct_field(pc.extract_regex(cells, _CLOCK), "clock").fill_null("")
-    if (undated := pc.index(days, " ").as_py()) >= 0:
+    cells = pc.replace_substring_regex(cells, "[\u00a0\u202f]", " ")
+    days, codes, refuse = _distinct(pc.replace_substring_regex(cells, CLOCK, " ", max_replacements=1), fault)
+    if (undated := (days == " ").to_numpy()[codes]).any():
+        shown = quoted(cells[int(undated.argmax())])
         raise fault(
-            undated, f'{quoted(cells[undated])} has no date. Add one, or set time_format, such as "%H:%M:%S".'
+            int(undated.argmax()), f'{shown} has no date. Add one, or set time_format, such as "%H:%M".'
         )
-    if day_first is None:
-        day_first = _settle_order(days, fault)
-    midnights = _each_distinct(days, lambda text: _midnight(text, bool(day_first)), fault)
-    if (
-        np.ptp(midnights) > 50 * 365 * DAY
-        and (short := pc.index(pc.match_substring_regex(days, r"\d{4}"), False).as_py()) >= 0
-    ):
-        raise fault(
-            short, f"the century of {quoted(cells[short])} is not clear. Write years with four digits."
-        )
-    zoned = pc.match_substring_regex(clocks, "(?i)[zug+-]").to_numpy()
-    if zoned.any() and not zoned.all():
-        raise fault(
-            int((zoned != zoned[0]).argmax()), "only some times have a time zone. Give it in all or none."
-        )
-    return Dates(midnights + _each_distinct(clocks, _time_of_day, fault), day_first, bool(zoned.any()))
+    midnights, day_first = _midnights(days, day_first, refuse)
+    clocks = pc.struct_field(pc.extract_regex(cells, CLOCK), "clock").fill_null("")
+    clocks, clock_codes, refuse = _distinct(clocks, fault)
+    times, zoned = np.array([_time_of_day(clock) for clock in clocks]).T
+    refuse(np.isnan(times), "{} cannot be read as a time of day. Correct it.")
+    refuse(zoned != zoned[0], "only some times have a time zone. Give it in all or none.")
+    return Dates(midnights[codes] + times.astype(np.int64)[clock_codes], day_first, bool(zoned[0]))
 
 
-def _each_distinct(cells: pa.ChunkedArray, parse: Callable[[str], int], fault: Fault) -> Ints:
+type _Refuse = Callable[[Flags, str], None]
+
+
+def _distinct(cells: pa.ChunkedArray, fault: Fault) -> tuple[pd.Series, Ints, _Refuse]:
+    """The distinct texts, each cell's place in them, and a way to refuse the first of some texts."""
     encoded = pc.dictionary_encode(cells).combine_chunks()
-    codes, values = encoded.indices.to_numpy(), []
-    for code, text in enumerate(encoded.dictionary.to_pylist()):
-        try:
-            values.append(parse(text))
-        except (ValueError, OverflowError, re.error) as error:
-            raise fault(
-                int((codes == code).argmax()),
-                f"{quoted(text.strip())} cannot be read as a date or time: {error}. {_HOW_TO_WRITE}",
-            ) from None
-    return np.array(values, np.int64)[codes]
+    texts, codes = pd.Series(encoded.dictionary.to_pylist(), dtype=object), encoded.indices.to_numpy()
+
+    def refuse(bad: Flags, message: str) -> None:
+        if bad.any():
+            code = int(np.argmax(bad))
+            raise fault(int((codes == code).argmax()), message.replace("{}", quoted(texts[code].strip())))
+
+    return texts, codes, refuse
 
 
-def _by_pattern(text: str, pattern: str) -> int:
-    # Without a year there is no telling whether February has a 29th.
-    moment = (
-        datetime.strptime(text, pattern)
-        if "%d" not in pattern or "%y" in pattern.lower()
-        else datetime.strptime(f"{text} 2000", f"{pattern} %Y")
+def _by_pandas(texts: pd.Series, pattern: str, refuse: _Refuse) -> Ints:
+    try:
+        # pandas takes these two words for the present moment, whatever the pattern.
+        moments = pd.to_datetime(texts.mask(texts.isin(["now", "today"])), "coerce", utc=True, format=pattern)
+    except (ValueError, re.error) as error:
+        raise InputError(f"time_format is not a pattern of dates ({error}). Correct it.") from None
+    refuse(moments.isna().to_numpy(), f"{{}} cannot be read as a date or time. {_HOW_TO_WRITE}")
+    return moments.to_numpy("datetime64[us]").astype(np.int64)
+
+
+def _midnights(days: pd.Series, day_first: bool | None, refuse: _Refuse) -> tuple[Ints, bool | None]:
+    """The start of each day, and whether the day came before the month."""
+    days = days.str.replace(_FILLERS, "", regex=True).str.replace(r"(?<=\d)(st|nd|rd|th)\b", "", regex=True)
+    days = days.str.replace(r"(?<!^)[\W_]+|^[\s,.]+", " ", regex=True).str.strip()
+    numbers = days.str.extract(r"^([0-9]{1,2}) ([0-9]{1,2}) ([0-9]{2}|[0-9]{4})$")
+    if day_first is None:
+        day_first = _settle_order(numbers, refuse)
+    days = (numbers[2] + " " + numbers[1 if day_first else 0] + " " + numbers[0 if day_first else 1]).fillna(
+        days
     )
-    return (moment - _EPOCH.replace(tzinfo=moment.tzinfo and UTC)) // timedelta(microseconds=1)
+    short = days.str.fullmatch(r"\w{1,9} \w{1,9} \d\d?") & ~days.str.contains(r"\d{4}")
+    year = r"^(?=\d\d \d+ \d+$)|(?<= )(?=\d\d$)"
+    days[short] = [re.sub(year, _century, day, count=1) for day in days[short]]
+    midnights = _by_pandas(days.where(days.str.fullmatch(_WHOLE_DAY)), "mixed", refuse)
+    if np.ptp(midnights) > 50 * 365 * DAY:
+        refuse(short.to_numpy(), "the century of {} is not clear. Write years with four digits.")
+    return midnights, day_first
 
 
-def _settle_order(days: pa.ChunkedArray, fault: Fault) -> bool | None:
+def _century(year: re.Match[str]) -> str:
+    return "19" if year.string[year.end() :][:2] >= "69" else "20"
+
+
+def _settle_order(numbers: pd.DataFrame, refuse: _Refuse) -> bool | None:
     """Whether dates such as 01/02/2020 have the day first, going by those that can be read only one way."""
-    unclear = None
-    seen: dict[bool, str] = {}
-    for text in pc.unique(days).to_pylist():
-        if found := re.fullmatch(
-            r"(\d\d?)\W+(\d\d?)\W+(\d\d|\d{4})\W*", _WEEKDAY.sub("", text.lower()), re.ASCII
-        ):
-            first, second = int(found[1]), int(found[2])
-            if (first > 12) != (second > 12):
-                seen.setdefault(first > 12, text)
-            elif first != second and first <= 12:
-                unclear = unclear or text
-    if len(seen) == 2:
-        one, other = seen.values()
-        message = f"{quoted(other.strip())} and {quoted(one.strip())} put day and month in opposite orders."
-        raise fault(pc.index(days, other).as_py(), f"{message} Write all dates as 2024-01-31.")
-    if unclear and not seen:
-        raise fault(
-            pc.index(days, unclear).as_py(),
-            f"{quoted(unclear.strip())} may have the day or the month first, and no other date settles it. "
-            "Set day_first = true or false under [uses], or write dates as 2024-01-31.",
+    first, second, last = numbers.to_numpy(float).T
+    padded = (numbers.sum(axis=1).astype(str).str.len() == 6).to_numpy()
+    may_be_year_first = (padded & (second <= 12) & (last <= 31) & (last > 0)).all()
+    # Only a log that would last over ten years with the year first, and less with it last, leaves no doubt.
+    if may_be_year_first and not np.ptp(last) <= 10 < np.ptp(first):
+        refuse(
+            padded,
+            "it is not clear which number is the year in {}. If the last, set day_first; if not, give a "
+            'pattern in time_format, such as "%y/%m/%d".',
         )
-    return next(iter(seen), None)
+    day, month = (first > 12) & (second <= 12), (second > 12) & (first <= 12)
+    if day.any() and month.any():
+        later = day if day.argmax() > month.argmax() else month
+        refuse(later, "{} and an earlier date put day and month in opposite orders. Write all as 2024-01-31.")
+    if day.any() or month.any():
+        return bool(day.any())
+    refuse(
+        (first != second) & (first <= 12),
+        "{} may have the day or the month first, and no other date settles it. "
+        "Set day_first = true or false under [uses], or write dates as 2024-01-31.",
+    )
+    return None
 
 
-def _midnight(text: str, day_first: bool) -> int:
-    text = _WEEKDAY.sub("", text.strip().lower())
-    parts = re.findall(r"[0-9]+|[^\W\d]+", re.sub(r"(?<=\d)(st|nd|rd|th)\b|\b(of|at)\b", " ", text))
-    if len(parts) == 1 and len(parts[0]) == 8:
-        parts = [parts[0][:4], parts[0][4:6], parts[0][6:]]
-    if len(parts) == 2 and len(parts[0]) == 4 and parts[0].isdecimal() and "-" in text:
-        parts.append("1")
-    if len(parts) != 3 or text.startswith("-"):
-        raise ValueError("it needs just a year, a month and a day")
-    named = [part for part in parts if not part.isdecimal()]
-    if parts[0].isdecimal() and len(parts[0]) > 2:
-        year, month, day = parts
-    elif parts[0] in named or not (named or day_first):
-        month, day, year = parts
-    else:
-        day, month, year = parts
-    months = [number for number, name in enumerate(_MONTHS, 1) if len(month) > 2 and name.startswith(month)]
-    if named not in ([], [month]) or (named and not months):
-        raise ValueError("the month is not a number or an English name")
-    century = 0
-    if len(year) <= 2:
-        if len(year) == 1 or ("-" in text and not named):
-            raise ValueError("it is not clear which number is the year")
-        century = 1900 if int(year) >= 69 else 2000
-    return (
-        date(century + int(year), months[0] if named else int(month), int(day)) - _EPOCH.date()
-    ).days * DAY
-
-
-def _time_of_day(text: str) -> int:
-    if not text:
-        return 0
-    found = _CLOCK_PARTS.match(text.lower())
-    assert found is not None
-    hour, minute, second = int(found[1]), int(found[2]), float((found[3] or "0").replace(",", "."))
-    if hour > (12 if found[4] else 24) or minute > 59 or second >= 61:
-        raise ValueError("no clock shows it")
-    if found[4]:
-        hour = hour % 12 + 12 * (found[4] == "p")
-    zone = int(found[6] + "1") * (60 * int(found[7]) + int(found[8] or 0)) if found[6] else 0
-    return (60 * hour + minute - zone) * 60 * SECOND + round(second * SECOND)
+def _time_of_day(text: str) -> tuple[float, bool]:
+    """Microseconds since midnight, or NaN if no clock shows it, and whether that is in UTC."""
+    if not (found := _CLOCK_PARTS.fullmatch(text.lower())):
+        return (np.nan if text else 0.0), False
+    hour, minute, second, half, zone, sign, zone_hours, zone_minutes = found.groups("")
+    hours, minutes, seconds = int(hour), int(minute or 0), float(second.replace(",", ".") or 0)
+    if hours > (12 if half else 24) or minutes > 59 or seconds >= 61:
+        return np.nan, False
+    hours = (hours % 12 + 12 * (half == "p") if half else hours) - _ZONES.get(zone, 0)
+    minutes -= int(sign + "1") * (60 * int(zone_hours or 0) + int(zone_minutes or 0))
+    return (60 * hours + minutes) * 60 * SECOND + round(seconds * SECOND), bool(zone or sign)

@@ -27,24 +27,31 @@ MAX_CELLS = 2 * 10**8
 
 # Comments, the HTML round the USF norms, code fences, and Excel's hint of the delimiter.
 _NOT_DATA = re.compile(r"\n(?:[#%]+(?:[ \t][^\n]*)?|</?[A-Za-z]+>|```\w*|sep=.)(?=\n|\Z)")
+ONE_COLUMN = "there is only one column. Give at least two, separated by commas or tabs."
 _CUT_SHORT = "the file ends in the middle of a row. Copy or export it again."
-_NETWORKX_DATA = re.compile(r" \{(?:.*?'weight': (?:np\.\w+\()?([^,})]*))?.*\}$", re.MULTILINE)
+# networkx ends each link with its attributes, as in {'weight': 3}.
+_NETWORKX_DATA = re.compile(
+    r"""([ \t,;|])"?\{(?:.*?'weight': (?:np\.\w+\()?([^,})]*))?.*\}"?$""", re.MULTILINE
+)
+
+
+class UnevenRowsError(InputError):
+    """A row has more or fewer cells than the table has columns."""
 
 
 def read_delimited(path: Path, encoding: str, recognize: Recognizer) -> Table:
+    """The table in a text file, from the row at which it begins."""
     text, skipped = _blank_comments(read_text(path, encoding), recognize)
-    if re.match(r"\s*\S+ \S+ \{('.*)?\}$", text, re.MULTILINE):
-        text = _NETWORKX_DATA.sub(r" \1", text)
+    if re.match(r"""\s*.+[ \t,;|]"?\{('.*)?\}"?$""", text, re.MULTILINE):
+        text = _NETWORKX_DATA.sub(r"\1\2", text)
     sample = list(islice(re.finditer(r"^[^\S\n]*\S.*", text, re.MULTILINE), SAMPLE_LINES))
     if not sample:
         raise problem(path, 1, "the file holds no rows. Export it again.")
     delimiter, rows, width = _choose_delimiter([line.group() for line in sample], recognize)
     start = find_start(rows, width, recognize)
     first_line = text.count("\n", 0, sample[start].start()) + 1
-    if width < 2:
-        raise problem(
-            path, first_line, "there is only one column. Give at least two, separated by commas or tabs."
-        )
+    if width < 2 and not recognize(rows[start]):
+        raise problem(path, first_line, ONE_COLUMN)
     ends_whole = text.endswith("\n")
     text = text[sample[start].start() :].rstrip("\n")
     del sample
@@ -52,10 +59,8 @@ def read_delimited(path: Path, encoding: str, recognize: Recognizer) -> Table:
         text = text.replace("\t", " ")
     if _omits_row_name_heading(rows[start:], width, text.startswith('"')):
         text = '""' + delimiter + text
-    elif recognize(rows[start]):
-        width = len(rows[start])
     else:
-        width = max(width, len(rows[start]))
+        width = len(rows[start]) if recognize(rows[start]) else max(width, len(rows[start]))
     if width > MAX_COLUMNS or width * text.count("\n") > MAX_CELLS:
         raise InputError(
             f"{path} is past the limit of {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells. "
@@ -107,9 +112,9 @@ def _split(line: str, delimiter: str) -> list[str]:
 
 def _choose_delimiter(lines: list[str], recognize: Recognizer) -> tuple[str, list[list[str]], int]:
     """The delimiter that gives a known header, or else splits most lines; their cells and usual width."""
-    best = None
+    best: tuple[tuple[bool, ...], str, list[list[str]], int] = (), "", [], 0
     for delimiter in DELIMITERS:
-        if delimiter == " " and best and any(best[0]):
+        if delimiter == " " and any(best[0]):
             break
         rows = [_split(line, delimiter) for line in lines]
         # Later lines come first, so that in a tie a title does not set the width.
@@ -117,11 +122,10 @@ def _choose_delimiter(lines: list[str], recognize: Recognizer) -> tuple[str, lis
         width = widths.most_common(1)[0][0] if widths else 1
         splits_most = 2 * widths.total() > len(rows)
         score = (recognize(rows[find_start(rows, width, recognize)]), splits_most)
-        if best is None or score > best[0]:
+        if score > best[0]:
             best = score, delimiter, rows, width if any(score) else 1
         if all(score):
             break
-    assert best is not None
     return best[1:]
 
 
@@ -199,17 +203,13 @@ def _parse_ragged(
     def cells() -> Iterator[str]:
         line = first_line
         for row in reader:
-            if len(row) > width and "".join(row[width:]).strip():
-                raise problem(
-                    path,
-                    line,
-                    f"there are {len(row)} cells where the table has {width} columns. "
-                    f"Put quotes round any cell that holds a {DELIMITERS[delimiter]}.",
-                )
+            # Lists of numbers mix tabs with spaces.
+            if len(row) == 1 and delimiter == "\t" and all(map(looks_numeric, row[0].split())):
+                row = row[0].split()
+            if "".join(row[width:]).strip() or (len(row) == 1 < width and row[0].strip()):
+                raise _uneven(row, width, DELIMITERS[delimiter], f"{path}, line {line}")
             if len(row) < width and "".join(row).strip():
-                row = row if len(row) > 1 else _split_numbers(row[0], width, delimiter, path, line)
-                if len(row) < width:
-                    short.append(line)
+                short.append(line)
             lines.append(line)
             yield from row if len(row) == width else (row + [""] * width)[:width]
             line = first_line + reader.line_num
@@ -227,14 +227,13 @@ def _parse_ragged(
     return columns, np.array(lines, np.int32)
 
 
-def _split_numbers(text: str, width: int, delimiter: str, path: Path, line: int) -> list[str]:
-    """A row without the delimiter is a fault, except that lists of numbers mix tabs with spaces."""
-    cells = text.split()
-    if delimiter == "\t" and len(cells) == width and all(map(looks_numeric, cells)):
-        return cells
-    raise problem(
-        path,
-        line,
-        f"{quoted(text)} is one cell where the table has {width}, separated by {DELIMITERS[delimiter]}s. "
-        "Complete or delete the line; if it is the last, the file may have been cut short.",
+def _uneven(row: list[str], width: int, delimiter: str, place: str) -> UnevenRowsError:
+    if len(row) > 1:
+        return UnevenRowsError(
+            f"{place}: there are {len(row)} cells where the table has {width} columns. "
+            f"Put quotes round any cell that holds a {delimiter}."
+        )
+    return UnevenRowsError(
+        f"{place}: {quoted(row[0])} is one cell where the table has {width}, separated by {delimiter}s. "
+        "Complete or delete the line; if it is the last, the file may have been cut short."
     )

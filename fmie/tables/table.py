@@ -1,7 +1,6 @@
 """A table of text cells that remembers which line each row came from."""
 
 import re
-import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 
 from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.errors import InputError, suggestion
+from fmie.tables.names import encode_names
 from fmie.tables.options import Column
 from fmie.tables.text import problem, quoted
 
@@ -22,7 +22,6 @@ NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 # What programs write for a missing number, as `heading_key` leaves it: NA, ?, #N/A, #DIV/0!
 NO_NUMBER = {"", "na", "nan", "inf", "null", "none", "div0", "value"}
 _ANY_NUMBER = re.compile(r"[+-]?[.,]?[0-9][0-9.,\u00a0\u202f]*([eE][+-]?[0-9]+)?")
-_FORMULA_GUARD = r"^'('*[=+\-@])"
 _MOST_TITLE_ROWS = 4
 
 
@@ -31,29 +30,31 @@ def heading_key(heading: str) -> str:
     return re.sub(r"[\W_]", "", heading.casefold())
 
 
+def heading_words(heading: str) -> set[str]:
+    """The words of a heading such as "reviewTime_ms", in lower case."""
+    return set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", heading).casefold()))
+
+
+def headed(row: Sequence[str], keys: Sequence[str]) -> int | None:
+    """Where a row has the earliest of these headings, which are written as by `heading_key`."""
+    found = [heading_key(heading) for heading in row]
+    return next((found.index(key) for key in keys if key in found), None)
+
+
+def has_columns(row: Sequence[str], columns: Sequence[Column] | None) -> bool:
+    """Whether a row holds all the headings that are named."""
+    wanted = {heading_key(str(column)) for column in columns or () if not str(column).isdecimal()}
+    return bool(wanted) and wanted <= set(map(heading_key, row))
+
+
 def looks_numeric(cell: str) -> bool:
+    """Whether a cell is a number, with any marks for decimals and thousands."""
     return _ANY_NUMBER.fullmatch(cell) is not None
 
 
-def composed(name: str) -> str:
-    """One spelling for an accented letter, which macOS stores as a letter and a separate accent."""
-    return unicodedata.normalize("NFC", name)
-
-
 def matches(cells: pa.ChunkedArray, pattern: str) -> Flags:
+    """Which cells a regular expression matches whole."""
     return pc.match_substring_regex(cells, f"^({pattern})$").to_numpy()
-
-
-def encode_names(cells: pa.ChunkedArray) -> tuple[list[str], Ints]:
-    """The distinct names, without `write_csv`'s guard against formulas, and each cell's place in them."""
-    encoded = pc.dictionary_encode(cells).combine_chunks()
-    spellings, codes = encoded.dictionary, encoded.indices.to_numpy()
-    if pc.all(pc.string_is_ascii(spellings)).as_py() and not pc.any(pc.starts_with(spellings, "'")).as_py():
-        return spellings.to_pylist(), codes
-    unguarded = pc.replace_substring_regex(spellings, _FORMULA_GUARD, r"\1").to_pylist()
-    positions: dict[str, int] = {}
-    merged = [positions.setdefault(composed(name), len(positions)) for name in unguarded]
-    return list(positions), np.array(merged, np.int32)[codes]
 
 
 def _without_grouping(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -85,7 +86,11 @@ def find_start(rows: Sequence[Sequence[str]], width: int, recognize: Recognizer)
 
 @dataclass(frozen=True)
 class Table:
-    """Columns of text without padding. Until `with_header` is called, a header is row 0 like any other."""
+    """Columns of text without padding, and each row's line in the file. Columns are counted from 0.
+
+    Find a column with `headed` or `find`, and take it with `names` or `numbers`. `notes` says what
+    was skipped.
+    """
 
     path: Path
     format: str
@@ -101,14 +106,17 @@ class Table:
 
     @property
     def width(self) -> int:
+        """The number of columns."""
         return len(self.columns)
 
     def row(self, index: int) -> list[str]:
+        """The cells of one row."""
         return [column[index].as_py() for column in self.columns]
 
     def sample(self, index: int) -> list[str]:
         """The first cells of a column that are not blank, to judge what it holds."""
         column = self.columns[index]
+        column = column[:200] if all(column[:200].to_pylist()) else column
         return column.filter(pc.not_equal(column, ""))[:200].to_pylist()
 
     def is_numeric(self, index: int) -> bool:
@@ -117,9 +125,11 @@ class Table:
         return bool(cells) and 2 * sum(map(looks_numeric, cells)) >= len(cells)
 
     def blank(self, index: int) -> Flags:
+        """Which cells of a column are empty."""
         return pc.equal(self.columns[index], "").to_numpy()
 
     def keep(self, rows: Flags) -> "Table":
+        """Only the marked rows."""
         if rows.all():
             return self
         mask = pa.array(rows)
@@ -135,30 +145,39 @@ class Table:
         return self.keep(~same)
 
     def with_header(self) -> "Table":
-        """Take the first row as the header."""
-        if len(self) == 1:
+        """Take the first row as the header, unless there is one."""
+        if self.header is not None:
+            return self
+        # Qualtrics puts each question's text, and then its id, below the header.
+        ids = [
+            at for at, cell in enumerate(self.columns[0][:3].to_pylist()) if cell.startswith('{"ImportId"')
+        ]
+        start = max(ids, default=0) + 1
+        if len(self) == start:
             raise self.problem(0, "there are no rows below the header. Export the table again.")
-        cells = [column[1:] for column in self.columns]
-        return replace(
-            self, columns=cells, lines=self.lines[1:], header=self.row(0), header_line=int(self.lines[0])
-        )
+        cells, lines = [column[start:] for column in self.columns], self.lines[start:]
+        return replace(self, columns=cells, lines=lines, header=self.row(0), header_line=int(self.lines[0]))
 
     def label(self, index: int) -> str:
+        """What to call a column in a message."""
         return self.header[index] if self.header and self.header[index] else f"column {index + 1}"
 
     def labels(self) -> str:
+        """The columns, listed for a message."""
         shown = ", ".join(quoted(self.label(index)) for index in range(min(self.width, 12)))
         return shown + (", ..." if self.width > 12 else "")
 
+    def headed(self, *headings: str) -> int | None:
+        """The column under the earliest of these headings, whatever its case and punctuation."""
+        return headed(self.header or [], [key for key in map(heading_key, headings) if key])
+
     def find(self, column: Column) -> int:
-        """The index of a column that the user named."""
+        """The column that the user named, by heading or by position from 1."""
         header = self.header or []
-        if isinstance(column, str):
-            keys = [heading_key(heading) for heading in header]
-            if column in header:
-                return header.index(column)
-            if heading_key(column) and heading_key(column) in keys:
-                return keys.index(heading_key(column))
+        if column in header:
+            return header.index(column)
+        if isinstance(column, str) and (found := self.headed(column)) is not None:
+            return found
         if str(column).isdecimal() and 1 <= int(column) <= self.width:
             return int(column) - 1
         raise InputError(
@@ -167,9 +186,31 @@ class Table:
         )
 
     def problem(self, row: int, message: str) -> InputError:
+        """The error for a row, which names the file and line."""
         return problem(self.path, int(self.lines[row]), message)
 
-    def numbers(self, cells: pa.ChunkedArray, rows: Ints | None = None) -> Floats:
+    def refuse(self, bad: Flags, cells: pa.ChunkedArray, message: str) -> None:
+        """Raise an InputError for the first bad row, if there is one. Its cell replaces {} in the message."""
+        if bad.any():
+            row = int(bad.argmax())
+            raise self.problem(row, message.replace("{}", quoted(cells[row]), 1))
+
+    def names(self, index: int) -> list[str]:
+        """A column's cells, spelt as the names of a graph are. Blank cells stay blank."""
+        distinct, codes = encode_names(self.columns[index])
+        return [distinct[code] for code in codes.tolist()]
+
+    def numbers(self, index: int, least: float = -np.inf) -> Floats:
+        """A column of finite numbers from `least` on, or an InputError that shows the first other cell."""
+        if not isinstance(index, int):
+            return self.as_numbers(index)
+        numbers = self.as_numbers(self.columns[index])
+        wanted = "a finite number" if least == -np.inf else f"a number of at least {least:g}"
+        message = f"the {self.label(index)} {{}} is not {wanted}. Correct it."
+        self.refuse(~(np.isfinite(numbers) & (numbers >= least)), self.columns[index], message)
+        return numbers
+
+    def as_numbers(self, cells: pa.ChunkedArray, rows: Ints | None = None) -> Floats:
         """Cells as numbers, with NaN for any that is not one. `rows` places cells that are not a column."""
         try:
             return pc.cast(cells, pa.float64()).to_numpy()

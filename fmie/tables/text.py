@@ -10,6 +10,7 @@ MAX_FILE_BYTES = 10**9
 
 
 def problem(path: Path, line: int, message: str) -> InputError:
+    """The error for a line of a file."""
     return InputError(f"{path}, line {line}: {message}")
 
 
@@ -19,12 +20,8 @@ def quoted(text: object) -> str:
     return repr(text if len(text) <= 60 else text[:57] + "...")
 
 
-def file_suffix(path: Path) -> str:
-    """The suffix that tells the format: ".csv" for "Norms.CSV.gz"."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 def read_bytes(path: Path) -> bytes:
+    """The whole file, unzipped if its name ends in .gz."""
     too_large = InputError(f"{path} holds more than the limit of 1 GB. Split it, or keep fewer columns.")
     try:
         if path.stat().st_size > MAX_FILE_BYTES:

@@ -16,6 +16,7 @@ _SAMPLE_ROWS = 100
 
 
 def read_workbook(path: Path, sheet: str | int | None, recognize: Recognizer) -> Table:
+    """The sheet that is named, or else the likeliest, from the row at which its table begins."""
     try:
         with CalamineWorkbook.from_filelike(BytesIO(read_bytes(path))) as book:
             name = _find_sheet(book, sheet, path) if sheet is not None else _likeliest_sheet(book, recognize)

@@ -12,6 +12,13 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+def output_stream(path: str | Path) -> pa.NativeFile:
+    """A file to write, gzipped if its name ends in .gz. Arrow itself opens only names that are UTF-8."""
+    return pa.output_stream(
+        Path(path).open("wb"), "gzip" if str(path).lower().endswith(".gz") else None, 1 << 20
+    )
+
+
 def write_csv(frame: "pd.DataFrame | Mapping[str, Any]", path: str | Path) -> None:
     """Write a data frame (without its index) or named columns as UTF-8, gzipped if the name ends in .gz.
 
@@ -23,7 +30,7 @@ def write_csv(frame: "pd.DataFrame | Mapping[str, Any]", path: str | Path) -> No
     header = ",".join(map(_heading, headings)) + "\n"
     # Excel reads a file as UTF-8 only after a byte-order mark; plain ASCII is better off without one.
     mark = "" if header.isascii() and all(map(_is_ascii, columns)) else "\ufeff"
-    with pa.output_stream(str(path)) as stream:
+    with output_stream(path) as stream:
         stream.write((mark + header).encode())
         options = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 16)
         pyarrow.csv.write_csv(pa.table(columns, headings), stream, options)

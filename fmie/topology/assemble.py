@@ -3,17 +3,20 @@
 import numpy as np
 from scipy import sparse
 
+from fmie.support.checks import storable
 from fmie.support.errors import InputError
 from fmie.support.wording import counted
 from fmie.topology.cuts import cut
-from fmie.topology.links import Links, needs_weights
+from fmie.topology.links import Links, distinct_names
 from fmie.topology.options import TopologyOptions
 from fmie.topology.pagerank import pagerank
 from fmie.topology.reading import IGNORED_WEIGHTS
 from fmie.topology.topology import Topology, compact
+from fmie.topology.weights import needs_weights
 
 
 def assemble(listed: Links, options: TopologyOptions) -> Topology:
+    """Every graph is made here, whatever its source."""
     reading = listed.reading
     if not listed.names:
         raise InputError(f"{reading.source} has no memories. Give a graph with at least one.")
@@ -26,11 +29,19 @@ def assemble(listed: Links, options: TopologyOptions) -> Topology:
     if not options.weighted:
         links.data[:] = 1
         reading.weights = IGNORED_WEIGHTS
-    names, links, concepts = cut(listed.names, links, listed.concepts, options, reading.notes)
+    names, links, concepts = cut(_storable(listed), links, listed.concepts, options, reading.notes)
     links = compact(links)
     connectivity = _symmetric(links, listed) if directed else links
     rank = pagerank(links, options.damping, directed)
     return Topology(names, connectivity, links, directed, rank, options.damping, concepts, reading)
+
+
+def _storable(listed: Links) -> list[str]:
+    """The names, with none that a result file cannot hold."""
+    joined = "".join(listed.names)
+    if (joined.isascii() and "\0" not in joined) or storable(joined) == joined:
+        return listed.names
+    return distinct_names(list(map(storable, listed.names)), listed.reading.source)
 
 
 def _settle_direction(listed: Links, asked: bool | None) -> bool:

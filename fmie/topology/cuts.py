@@ -9,8 +9,9 @@ from scipy.sparse import csgraph
 from fmie.support.arrays import Flags, Ints
 from fmie.support.errors import InputError
 from fmie.support.wording import counted
+from fmie.tables.names import position
 from fmie.topology.options import TopologyOptions
-from fmie.topology.topology import components, position
+from fmie.topology.topology import components
 
 
 def cut(
@@ -36,7 +37,12 @@ def cut(
         if concepts is None:
             concepts = kept.copy()
         kept[list(_draw_features(chosen, names, links, concepts, options, notes))] = True
-        keep(kept, f"{', '.join(options.concepts)} and their features drawn with seed {options.seed}")
+        which = (
+            "all their features"
+            if options.features == "all"
+            else f"their features drawn with seed {options.seed}"
+        )
+        keep(kept, f"{', '.join(options.concepts)} and {which}")
     if options.around:
         centres, radius = _positions(options.around, names), min(options.radius, len(names))
         steps = csgraph.dijkstra(links, False, centres, unweighted=True, limit=radius, min_only=True)
@@ -71,8 +77,9 @@ def _draw_features(
         linked: Ints = links.indices[links.indptr[concept] : links.indptr[concept + 1]]
         # By name, so that the draw does not depend on the order of the file's rows.
         free = sorted(linked[~taken[linked]].tolist(), key=names.__getitem__)
-        if len(free) < options.features:
+        count = len(free) if options.features == "all" else options.features
+        if len(free) < count:
             notes.append(f"{names[concept]} had only {counted(len(free), 'feature')} left to draw.")
-        for index in rng.permutation(len(free))[: options.features]:
+        for index in rng.permutation(len(free))[:count]:
             taken[free[index]] = True
             yield free[index]

@@ -10,6 +10,7 @@ from fmie.topology.topology import Topology
 
 
 def facts(topology: Topology, top: int) -> dict[str, Any]:
+    """Counts, the `top` memories by PageRank, and the reading, as plain values."""
     degree, weights = np.diff(topology.connectivity.indptr), topology.connectivity.data
     sizes = np.bincount(topology.component)
     # Rounding lets memories of equal rank keep their order.

@@ -21,6 +21,7 @@ type Pairs = tuple[Ints, Ints]
 
 
 def generate(description: str, seed: int) -> Links:
+    """The links of the graph that is described."""
     kind, _, rest = description.partition(":")
     build, parameters = _BUILDERS[kind]
     try:

@@ -1,33 +1,24 @@
 """Links as a source lists them, before they are merged, cut and made symmetric."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import sparse
 
 from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.errors import InputError
-from fmie.tables.table import heading_key
-from fmie.tables.text import quoted
-from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
 
-# Headings of weights, best first: the Small World of Words and USF list counts beside their strengths.
-WEIGHT_HEADINGS = (
-    *("weight", "weights", "strength", "r1strength", "r123strength", "fsg", "forwardstrength"),
-    *("prodfreq", "pf", "productionfrequency", "similarity", "value", "count", "frequency", "freq"),
-)
 TOTALS = {"total", "totals", "sum", "grandtotal"}
-# Numbers that describe a link but say nothing of its strength.
-_NOT_WEIGHTS = {
-    *("", "id", "edgeid", "suid", "key", "networkxkey", "index", "unnamed0", "row"),
-    *("year", "date", "time", "timestamp"),
-}
-_DISTANCES = {"distance", "dist", "length", "cost", "dissimilarity", "rank"}
+"""What a row or column of totals is called."""
 
 
 @dataclass
 class Links:
+    """Names, and each link's ends as places among them."""
+
     names: list[str]
     source: Ints
     target: Ints
@@ -49,47 +40,27 @@ class Links:
         self.reading.direction = "as the file says"
         return self.both_ways(~directed) if directed.any() else replace(self, directed=False)
 
+    def as_square_matrix(self) -> "Links":
+        """A square matrix is directed unless it is symmetric; then one triangle lists its links."""
+        assert self.weight is not None
+        matrix = sparse.csr_array((self.weight, (self.source, self.target)), (len(self.names),) * 2)
+        # Similarities computed for (i, j) and for (j, i) can differ in their last digits.
+        if (abs(matrix - matrix.T) > 1e-12 * abs(matrix)).nnz:
+            self.reading.direction = "since the matrix is not symmetric"
+            return replace(self, directed=True)
+        self.reading.direction = "since the matrix is symmetric"
+        upper = self.source <= self.target
+        source, target, weight = self.source[upper], self.target[upper], self.weight[upper]
+        return replace(self, source=source, target=target, weight=weight, directed=False)
 
-def choose_weight(headings: Sequence[str], numeric: Callable[[int], bool], where: str) -> int | None:
-    """Which of a link's columns or attributes is its weight. One that might be is never passed over."""
-    keys = [heading_key(heading) for heading in headings]
-    for key in WEIGHT_HEADINGS:
-        if key in keys:
-            return keys.index(key)
-    candidates = [index for index, key in enumerate(keys) if key not in _NOT_WEIGHTS and numeric(index)]
-    if len(candidates) > 1 or (candidates and keys[candidates[0]] in _DISTANCES):
-        shown = " or ".join(quoted(headings[index]) for index in candidates[:6])
+
+def distinct_names(names: list[str], source: str) -> list[str]:
+    """The names, unless two are the same."""
+    if len(set(names)) < len(names):
         raise InputError(
-            f"{where}: it is not clear whether {shown} holds the weights (larger means closer). "
-            "Name them with the option weight, or set weighted = false."
+            f"Two memories of {source} are both written {Counter(names).most_common(1)[0][0]!r}. Rename one."
         )
-    return candidates[0] if candidates else None
-
-
-def needs_weights(options: TopologyOptions) -> bool:
-    return options.weighted or options.min_weight is not None
-
-
-def check_weights(
-    weight: Floats, options: TopologyOptions, place: Callable[[int], tuple[str, object]]
-) -> Floats:
-    """Refuse weights that cannot be used. `place` gives where a link is listed and its weight as written."""
-    if not needs_weights(options):
-        return (weight != 0).astype(np.float64)
-    bad = ~np.isfinite(weight)
-    if options.min_weight is None:
-        bad |= weight < 0
-    if not bad.any():
-        return weight
-    at = int(bad.argmax())
-    where, written = place(at)
-    if np.isfinite(weight[at]):
-        raise InputError(
-            f"{where}: the weight {quoted(written)} is negative. Correct it, drop such links with "
-            "min_weight = 0, or set weighted = false."
-        )
-    fault = "is missing" if written == "" else f"{quoted(written)} is not a finite number"
-    raise InputError(f"{where}: the weight {fault}. Correct it, or set weighted = false.")
+    return names
 
 
 def join(parts: Sequence[Links]) -> Links:

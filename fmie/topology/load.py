@@ -1,7 +1,6 @@
 """Any source of a graph, turned into a Topology."""
 
 import os
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,39 +10,54 @@ import pyarrow as pa
 from scipy import sparse
 
 from fmie.support.errors import InputError
-from fmie.tables.read import has_columns, read_table
-from fmie.tables.text import file_suffix
+from fmie.support.idle import idle_among, refuse_idle
+from fmie.tables import kinds
 from fmie.topology.assemble import assemble
-from fmie.topology.formats.edge_list import end_columns, read_edge_list, starts_with_header
 from fmie.topology.formats.gml import read_gml
-from fmie.topology.formats.matrix import looks_like_matrix, read_matrix
+from fmie.topology.formats.lists import read_lists
 from fmie.topology.formats.pajek import read_pajek
+from fmie.topology.formats.table import read_graph_table
 from fmie.topology.formats.xml_formats import read_xml
 from fmie.topology.generators import generate
-from fmie.topology.links import Links, join, needs_weights
-from fmie.topology.objects import from_matrix, from_networkx, from_topology
+from fmie.topology.links import Links, join
+from fmie.topology.objects import from_matrix, from_networkx
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
 from fmie.topology.sources import bundled_file, is_generator, source_files
-from fmie.topology.topology import Topology
+from fmie.topology.topology import Topology, listed_links
+from fmie.topology.weights import needs_weights
 
 
 def load_topology(source: Any = "cat-dog", **options: Any) -> Topology:
     """Read or generate a graph of memories.
 
-    `source` is a bundled name ("cat-dog"), a generator ("complete:50"), a path, a pattern or a list of paths,
-    a networkx graph, a square matrix (scipy sparse or numpy), or a Topology to cut or rank again.
-    The options are the fields of `TopologyOptions`; docs/input-files.md describes them.
+    Parameters
+    ----------
+    source : str, path, list of paths, networkx graph, square matrix or Topology
+        A bundled name ("cat-dog"), a generator ("complete:50"), files or a pattern of them, a graph in
+        memory, or a Topology to cut or rank again.
+    **options
+        How to read it (`columns`, `weight`, `weighted`, `directed`, `layout`, `header`, `sheet`, `encoding`),
+        cut it (`min_weight`, `concepts`, `features`, `around`, `radius`, `largest_component`, `seed`) and
+        rank it (`damping`). docs/input-files.md describes each. One that cannot have an effect is refused.
+
+    Returns
+    -------
+    Topology
+
+    Examples
+    --------
+    >>> import fmie
+    >>> graph = fmie.load_topology("cat-dog", concepts="dog", features="all")
+    >>> len(graph), graph.link_count
+    (15, 14)
     """
     if isinstance(source, Topology):
         if not options:
             return source
         options = {"damping": source.damping} | options
     settings = TopologyOptions.checked(options)
-    if "radius" in options and settings.radius != 1 and not settings.around:
-        raise InputError("radius is set, but around is not. Name the memories whose neighbourhood to keep.")
-    if "features" in options and settings.features != 10 and not settings.concepts:
-        raise InputError("features is set, but concepts is not. Name the concepts whose features to draw.")
+    refuse_idle(idle_among(settings, settings.idle(source)))
     listed = _listed_links(source, settings)
     # Arrow would otherwise hold on to the memory of a large table.
     pa.default_memory_pool().release_unused()
@@ -52,7 +66,7 @@ def load_topology(source: Any = "cat-dog", **options: Any) -> Topology:
 
 def _listed_links(source: Any, options: TopologyOptions) -> Links:
     if isinstance(source, Topology):
-        return from_topology(source)
+        return listed_links(source)
     if isinstance(source, str) and is_generator(source):
         return generate(source, options.seed)
     if isinstance(source, str) and (path := bundled_file(source)):
@@ -87,41 +101,20 @@ def _credit(path: Path) -> str:
 
 
 def _read_file(path: Path, options: TopologyOptions) -> Links:
-    match file_suffix(path):
-        case ".graphml" | ".gexf" | ".xml":
+    kind = kinds.kind_of(path)
+    if kind == kinds.TEXT_TABLE and options.layout == "adjacency":
+        kind = kinds.ADJACENCY
+    match kind:
+        case kinds.XML:
             graph = read_xml(path)
-        case ".gml":
+        case kinds.GML:
             graph = read_gml(path, options.encoding)
-        case ".net" | ".paj" | ".pajek":
+        case kinds.PAJEK:
             graph = read_pajek(path, options.encoding)
-        case ".json" | ".mtx" | ".dot" | ".gv" | ".gephi" | ".rds" | ".rdata" | ".mat" | ".npz" | ".zip":
-            raise InputError(f"{path} is in a format that is not read. Export it as CSV, GraphML or GEXF.")
+        case kinds.ADJACENCY | kinds.SIF | kinds.LGL:
+            graph = read_lists(path, kind, options.encoding)
+        case kinds.WORKBOOK if options.layout == "adjacency":
+            raise InputError(f"{path} is a workbook, and adjacency lists are read from text. Save it as CSV.")
         case _:
-            return _read_table(path, options)
-    for key in ("columns", "layout", "sheet", "header"):
-        if getattr(options, key) is not None:
-            raise InputError(f"{key} applies to tables, and {path} is {graph.format}. Leave it out.")
+            return read_graph_table(path, options)
     return graph.links(options)
-
-
-def _read_table(path: Path, options: TopologyOptions) -> Links:
-    def recognize(row: Sequence[str]) -> bool:
-        if options.header is False or options.layout == "matrix":
-            return False
-        return has_columns(row, options.columns) or end_columns(row) is not None
-
-    table = read_table(path, options, recognize)
-    known = recognize(table.row(0))
-    if options.layout or options.columns or options.weight is not None:
-        is_matrix = options.layout == "matrix"
-    elif known:
-        # A square matrix of words may well have "from" and "to" among them.
-        is_matrix = len(table) == table.width > 2 and set(table.row(0)[1:]) == set(
-            table.columns[0][1:].to_pylist()
-        )
-    else:
-        is_matrix = looks_like_matrix(table)
-    if is_matrix:
-        return read_matrix(table, options)
-    has_header = (known or starts_with_header(table)) if options.header is None else options.header
-    return read_edge_list(table.with_header() if has_header else table, options)

@@ -1,7 +1,5 @@
-"""Graphs that are already in memory: networkx graphs, matrices, and a Topology to read again."""
+"""Graphs that are already in memory: networkx graphs and matrices."""
 
-from collections import Counter
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -9,20 +7,18 @@ from scipy import sparse
 
 from fmie.support.errors import InputError
 from fmie.topology.formats.attributes import attribute_weights
-from fmie.topology.links import Links, check_weights
+from fmie.topology.links import Links, distinct_names
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
-from fmie.topology.topology import Topology
+from fmie.topology.weights import check_weights
 
 if TYPE_CHECKING:
     import networkx as nx
 
 
 def from_networkx(graph: "nx.Graph", options: TopologyOptions) -> Links:
-    names = [str(node) for node in graph]
-    if len(set(names)) < len(names):
-        name = Counter(names).most_common(1)[0][0]
-        raise InputError(f"Two nodes of the networkx graph are both written {name!r}. Rename one.")
+    """The nodes are named by `str`."""
+    names = distinct_names([str(node) for node in graph], "the networkx graph")
     positions = {node: index for index, node in enumerate(graph)}
     edges = list(graph.edges(data=True))
     source = np.array([positions[a] for a, _, _ in edges], np.int32)
@@ -55,25 +51,4 @@ def from_matrix(matrix: Any, options: TopologyOptions) -> Links:
         lambda at: (f"Row {row[at]}, column {column[at]} of the matrix", entries.data[at]),
     )
     reading = Reading("the matrix given", "a square matrix", weights="its entries")
-    return square_links(Links(list(map(str, range(matrix.shape[0]))), row, column, weight, reading))
-
-
-def square_links(entries: Links) -> Links:
-    """A square matrix is directed unless it is symmetric; then one triangle lists its links."""
-    assert entries.weight is not None
-    matrix = sparse.csr_array((entries.weight, (entries.source, entries.target)), (len(entries.names),) * 2)
-    # Similarities computed for (i, j) and for (j, i) can differ in their last digits.
-    if (abs(matrix - matrix.T) > 1e-12 * abs(matrix)).nnz:
-        entries.reading.direction = "since the matrix is not symmetric"
-        return replace(entries, directed=True)
-    entries.reading.direction = "since the matrix is symmetric"
-    upper = entries.source <= entries.target
-    source, target, weight = entries.source[upper], entries.target[upper], entries.weight[upper]
-    return replace(entries, source=source, target=target, weight=weight, directed=False)
-
-
-def from_topology(topology: Topology) -> Links:
-    entries = topology.links.tocoo() if topology.directed else sparse.triu(topology.links, format="coo")
-    reading = replace(topology.reading, direction="", notes=list(topology.reading.notes))
-    source, target = entries.coords
-    return Links(topology.names, source, target, entries.data, reading, topology.directed, topology.concepts)
+    return Links(list(map(str, range(matrix.shape[0]))), row, column, weight, reading).as_square_matrix()

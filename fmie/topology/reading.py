@@ -10,6 +10,8 @@ IGNORED_WEIGHTS = "ignored, as asked"
 
 @dataclass
 class Reading:
+    """What was read, how, and what was dropped or merged."""
+
     source: str
     format: str
     columns: dict[str, str] = field(default_factory=dict)
@@ -22,6 +24,7 @@ class Reading:
     notes: list[str] = field(default_factory=list)
 
     def sentences(self) -> list[str]:
+        """The record in words."""
         lines = [f"Read {self.source} as {self.format}."]
         if self.columns:
             lines.append(f"Columns: {', '.join(f'{role} = {name}' for role, name in self.columns.items())}.")

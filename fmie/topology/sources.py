@@ -8,6 +8,7 @@ from pathlib import Path
 
 from fmie.support.bundled import bundled_folder
 from fmie.support.errors import InputError, suggestion
+from fmie.support.files import user_path
 
 GENERATORS = {
     "complete": ("complete:N", "every pair of N memories is linked"),
@@ -22,6 +23,7 @@ GENERATORS = {
 
 
 def bundled_file(name: str) -> Path | None:
+    """The file of the bundled graph with this name, if there is one."""
     path = bundled_folder("topologies") / f"{name}.csv"
     return path if re.fullmatch(r"[\w-]+", name) and len(name) < 100 and path.is_file() else None
 
@@ -34,8 +36,14 @@ def bundled_topologies() -> dict[str, str]:
 
 
 def is_generator(source: str) -> bool:
+    """Whether this describes a graph to generate."""
     kind, colon, _ = source.partition(":")
     return bool(colon) and kind in GENERATORS
+
+
+def is_random(source: object) -> bool:
+    """Whether this describes a graph that depends on a seed."""
+    return isinstance(source, str) and source.startswith(("small-world:", "scale-free:", "random:"))
 
 
 def is_named(source: str) -> bool:
@@ -57,7 +65,7 @@ def source_files(source: object, base: str | Path = ".") -> list[Path]:
 def _matching(entry: object, base: Path) -> list[Path]:
     if not isinstance(entry, str | os.PathLike) or not str(entry):
         raise InputError(f"{entry!r} is not a file name. Give a path, a bundled name or a generator.")
-    pattern = os.path.expanduser(entry)  # noqa: PTH111 (Path.expanduser raises on an unknown user)
+    pattern = str(user_path(entry))
     path = (base / pattern).absolute()
     if os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises on a name that is too long)
         found = _visible_files(path.iterdir())

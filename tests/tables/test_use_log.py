@@ -167,7 +167,7 @@ def test_a_workbook_of_dates(tmp_path):
         (CLEAN, {"start": 3}, "holds dates"),
         (CLEAN, {"end": "soon"}, "end: 'soon' cannot be read"),
         (CLEAN, {"time_format": "iso"}, "is not one of"),
-        (CLEAN, {"unit": "fortnight"}, "unit = 'fortnight'"),
+        (CLEAN, {"unit": "fortnight"}, "unit must be one of .*, not 'fortnight'"),
         ("time,word\n1,dog\n", {"start": "2021-01-01"}, "plain numbers"),
     ],
 )

@@ -11,19 +11,22 @@ import pyarrow.compute as pc
 from fmie.support.arrays import Flags, Ints
 from fmie.support.errors import InputError
 from fmie.support.wording import counted
-from fmie.tables.table import NO_NUMBER, Table, encode_names, heading_key, looks_numeric
-from fmie.tables.text import file_suffix, quoted
-from fmie.topology.links import TOTALS, WEIGHT_HEADINGS, Links, check_weights, choose_weight, needs_weights
+from fmie.tables.names import encode_names
+from fmie.tables.table import Table, heading_key, looks_numeric, matches
+from fmie.tables.text import quoted
+from fmie.topology.links import TOTALS, Links
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
+from fmie.topology.weights import WEIGHT_HEADINGS, check_weights, choose_weight, needs_weights, unclear_weight
 
+ADJACENCY_HINT = 'If each row lists a memory and all its neighbours, set layout = "adjacency".'
 _CUES = ("cue", "cues", "cueword", "stimulus")
 _RESPONSES = ("target", "response", "targets", "responses", "targetword", "associate", "association")
 _CONCEPTS = ("concept", "concepts", "exemplar")
 _FEATURES = ("feature", "features", "property")
 _END_HEADINGS = (
     (_CUES, _RESPONSES),
-    (_CONCEPTS, _FEATURES),
+    (_CONCEPTS + _CUES, _FEATURES),
     (
         ("source", "src", "sourceid", "sourcenode"),
         ("target", "dst", "dest", "destination", "targetid", "targetnode"),
@@ -36,53 +39,39 @@ _END_HEADINGS = (
         ((stem + "1", stem + "a"), (stem + "2", stem + "b"))
         for stem in ("word", "node", "item", "memory", "concept")
     ),
+    (_CUES, ("r1", "response1", "asso1")),
 )
+_PEOPLE = ("participant", "participantid", "subject", "subjectid", "respondent", "responseid")
+# What the Small World of Words writes where a person gave no answer.
+_NO_ANSWER = "|NA|No more responses|Unknown word|#Missing|#Unknown"
+# Unix times, yyyymmdd, and years.
+_DATE_AS_NUMBER = r"\d{8,19}(\.\d+)?|(19|20)\d\d"
 
 
 def end_columns(header: Sequence[str]) -> tuple[int, int] | None:
     """The source and target columns of a header that is known."""
     positions = {heading_key(heading): index for index, heading in reversed(list(enumerate(header)))}
-    for sources, targets in _END_HEADINGS:
-        source = next((positions[key] for key in sources if key in positions), None)
-        target = next((positions[key] for key in targets if key in positions), None)
+    for ends in _END_HEADINGS:
+        source, target = (next((positions[key] for key in keys if key in positions), None) for keys in ends)
         if source is not None and target is not None:
             return source, target
     return None
 
 
-def starts_with_header(table: Table) -> bool:
-    """Whether a first row of unknown words names the columns, or is the first link."""
-    first = table.row(0)
-    if len(table) == 1 or file_suffix(table.path) == ".snet":
-        return False
-    body = table.with_header()
-    numeric = [body.is_numeric(index) for index in range(table.width)]
-    # R writes an empty heading above its row names, and pandas numbers columns that have no names.
-    if not first[0] or (first == [str(index) for index in range(table.width)] and not any(numeric[:2])):
-        return True
-    for cell, is_numeric in zip(first, numeric, strict=True):
-        key = heading_key(cell)
-        if is_numeric and not looks_numeric(cell) and (key in WEIGHT_HEADINGS or key not in NO_NUMBER):
-            return True
-    if any(numeric) or _mentions(body, first[:2]):
-        return False
-    stems = [re.sub(r"\d+$", "", cell) for cell in (*first[:2], body.row(0)[0])]
-    if stems[0] == stems[1]:
-        return stems[0] != stems[2]
-    raise table.problem(
-        0,
-        f"{quoted(first[0])} and {quoted(first[1])} may be column names or the first link. "
-        'Name the columns "source" and "target", or set header to true or false.',
-    )
-
-
-def _mentions(table: Table, names: Sequence[str]) -> bool:
+def mentions(table: Table, names: Sequence[str]) -> bool:
     """Whether any of the names is in the first two columns."""
     return any(pc.any(pc.is_in(column, pa.array(names))).as_py() for column in table.columns[:2])
 
 
 def read_edge_list(table: Table, options: TopologyOptions) -> Links:
+    """The links below a table's header, if it has one."""
     source, target = _ends(table, options)
+    if (
+        not options.columns
+        and options.weight is None
+        and (answers := _one_answer_a_row(table, source, target))
+    ):
+        table, source, target = answers, 0, 1
     weight = _weight_column(table, (source, target), options)
     table, alone = _only_links(table, source, target, weight)
     roles = {"source": source, "target": target} | ({} if weight is None else {"weight": weight})
@@ -105,13 +94,13 @@ def read_edge_list(table: Table, options: TopologyOptions) -> Links:
         cells = table.columns[weight]
         reading.weights = f"from {table.label(weight)}"
         links.weight = check_weights(
-            table.numbers(cells),
+            table.as_numbers(cells),
             options,
             lambda at: (f"{table.path}, line {table.lines[at]}", cells[at].as_py()),
         )
 
     keys = [heading_key(table.label(index)) for index in range(table.width)]
-    if keys[source] in _CUES:
+    if keys[source] in _CUES and keys[target] not in _FEATURES:
         reading.direction = f"from {table.label(source)} to {table.label(target)}"
         links.directed = True
     if keys[target] in _FEATURES:
@@ -141,13 +130,45 @@ def _ends(table: Table, options: TopologyOptions) -> tuple[int, int]:
     text = [index for index in free if table.sample(index) and not table.is_numeric(index)]
     if len(text) == 2:
         return text[0], text[1]
-    if len(free) == 2 or (len(free) > 2 and not text):
+    # Among further numbers, only the format (no header) or a pair of headings tells the ends.
+    pair = " ".join(keys[index] for index in free[:2])
+    paired = re.fullmatch(r"i j|u v|a b|x y|\d+ \d+|row col(umn)?|(.*)[1a] \2[2b]", pair)
+    if len(free) == 2 or (
+        len(free) > 2
+        and (paired if table.header else not text)
+        and (table.header or not table.blank(free[-1]).any())
+    ):
         return free[0], free[1]
+    other = 'If it is a matrix, set layout = "matrix".' if table.header and len(text) < 2 else ADJACENCY_HINT
     raise table.problem(
         0,
         f"it is not clear which two of {table.labels()} hold the ends of a link. "
-        'Head them "source" and "target", or name them with the option columns.',
+        f'Head them "source" and "target", or name them with the option columns. {other}',
     )
+
+
+def _one_answer_a_row(table: Table, cue: int, target: int) -> Table | None:
+    """People's own answers to cues, as a list of links that weigh 1 each. None for any other table."""
+    keys = [heading_key(table.label(index)) for index in range(table.width)]
+    if keys[cue] not in _CUES or keys[target] == "target" or table.headed(*WEIGHT_HEADINGS) is not None:
+        return None
+    if keys[target].endswith("1"):
+        answers = [at for at, key in enumerate(keys) if re.fullmatch(rf"{keys[target][:-1]}\d+", key)]
+    elif table.headed(*_PEOPLE) is not None:
+        answers = [target]
+    else:
+        return None
+    table = table.without(table.header or [])
+    rows = np.repeat(np.arange(len(table)), len(answers))
+    stacked = pa.chunked_array([chunk for at in answers for chunk in table.columns[at].chunks], pa.string())
+    given = stacked.take(rows + len(table) * np.tile(np.arange(len(answers)), len(table)))
+    columns = [table.columns[cue].take(rows), given, pa.chunked_array([pa.repeat("1", len(rows))])]
+    header = [table.label(cue), ", ".join(map(table.label, answers)), "count"]
+    missing = matches(given, _NO_ANSWER)
+    note = f"Each answer counts 1. Skipped {counted(int(missing.sum()), 'cell')} without one, such as NA."
+    return replace(
+        table, columns=columns, lines=table.lines[rows], header=header, notes=[*table.notes, note]
+    ).keep(~missing)
 
 
 def _weight_column(table: Table, ends: tuple[int, int], options: TopologyOptions) -> int | None:
@@ -159,11 +180,18 @@ def _weight_column(table: Table, ends: tuple[int, int], options: TopologyOptions
     others = [index for index in range(table.width) if index not in ends]
     if table.header and not table.header[0] and 0 in others:
         others.remove(0)
-    found = choose_weight(
-        [table.label(index) for index in others],
-        lambda at: needs_weights(options) and table.is_numeric(others[at]),
-        str(table.path),
-    )
+    labels = [table.label(index) for index in others]
+
+    def numeric(at: int) -> bool:
+        return needs_weights(options) and table.is_numeric(others[at])
+
+    # Without headings the format says that one further number is the weight, unless it looks like a date.
+    unnamed = all(re.fullmatch(r"(column|v|x|var)?\d+", heading_key(label)) for label in labels)
+    if unnamed and len(numbers := [others[at] for at in range(len(others)) if numeric(at)]) == 1:
+        if all(re.fullmatch(_DATE_AS_NUMBER, cell) for cell in table.sample(numbers[0])):
+            raise unclear_weight([table.label(numbers[0])], f"{table.path} may give each link a time")
+        return numbers[0]
+    found = choose_weight(labels, numeric, str(table.path))
     return None if found is None else others[found]
 
 
@@ -172,7 +200,7 @@ def _only_links(table: Table, source: int, target: int, weight: int | None) -> t
     if table.header:
         rest = table.without(table.header)
         # In two columns, "cue,target" is a real link if either word has other links.
-        if table.width > 2 or len(rest) == len(table) or not _mentions(rest, table.header):
+        if table.width > 2 or len(rest) == len(table) or not mentions(rest, table.header):
             table = rest
     if not len(table):
         raise InputError(f"{table.path} has no rows below its header. Export it again.")

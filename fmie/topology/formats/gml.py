@@ -1,18 +1,16 @@
 """GML: nested lists of keys and values. Repeated links and unquoted labels are allowed, as in real files."""
 
-import html
 import re
 from pathlib import Path
 
 from fmie.tables.text import problem, quoted, read_text
-from fmie.topology.formats.attributes import GraphFile
+from fmie.topology.formats.attributes import GraphFile, unescaped
 
 _ITEM = re.compile(r'(?:\s++|#.*+)*+(?:(\])|(\w++)\s*+(?:(\[)|"([^"]*+)"|([^\s\[\]"]++))|(\S++)|\Z)')
-# Only a reference that ends in a semicolon is one: "R&D&copy" stays as it is.
-_ENTITY = re.compile(r"&#?\w{1,30};")
 
 
 def read_gml(path: Path, encoding: str) -> GraphFile:
+    """The one graph of a GML file."""
     text = read_text(path, encoding)
     graph = GraphFile(path, "GML")
     open_lists: list[tuple[str, int, dict[str, str]]] = []
@@ -22,7 +20,7 @@ def read_gml(path: Path, encoding: str) -> GraphFile:
         closes, key, opens, string, bare, stray = item.groups()
         if string is not None or bare:
             if open_lists:
-                open_lists[-1][2][key] = bare or _ENTITY.sub(lambda entity: html.unescape(entity[0]), string)
+                open_lists[-1][2][key] = bare or unescaped(string)
             continue
         line, counted_to = line + text.count("\n", counted_to, item.end()), item.end()
         if opens:
@@ -52,7 +50,7 @@ def _add(graph: GraphFile, kind: str, line: int, values: dict[str, str]) -> None
     if kind == "node":
         index, store = graph.add_node(values.pop("id", None), line), graph.node_values
     elif kind == "edge":
-        index = graph.add_link(values.pop("source", None), values.pop("target", None), False, line)
+        index = graph.add_link(values.pop("source", None), values.pop("target", None), line)
         store = graph.link_values
     else:
         return

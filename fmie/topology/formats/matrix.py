@@ -8,13 +8,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fmie.support.arrays import Ints
-from fmie.tables.table import NO_NUMBER, Table, encode_names, heading_key, looks_numeric
+from fmie.tables.names import encode_names
+from fmie.tables.table import NO_NUMBER, Table, headed, heading_key, looks_numeric
 from fmie.tables.text import problem, quoted
-from fmie.topology.links import TOTALS, WEIGHT_HEADINGS, Links, check_weights
-from fmie.topology.objects import square_links
+from fmie.topology.links import TOTALS, Links
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
+from fmie.topology.weights import WEIGHT_HEADINGS, check_weights
 
+# What R and pandas write above row numbers.
+_CORNERS = ("", "unnamed0", "x", "1", "index", "id", "row")
 _TRUE, _FALSE = ("TRUE", "True"), ("FALSE", "False")
 
 
@@ -28,33 +31,42 @@ def looks_like_matrix(table: Table) -> bool:
     seconds = [row[1] for row in rows if row[1]]
     if any(2 * sum(map(_is_value, cells)) < len(cells) for cells in (values, seconds)):
         return False
-    if _numbers_its_columns(table):
+    size, names = table.width, [row[0] for row in rows]
+    if _is_bare(table):
+        return size > 4 or (len(table) == size and (size == 4 or _is_hollow([first, *rows])))
+    if set(names) <= set(first[1:]) and not looks_numeric(first[0]):
         return True
-    if all(map(looks_numeric, first)):
-        return table.width > 4 or (
-            len(table) == table.width and (table.width == 4 or _is_hollow([first, *rows]))
-        )
-    names = [row[0] for row in rows]
-    numbered = all(map(looks_numeric, names))
-    if numbered and any(heading_key(cell) in WEIGHT_HEADINGS for cell in first):
+    if not all(map(looks_numeric, names)):
+        is_header = not any(map(looks_numeric, first[1:])) and headed(first, WEIGHT_HEADINGS) is None
+        alike = not looks_numeric(first[1]) and set(_spelt_alike(names, first[1:])[1]) == set(names)
+        return not first[0] or size > 4 or alike or (is_header and len(set(names)) == len(names))
+    # Rows that begin with numbers may as well be links, unless they have the shape of a square matrix.
+    if len(table) == size + 1:
+        return _numbers_its_columns(table) or (headed(first, WEIGHT_HEADINGS) is None and _is_square(rows))
+    if len(table) != size or not _is_numbering(table.columns[0][1:].to_pylist()):
         return False
-    if not first[0] and not numbered:
-        return True
-    if table.width > 4 or set(names) <= set(first) or set(_as_row_names(first[1:], names)) == set(names):
-        return True
-    if len(rows) == table.width and _is_hollow(rows):
-        return True
-    return not numbered and len(set(names)) == len(names) and not any(map(looks_numeric, first[1:]))
+    return _is_numbering(first[1:]) or (
+        heading_key(first[0]) in _CORNERS and _is_square([row[1:] for row in rows])
+    )
 
 
 def _is_value(cell: str) -> bool:
     return looks_numeric(cell) or cell in _TRUE + _FALSE
 
 
+def _is_bare(table: Table) -> bool:
+    return all(map(looks_numeric, table.row(0))) and not _numbers_its_columns(table)
+
+
+def _is_numbering(names: list[str]) -> bool:
+    """Whether R or pandas made these up: 0, 1, 2 or 1, 2, 3, perhaps as V1, X1 or [,1]."""
+    digits = [re.sub(r"^(V|X|Var|Column ?|\[,?)|,?\]$", "", name) for name in names]
+    return any(digits == [str(start + at) for at in range(len(names))] for start in (0, 1))
+
+
 def _numbers_its_columns(table: Table) -> bool:
-    """Whether pandas wrote a square array, with 0, 1, 2... above it."""
-    counting = [str(index) for index in range(table.width)]
-    if len(table) != table.width + 1 or table.row(0) != counting:
+    """Whether a square array stands below a header that only numbers its columns."""
+    if len(table) != table.width + 1 or not _is_numbering(table.row(0)):
         return False
     return table.width > 3 or _is_hollow([table.row(index) for index in range(1, len(table))])
 
@@ -62,6 +74,14 @@ def _numbers_its_columns(table: Table) -> bool:
 def _is_hollow(rows: list[list[str]]) -> bool:
     """Three links as "source target weight" also make a square, but hardly one with a zero diagonal."""
     return all(at < len(row) and not row[at].strip("0.e+") for at, row in enumerate(rows))
+
+
+def _is_square(rows: list[list[str]]) -> bool:
+    """Whether the first rows look like a square matrix: alike along the diagonal, symmetric, or 0 and 1."""
+    corner = np.array(rows)[:, : len(rows)]
+    return (
+        len(set(corner.diagonal())) == 1 or bool((corner == corner.T).all()) or set(corner.flat) <= {"0", "1"}
+    )
 
 
 def _without_outer_labels(table: Table) -> Table:
@@ -95,7 +115,7 @@ def _without_margins(table: Table) -> Table:
         return len(cells) > 1 and not any(map(_is_value, cells)) and not {"NA", "-"} & set(cells)
 
     def adds_up(lines: list[pa.ChunkedArray]) -> bool:
-        *parts, total = (np.nan_to_num(table.numbers(line), posinf=0, neginf=0) for line in lines)
+        *parts, total = (np.nan_to_num(table.as_numbers(line), posinf=0, neginf=0) for line in lines)
         return len(parts) > 1 and bool(np.allclose(np.sum(parts, axis=0), total, rtol=0.01))
 
     kept = [index for index in range(1, table.width) if not is_text(index)]
@@ -121,9 +141,9 @@ def _without_margins(table: Table) -> Table:
 
 
 def read_matrix(table: Table, options: TopologyOptions) -> Links:
+    """A matrix is square if its rows and columns are the same memories, or else concepts by features."""
     table = _without_outer_labels(table)
-    bare = all(map(looks_numeric, table.row(0))) and not _numbers_its_columns(table)
-    if not bare if options.header is None else options.header:
+    if not _is_bare(table) if options.header is None else options.header:
         table = _without_margins(table.with_header())
     header = table.header or [str(index) for index in range(table.width)]
     has_row_names = table.header is not None and not (
@@ -134,19 +154,20 @@ def read_matrix(table: Table, options: TopologyOptions) -> Links:
     if len(rows) != len(table):
         fault = f"a matrix without names must be square, not {len(table):,} by {table.width:,}"
         raise table.problem(-1, f"{fault}. Add a header and a first column of names, or the missing rows.")
-    columns = _as_row_names(columns, rows)
-    _check_names(table, rows, columns)
+    if options.layout != "features":
+        rows, columns = _spelt_alike(rows, columns)
+    _check_names(table, rows, columns, options.layout == "features")
 
     names, codes = encode_names(pa.chunked_array([rows + columns], pa.string()))
     row, column, cells = _entries(table, int(has_row_names))
-    square = len(names) == len(rows) == len(columns)
+    square = len(names) == len(rows) == len(columns) and options.layout != "features"
     source, target = codes[row], codes[len(rows) + column]
     if square:
         # R and SPSS leave the diagonal of a similarity matrix as NA or a dash.
-        kept = (source != target) | np.isfinite(table.numbers(cells, row))
+        kept = (source != target) | np.isfinite(table.as_numbers(cells, row))
         row, source, target, cells = row[kept], source[kept], target[kept], cells.filter(kept)
     weight = check_weights(
-        table.numbers(cells, row),
+        table.as_numbers(cells, row),
         options,
         lambda at: (
             f"{table.path}, line {table.lines[row[at]]}, under {quoted(names[target[at]])}",
@@ -164,26 +185,31 @@ def read_matrix(table: Table, options: TopologyOptions) -> Links:
     if _is_triangle(table, int(has_row_names)):
         reading.direction = "since only one triangle is filled in"
         return replace(links, directed=False)
-    return square_links(links)
+    return links.as_square_matrix()
 
 
-def _as_row_names(columns: list[str], rows: list[str]) -> list[str]:
-    """The columns of a square matrix, spelt as its rows are.
+def _spelt_alike(rows: list[str], columns: list[str]) -> tuple[list[str], list[str]]:
+    """The rows and columns of a square matrix, under the same names.
 
-    They may differ in case, or have been made identifiers by R: ice.cream, X007, V1.
+    One side may only be numbered, and the columns may differ in case or have been made identifiers by R:
+    ice.cream, X007.
     """
     if len(columns) != len(rows) or set(columns) == set(rows):
-        return columns
+        return rows, columns
     spellings = {}
     for name in rows:
         identifier = re.sub(r"[^\w.]", ".", name).rstrip(".")
         for spelling in (name, identifier, f"X{identifier}", f"V{identifier}"):
             spellings[spelling.casefold().rstrip(".")] = name
-    respelt = [spellings.get(heading.casefold().rstrip("."), "") for heading in columns]
-    return respelt if set(respelt) == set(rows) else columns
+    respelt = [spellings.get(heading.casefold().rstrip("."), heading) for heading in columns]
+    if set(respelt) != set(rows) and _is_numbering(columns):
+        return rows, rows
+    if set(respelt) != set(rows) and _is_numbering(rows):
+        return columns, columns
+    return rows, respelt if 2 * len(set(respelt) & set(rows)) >= len(rows) else columns
 
 
-def _check_names(table: Table, rows: list[str], columns: list[str]) -> None:
+def _check_names(table: Table, rows: list[str], columns: list[str], are_features: bool) -> None:
     for names, kind in ((columns, "column"), (rows, "row")):
         seen = {""}
         for index, name in enumerate(names):
@@ -192,10 +218,19 @@ def _check_names(table: Table, rows: list[str], columns: list[str]) -> None:
                 line = table.lines[index] if kind == "row" else table.header_line
                 raise problem(table.path, line, f"{fault}. Give each {kind} a name of its own.")
             seen.add(name)
+    if are_features or set(rows) == set(columns):
+        return
     if len(rows) < len(columns) and rows == columns[: len(rows)]:
         raise table.problem(
             -1,
             f"the square matrix ends after {len(rows):,} of {len(columns):,} rows. Copy or export it again.",
+        )
+    if 2 * len(shared := set(rows) & set(columns)) >= max(len(rows), len(columns)):
+        odd = [name for name in rows + columns if name not in shared]
+        raise table.problem(
+            rows.index(odd[0]) if odd[0] in rows else 0,
+            f"most names are both a row and a column, but not {' or '.join(map(quoted, odd[:4]))}. Correct "
+            'that if the matrix is square, or set layout = "features" if it is concepts by features.',
         )
 
 

@@ -6,22 +6,24 @@ from pathlib import Path
 
 from fmie.support.errors import InputError
 from fmie.tables.text import problem, quoted, read_text
-from fmie.topology.formats.attributes import GraphFile
+from fmie.topology.formats.attributes import GraphFile, unescaped
 from fmie.topology.generators import MAX_MEMORIES
 
 _VERTEX = re.compile(r'(\S+)(?:\s+(?:"(.*?)"(?!\S)|([^"\s]\S*))|$)')
 # What may follow a link's ends in place of a weight: Pajek's drawing parameters, such as "c Red".
 _DRAWING = {"w", "c", "p", "s", "a", "ap", "l", "lp", "lr", "lphi", "lc", "la", "fos", "font", "h1", "h2"}
 _LINK_SECTIONS = ("*arcs", "*edges", "*arcslist", "*edgeslist")
+_OTHER_OBJECTS = ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy")
 
 type Rows = list[tuple[int, str]]
 
 
 def read_pajek(path: Path, encoding: str) -> GraphFile:
+    """The one network of a Pajek file or project, without its partitions and vectors."""
     graph = GraphFile(path, "Pajek")
-    first_mode, linked = 0, False
+    first_mode, linked, previous = 0, False, ""
     for line, (section, *sizes), rows in _sections(path, read_text(path, encoding)):
-        if section == "*vertices":
+        if section == "*vertices" and previous not in _OTHER_OBJECTS:
             if graph.nodes:
                 raise problem(path, line, "a second network begins. Save one network in each file.")
             first_mode = _read_vertices(graph, line, sizes, rows)
@@ -29,11 +31,9 @@ def read_pajek(path: Path, encoding: str) -> GraphFile:
             _read_matrix(graph, line, rows, first_mode)
         elif section in _LINK_SECTIONS:
             _read_links(graph, section, rows)
-        elif section in ("*partition", "*vector", "*permutation", "*cluster", "*hierarchy"):
-            break
-        elif section != "*network":
+        elif section not in ("*network", "*vertices", *_OTHER_OBJECTS):
             raise problem(path, line, f"{quoted(section)} is not a section of a Pajek network. Correct it.")
-        linked |= section in (*_LINK_SECTIONS, "*matrix")
+        linked, previous = linked or section in (*_LINK_SECTIONS, "*matrix"), section
     if not linked:
         raise InputError(f"{path} ends before any *Arcs, *Edges or *Matrix line. Copy or export it again.")
     if first_mode:
@@ -71,7 +71,7 @@ def _read_vertices(graph: GraphFile, line: int, sizes: list[str], rows: Rows) ->
         if not vertex or index is None or index in labels:
             fault = f'expected a new vertex number from 1 to {counts[0]:,} and its "name". Correct the line.'
             raise problem(graph.path, row_line, fault)
-        labels[index] = vertex[2] or vertex[3] or ""
+        labels[index] = unescaped(vertex[2] or vertex[3] or "")
     if any(labels.values()):
         graph.node_values["label"] = labels
     return counts[1] if len(counts) == 2 else 0
@@ -85,9 +85,9 @@ def _read_links(graph: GraphFile, section: str, rows: Rows) -> None:
         source, *rest = cells[1:] if cells[0].endswith(":") and len(cells) > 1 else cells
         if section.endswith("list"):
             for target in rest:
-                graph.add_link(source, target, directed, line)
+                graph.add_link(source, target, line, directed)
             continue
-        index = graph.add_link(source, rest[0] if rest else None, directed, line)
+        index = graph.add_link(source, rest[0] if rest else None, line, directed)
         if len(rest) > 1 and rest[1].lower() not in _DRAWING and not rest[1].startswith("["):
             graph.link_values.setdefault("weight", {})[index] = rest[1]
 
@@ -102,5 +102,5 @@ def _read_matrix(graph: GraphFile, line: int, rows: Rows, first_mode: int) -> No
     for at, (row_line, cell) in enumerate(cells):
         if cell.strip("0."):
             row, column = divmod(at, width)
-            index = graph.add_link(str(row + 1), str(first_mode + column + 1), not first_mode, row_line)
+            index = graph.add_link(str(row + 1), str(first_mode + column + 1), row_line, not first_mode)
             graph.link_values.setdefault("weight", {})[index] = cell

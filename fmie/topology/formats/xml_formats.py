@@ -13,6 +13,7 @@ _YED_LABEL = "NodeLabel"
 
 
 def read_xml(path: Path) -> GraphFile:
+    """The one graph of a file, with any graphs nested in it."""
     parser = expat.ParserCreate()
     parser.buffer_text = True
     handler = _Handler(GraphFile(path, ""), parser)
@@ -39,8 +40,10 @@ class _Handler:
         self.defaults: dict[tuple[str, str], str] = {}
         self.declared: list[tuple[str, str]] = []
         self.attribute_class = "node"
-        self.directed = False
+        # Whether links are directed unless they say otherwise, for each open graph.
+        self.directed = [False]
         self.graphs = 0
+        self.timed: dict[str, str | None] = {}
         self.inside: list[tuple[str, int]] = []
         self.text: list[str] = []
         self.key = ""
@@ -55,10 +58,11 @@ class _Handler:
             graph.format = _FORMATS[tag]
         elif tag == "edge":
             said = given.get("directed") or given.get("type")
-            directed = self.directed if said is None else said in ("true", "1", "directed")
+            directed = self.directed[-1] if said is None else said in ("true", "1", "directed")
             self.inside.append(
-                (tag, graph.add_link(given.get("source"), given.get("target"), directed, line))
+                (tag, graph.add_link(given.get("source"), given.get("target"), line, directed))
             )
+            self.timed = {}
             self.store("weight", given.get("weight"))
         elif tag in ("data", "default", _YED_LABEL):
             self.key, self.text = given.get("key", ""), []
@@ -67,7 +71,10 @@ class _Handler:
             self.inside.append((tag, graph.add_node(given.get("id"), line)))
             self.store("label", given.get("label"))
         elif tag == "attvalue":
-            self.store(self.title(given.get("for") or given.get("id", "")), given.get("value"))
+            title, value = self.title(given.get("for") or given.get("id", "")), given.get("value")
+            if self.inside and self.inside[-1][0] == "edge" and self.timed.setdefault(title, value) != value:
+                graph.changing.setdefault(title, line)
+            self.store(title, value)
         elif tag in ("key", "attribute"):
             owner = given.get("for", "all") if tag == "key" else self.attribute_class
             self.declared = [(kind, given.get("id", "")) for kind in self.values if owner in (kind, "all")]
@@ -75,11 +82,12 @@ class _Handler:
             self.titles |= dict.fromkeys(self.declared, title)
         elif tag == "attributes":
             self.attribute_class = given.get("class", "node")
-        elif tag == "graph" and not self.inside:
-            self.graphs += 1
+        elif tag == "graph":
+            self.graphs += not self.inside
             if self.graphs > 1:
                 raise problem(graph.path, line, "a second graph begins. Save one graph in each file.")
-            self.directed = (given.get("edgedefault") or given.get("defaultedgetype")) == "directed"
+            said = given.get("edgedefault") or given.get("defaultedgetype")
+            self.directed.append(self.directed[-1] if said is None else said == "directed")
         elif tag == "hyperedge":
             raise problem(graph.path, line, "a hyperedge is not a link between two memories. Use edges.")
 
@@ -87,6 +95,8 @@ class _Handler:
         tag = tag.rpartition(":")[2]
         if tag in self.values:
             self.inside.pop()
+        elif tag == "graph":
+            self.directed.pop()
         elif tag in ("data", "default", _YED_LABEL):
             self.parser.CharacterDataHandler = None
             text, self.text = "".join(self.text).strip(), []
