@@ -166,9 +166,9 @@ def _rivals(table: Table, other: int, times: list[int], holds: list[str]) -> boo
     label, time = table.label(other), times[0]
     if heading_words(label) & _SPAN_WORDS or holds[other] in ("text", "nothing"):
         return False
-    if holds[time] == "number" and len(times) == 1 and not re.match(_UNIX, table.row(0)[time]):
-        if holds[other] in ("date", "moment") or re.fullmatch(_UNIX, table.row(0)[other]):
-            return True
+    is_plain = times == [time] and holds[time] == "number" and not re.match(_UNIX, table.row(0)[time])
+    if is_plain and (holds[other] in ("date", "moment") or re.fullmatch(_UNIX, table.row(0)[other])):
+        return True
     if holds[other] == "number" and not _says_time(label):
         return False
     if (
