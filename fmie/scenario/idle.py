@@ -62,7 +62,10 @@ def _end(keys: Keys, purpose: Purpose) -> float:
 
 
 def _reading(keys: Keys) -> Reasons:
-    if keys.uses.log is None:
+    yield from prefixed("topology", keys.topology.idle(keys.topology.source))
+    if keys.uses.log is not None:
+        yield from prefixed("uses", keys.uses.idle(keys.uses.log))
+    else:
         reason = "it says how to read a log, and there is none. Set uses.log"
         yield from prefixed("uses", dict.fromkeys(LogOptions.model_fields, reason))
 

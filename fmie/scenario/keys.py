@@ -77,7 +77,7 @@ class TopologySection(TopologyOptions, Section):
 
     def options(self) -> dict[str, Any]:
         """The keywords for `load_topology`."""
-        options = changed_options(self, TopologyOptions)
+        options = changed_options(self, TopologyOptions, self.idle(self.source))
         # A Topology keeps the damping that it was loaded with, unless another is asked for.
         if hasattr(self.source, "damping") and "damping" in self.model_fields_set:
             options["damping"] = self.damping
@@ -136,7 +136,7 @@ class UsesSection(LogOptions, Section):
 
     def options(self) -> dict[str, Any]:
         """The keywords for `read_use_log`."""
-        return changed_options(self, LogOptions)
+        return changed_options(self, LogOptions, self.idle(self.log) if self.log else ())
 
 
 class ScoringSection(Section):

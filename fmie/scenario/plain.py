@@ -1,15 +1,15 @@
 """Checked sections as plain tables again. Unlike `model_dump`, these leave a graph or a rule untouched."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any
 
 from pydantic import BaseModel
 
 
-def changed_options(section: BaseModel, options: type[BaseModel]) -> dict[str, Any]:
-    """The fields of `options` that `section` has at other values than their defaults."""
-    defaults = options()
-    return {key: getattr(section, key) for key, default in defaults if getattr(section, key) != default}
+def changed_options(section: BaseModel, options: type[BaseModel], idle: Container[str]) -> dict[str, Any]:
+    """The fields of `options` that `section` has at other values than their defaults, but for `idle`."""
+    values = ((key, getattr(section, key), default) for key, default in options() if key not in idle)
+    return {key: value for key, value, default in values if value != default}
 
 
 def given_values(section: BaseModel) -> dict[str, Any]:

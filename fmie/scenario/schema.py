@@ -132,7 +132,7 @@ def idle_keys(
     """
     origin = scenario._origin
     settings = settings_without_object(scenario, purpose, own_rule)
-    settings |= prefixed("uses", getattr(log, "idle", {}))
+    settings |= prefixed("uses", log.idle if log else {})
     events = events_out_of_time(scenario, purpose)
     given = {key for key in settings if attrgetter(key)(scenario) != attrgetter(key)(_DEFAULTS)} | set(events)
     return {

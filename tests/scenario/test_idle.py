@@ -7,6 +7,7 @@ from functools import reduce
 from pathlib import Path
 
 import pytest
+import xarray as xr
 
 import fmie
 from fmie.experiment.summary import summarize
@@ -32,6 +33,12 @@ CASES = [
     ("uses.script", {"uses.script": LATE_USE}, {"duration": 40}),
     ("uses.end", {"uses.end": 5}, {"uses.log": "uses.csv"}),
     ("uses.encoding", {"uses.encoding": "cp1252"}, {"uses.log": "uses.csv"}),
+    ("uses.sheet", {"uses.sheet": 2, "uses.log": "uses.csv"}, {"uses.log": "uses.xlsx"}),
+    ("topology.sheet", {"topology.sheet": 2}, {"topology.source": "uses.xlsx"}),
+    ("topology.layout", {"topology.layout": "matrix"}, {"topology.source": "uses.csv"}),
+    ("topology.seed", {"topology.seed": 2}, {"topology.source": "random:30"}),
+    ("topology.radius", {"topology.radius": 2}, {"topology.around": "dog"}),
+    ("topology.features", {"topology.features": 2}, {"topology.concepts": "dog"}),
     ("scoring.window", {"scoring.window": 2}, {"record": "scores"}),
     ("scoring.top", {"scoring.top": 1}, {"record": "scores"}),
     ("meetings.tolerance", {"meetings.tolerance": 5}, {"meetings.rule": "average"}),
@@ -48,6 +55,7 @@ CASES = [
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("uses.csv").write_text("time,memory\n0,dog\n3,cat\n9,dog\n")
+    Path("uses.xlsx").touch()
 
 
 def short(overrides):
@@ -154,7 +162,8 @@ def test_a_run_refuses_the_key_and_is_the_same_without_it(key, keys, remedy):
     # Some variables exist only for a kind of scenario, such as one with a single use.
     shared = [name for name in without if name in with_key]
     assert "age" in shared
-    assert with_key[shared].equals(without[shared])
+    # A single use has a route of its own, which sums in another order.
+    xr.testing.assert_allclose(with_key[shared], without[shared], rtol=1e-14, atol=0)
 
 
 def test_a_stored_result_with_idle_keys_opens_and_replays():
