@@ -99,4 +99,5 @@ def test_a_sorted_result_is_refused_since_its_links_are_by_position():
     result = fmie.run(fmie.load_scenario("priming", {"replicates": 1, "record": []})).sortby("memory")
     with pytest.raises(fmie.InputError, match="reordered"):
         theory.consensus_time(result)
-    assert not theory.predictions(result)
+    with pytest.raises(fmie.InputError, match="reordered"):
+        theory.predictions(result)
