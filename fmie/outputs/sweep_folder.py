@@ -91,13 +91,14 @@ def sweep(
     >>> round(slow / quick)
     2
     """
+    notes: list[str] = []
     with reporting(progress) as show:
         plan = Plan(scenario, vary, keep)
         folder = None if out is None else checked_folder(out)
         plan.check(show)
         with place_to_run(jobs, scheduler) as place:
             if folder is None:
-                dataset, notes = run_plan(plan, place, show), []
+                dataset = run_plan(plan, place, show)
             else:
                 dataset, _, notes = run_in_folder(plan, place, folder, overwrite, show)
     notes += unkept_report(dataset, plan.keep)

@@ -25,10 +25,9 @@ from fmie.plots.drawing.style import (
     styled,
 )
 from fmie.plots.names import SWEEP_FIGURE_NAMES, SWEEP_FORMATS
-from fmie.prediction.intervals import half_width
 from fmie.support.errors import InputError, suggestion
 from fmie.support.files import PathLike, user_path
-from fmie.sweeps.dataset import varied_keys
+from fmie.sweeps.dataset import is_in_parts, varied_keys
 from fmie.sweeps.summaries import DESCRIPTIONS
 
 _TITLES = {
@@ -40,7 +39,13 @@ _TITLES = {
     "mean_age": "Mean last-use state",
     "log_loss_gain": "Gain in log loss over the baseline",
 }
+_TITLES_IN_PARTS = {
+    "mean_consensus_time": "Mean time to agree within each part",
+    "consensus_share": "Share of replicates agreeing within parts",
+    "mean_agreement": "Mean agreement within parts",
+}
 _COURSES = {"agreement": "Agreement", "need": "Mean need ÷ baseline", "age": "Mean last-use state"}
+_ERRORS_ACROSS_95 = 3.92
 _MOST_MARKERS = 30
 _MOST_TICKS = 16
 _MOST_COURSES = 12
@@ -81,10 +86,11 @@ def plot_sweep(
     names, labels = _chosen(sweep, summaries), _labels(sweep, others)
 
     figure, panels = _panels(len(names), 3.2 if _is_ordered(sweep[across]) else 3.9)
+    titles = _TITLES | (_TITLES_IN_PARTS if is_in_parts(sweep) else {})
     has_theory = has_errors = False
     for ax, name in zip(panels, names, strict=True):
         values, error = (_rows(part, others, across) for part in _mean_and_error(sweep, name, seeds))
-        ax.set_title(_TITLES.get(name, name))
+        ax.set_title(titles.get(name, name))
         if len(labels) > len(PALETTE):
             _heat_map(ax, sweep[across], values, labels, ", ".join(others))
             continue
@@ -221,7 +227,7 @@ def _chosen(sweep: xr.Dataset, summaries: str | Iterable[str] | None) -> list[st
     known = [name for name in DESCRIPTIONS if name in sweep]
     if summaries is None:
         names = [name for name in _TITLES if name in known and sweep[name].notnull().any()]
-        names = [name for name in names if name != "consensus_share" or sweep[name].min() < 1]
+        names = [name for name in names if name != "consensus_share" or 0 < sweep[name].mean() < 1]
     else:
         names = [summaries] if isinstance(summaries, str) else list(summaries)
     for name in (name for name in names if name not in known):
@@ -270,7 +276,7 @@ def _mean_and_error(sweep: xr.Dataset, name: str, seeds: list[str]) -> tuple[xr.
 
 def _own_error(sweep: xr.Dataset, name: str) -> xr.DataArray:
     if f"{name}_low" in sweep and f"{name}_high" in sweep:
-        return (sweep[f"{name}_high"] - sweep[f"{name}_low"]) / (2 * half_width(1.0))
+        return (sweep[f"{name}_high"] - sweep[f"{name}_low"]) / _ERRORS_ACROSS_95
     return sweep.get(f"{name}_sem", sweep[name] * np.nan)
 
 

@@ -87,6 +87,11 @@ def varied_keys(sweep: xr.Dataset) -> list[str]:
     return [key for key in json.loads(sweep.attrs["varied"]) if key in sweep.dims]
 
 
+def is_in_parts(sweep: xr.Dataset) -> bool:
+    """Whether the network of any point ended in several connected parts."""
+    return "parts" in sweep and bool((sweep["parts"] > 1).any())
+
+
 def sweep_table(sweep: xr.Dataset) -> pd.DataFrame:
     """The summaries of a sweep as a table.
 
@@ -114,5 +119,5 @@ def sweep_table(sweep: xr.Dataset) -> pd.DataFrame:
     summaries = sweep[[name for name in (*DESCRIPTIONS, "error") if name in sweep]]
     table = summaries.to_dataframe(keys).reset_index() if keys else summaries.expand_dims("_").to_dataframe()
     return table.reset_index(drop=True).astype(
-        {name: "Int64" for name in ("memories", "links") if name in table}
+        {name: "Int64" for name in ("memories", "links", "parts") if name in table}
     )

@@ -23,6 +23,7 @@ _SAMPLED = {
 DESCRIPTIONS = {
     "memories": "number of memories",
     "links": "number of links",
+    "parts": "connected parts at the end; consensus and agreement are within each",
     **{
         name + end: text
         for name, meaning in _SAMPLED.items()
@@ -63,6 +64,7 @@ def summarize_point(result: xr.Dataset, setup: Setup) -> dict[str, float]:
         }
 
     summary: dict[str, float] = {"memories": result.sizes["memory"], "links": result.sizes["link"]}
+    summary["parts"] = values.get("end_component", values["component"]).max() + 1
     for name, (mean, error) in estimates.items():
         summary |= {name: mean, f"{name}_sem": error}
     for end, value in zip(("", "_low", "_high"), median_and_interval(times), strict=True):

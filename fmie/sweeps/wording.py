@@ -7,7 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from fmie.support.wording import estimate, named, number, share
-from fmie.sweeps.dataset import sweep_table, varied_keys
+from fmie.sweeps.dataset import is_in_parts, sweep_table, varied_keys
 from fmie.sweeps.grid import label_text
 
 ROWS_SHOWN = 24
@@ -19,6 +19,8 @@ _HEADINGS = {
     "mean_age": "mean age",
     "log_loss_gain": "log loss gain",
 }
+_HEADINGS_IN_PARTS = {"parts": "parts"} | _HEADINGS | {"mean_consensus_time": "time to agree in each"}
+_NO_CONTROL = "Any extra revivals can give a gain. `fmie run` tests whether it is owed to the links."
 
 
 def preview(sweep: xr.Dataset) -> str:
@@ -27,16 +29,20 @@ def preview(sweep: xr.Dataset) -> str:
     is_long = len(table) > ROWS_SHOWN
     rows = (table.drop(table.index[half:-half]) if is_long else table).to_dict("records")
     columns = {key: [label_text(row[key]) for row in rows] for key in varied_keys(sweep)}
-    figures = {heading: [_cell(row, name) for row in rows] for name, heading in _HEADINGS.items()}
+    headings = (_HEADINGS_IN_PARTS if is_in_parts(sweep) else _HEADINGS).items()
+    figures = {heading: [_cell(row, name) for row in rows] for name, heading in headings}
     columns |= {heading: cells for heading, cells in figures.items() if any(cells)}
     if sweep["failed"].any():
         columns[""] = ["failed" if row["error"] else "" for row in rows]
-    text = pd.DataFrame(columns).to_string(index=False, col_space=[len(name) + 2 for name in columns])
+    widths = [2 + max(map(len, [heading, *cells])) for heading, cells in columns.items()]
+    text = pd.DataFrame(columns).to_string(index=False, col_space=widths)
     lines = [line.rstrip() for line in text.splitlines()]
     if is_long:
         lines.insert(1 + half, f"  ... and {len(table) - ROWS_SHOWN:,} more ...")
     if legend := _legend(rows, [cell for cells in figures.values() for cell in cells]):
         lines.append(legend)
+    if any(figures["log loss gain"]):
+        lines.append(_NO_CONTROL)
     return "\n".join(lines)
 
 
@@ -58,7 +64,7 @@ def unkept_report(sweep: xr.Dataset, keep: tuple[str, ...]) -> list[str]:
 def _cell(row: dict[str, Any], name: str) -> str:
     if name == "mean_consensus_time" and (reached := row.get("consensus_share", math.nan)) < 1:
         return f"reached in {share(reached)}" if reached else "not reached"
-    if math.isnan(value := row.get(name, math.nan)):
+    if pd.isna(value := row.get(name, math.nan)):
         return ""
     low, high = (row.get(f"{name}_{end}", math.nan) for end in ("low", "high"))
     if math.isfinite(low) and math.isfinite(high):

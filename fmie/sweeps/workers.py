@@ -101,7 +101,9 @@ def threads(keep: tuple[str, ...], count: int, jobs: int) -> Iterator[Workers]:
         if stopping.is_set():
             raise CancelledError
 
-    submit = partial(pool.submit, run_batch, keep=keep, jobs=-(-jobs // count), progress=stop_if_asked)
+    def submit(inputs: Inputs, scenarios: list[Scenario]) -> Future[list[Outcome]]:
+        return pool.submit(run_batch, inputs, scenarios, keep, -(-jobs // count), stop_if_asked)
+
     try:
         yield Workers(submit, lambda: count, send=lambda inputs: inputs, largest_batch=1)
     finally:

@@ -40,6 +40,7 @@ def test_each_point_is_the_run_of_its_scenario():
         expected = {
             "memories": 22,
             "links": 27,
+            "parts": 1,
             "mean_need": need[0].mean(),
             "mean_baseline_need": need[1].mean(),
             "mean_need_ratio": (need[0] / need[1]).mean(),
@@ -152,6 +153,16 @@ def test_the_preview_gives_each_figure_its_error_and_each_label_in_full():
     assert "error is unknown" in lone and "peak" not in lone and "±" not in lone
     scored = fmie.sweep(small(uses__environment="walk", record=["scores"]), {"seed": [0]})
     assert f"[{number(scored.log_loss_gain_low.item())}, " in preview(scored)
+    assert "extra revivals" in preview(scored)
+
+
+def test_a_split_network_is_not_said_to_reach_consensus():
+    sweep = fmie.sweep(small(duration=200), {"interventions": [None, [{"time": 0, "silence": ["cat"]}]]})
+    assert sweep.parts[0] == 1 and sweep.parts[1] > 1
+    assert "consensus" not in preview(sweep) and "consensus" in preview(sweep.isel(interventions=[0]))
+    assert not any(
+        "consensus" in ax.get_title("left") + ax.get_title() for ax in fmie.plots.plot_sweep(sweep).axes
+    )
 
 
 def test_scores_are_summarized_when_recorded():
@@ -159,6 +170,9 @@ def test_scores_are_summarized_when_recorded():
     sweep = fmie.sweep(scored, {"meetings.coupling": [0.5]})
     result = fmie.run(scored.changed({"meetings.coupling": 0.5}))
     assert sweep.log_loss_gain_low.item() == result.log_loss_gain_low.sel(condition="network").item()
+    bars = fmie.plots.plot_sweep(sweep, "log_loss_gain").axes[0].containers[0][2][0]
+    width = (sweep.log_loss_gain_high - sweep.log_loss_gain_low).item()
+    assert np.ptp(bars.get_segments()[0][:, 1]) == pytest.approx(width / 1.96)
 
 
 def test_the_table_is_saved_with_its_inputs_and_safe_for_spreadsheets(tmp_path):
