@@ -169,6 +169,12 @@ def _rivals(table: Table, other: int, times: list[int], holds: list[str]) -> boo
     is_plain = times == [time] and holds[time] == "number" and not re.match(_UNIX, table.row(0)[time])
     if is_plain and (holds[other] in ("date", "moment") or re.fullmatch(_UNIX, table.row(0)[other])):
         return True
+    if is_plain and heading_key(label) in ("day", "week", "month", "year"):
+        # The time may start again in each of these.
+        order = np.argsort(table.as_numbers(table.columns[time]), kind="stable")
+        return bool((np.diff(table.as_numbers(table.columns[other])[order]) < 0).any()) or _is_finer(
+            table, other, times
+        )
     if holds[other] == "number" and not _says_time(label):
         return False
     if (
@@ -177,11 +183,14 @@ def _rivals(table: Table, other: int, times: list[int], holds: list[str]) -> boo
         and (holds[other] == "clock" or heading_key(label) == "time")
     ):
         return True
-    rows = pa.table({str(at): table.columns[at] for at in (*times, other)})
-    with_other, without = (
-        rows.group_by(keys, False).aggregate([]) for keys in (rows.column_names, rows.column_names[:-1])
-    )
-    return len(with_other) > len(without)
+    return _is_finer(table, other, times)
+
+
+def _is_finer(table: Table, other: int, columns: list[int]) -> bool:
+    """Whether another column tells apart some rows that are the same in these."""
+    rows = pa.table({str(at): table.columns[at] for at in (other, *columns)})
+    values = rows.group_by(rows.column_names[1:], False).aggregate([(str(other), "count_distinct")])
+    return bool(pc.max(values.columns[-1]).as_py() > 1)
 
 
 def time_cells(table: Table, times: list[int]) -> pa.ChunkedArray:
@@ -207,12 +216,8 @@ def count_column(table: Table, times: list[int], memory: int, options: LogOption
     cells = table.columns[found[0]]
     numbers_rows = keys[found[0]] in ("n", "num", "number") and len(table) > 2
     numbers_rows = numbers_rows and bool((np.diff(table.as_numbers(cells)) == 1).all())
-    if not sure:
-        pairs = pa.table({"memory": table.columns[memory], "count": cells}).group_by(
-            ["memory", "count"], False
-        )
-        # A number that is the same wherever its word occurs may be a fact about the word.
-        sure = found if len(pairs.aggregate([])) > len(pc.unique(table.columns[memory])) else []
+    # A number that is the same wherever its word occurs may be a fact about the word.
+    sure = sure or (found if _is_finer(table, found[0], [memory]) else [])
     if len(sure) == 1 and not numbers_rows:
         return sure[0]
     if options.columns and numbers_rows:

@@ -21,6 +21,7 @@ type Recognizer = Callable[[Sequence[str]], bool]
 NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?"
 # What programs write for a missing number, as `heading_key` leaves it: NA, ?, #N/A, #DIV/0!
 NO_NUMBER = {"", "na", "nan", "inf", "null", "none", "div0", "value"}
+TOTALS = {"total", "totals", "sum", "grandtotal"}
 _ANY_NUMBER = re.compile(r"[+-]?[.,]?[0-9][0-9.,\u00a0\u202f]*([eE][+-]?[0-9]+)?")
 _MOST_TITLE_ROWS = 4
 
@@ -143,6 +144,16 @@ class Table:
             if not same.any():
                 break
         return self.keep(~same)
+
+    def without_margins(self, *needed: int) -> "Table":
+        """Drop a first row of units and a last row of totals. Each leaves one of these columns blank."""
+        first, last, kept = self.row(0), self.row(-1), np.ones(len(self), bool)
+        if all(re.fullmatch(r"|-|\(.*\)", first[at]) for at in needed) and not any(map(looks_numeric, first)):
+            kept[0] = all(first[at] for at in needed)
+        if TOTALS & set(map(heading_key, last)) and any(map(looks_numeric, last)):
+            kept[-1] = all(last[at] for at in needed)
+        notes = [f"Skipped line {line}, of units or totals." for line in self.lines[~kept]]
+        return replace(self.keep(kept), notes=self.notes + notes) if kept.any() else self
 
     def with_header(self) -> "Table":
         """Take the first row as the header, unless there is one."""

@@ -52,6 +52,7 @@ def read_use_log(path: str | Path, names: Sequence[str], **options: Any) -> UseL
 def read_log(path: str | Path, names: Sequence[str], options: LogOptions) -> UseLog:
     """As `read_use_log`, for options that are checked already. Those that cannot act are passed over."""
     table, times, memory_column = read_columns(Path(path), names, options)
+    table = table.without_margins(times[0], memory_column)
     time_label = " and ".join(map(table.label, times))
     clock = read_clock(table, time_cells(table, times), time_label, options)
     cells = table.columns[memory_column]

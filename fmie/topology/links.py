@@ -11,9 +11,6 @@ from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.errors import InputError
 from fmie.topology.reading import Reading
 
-TOTALS = {"total", "totals", "sum", "grandtotal"}
-"""What a row or column of totals is called."""
-
 
 @dataclass
 class Links:

@@ -57,8 +57,8 @@ class TopologyOptions(TableOptions):
             keys = ("columns", "header") if self.layout == "adjacency" else ("columns",)
             reasons |= dict.fromkeys(keys, f"layout is {self.layout!r}")
         # Only a networkx graph has edges, and one given in Python may be known here by a stand-in.
-        attributes = kinds & {XML, GML, PAJEK} or hasattr(source, "edges") or str(source)[:1] == "<"
-        if "columns" in reasons and not attributes:
+        is_networkx = source.startswith("<") if isinstance(source, str) else hasattr(source, "edges")
+        if "columns" in reasons and not (is_networkx or kinds & {XML, GML, PAJEK}):
             reasons["weight"] = "the source has no columns or attributes to choose from"
         if self.directed and isinstance(source, str) and is_named(source):
             reasons["directed"] = f"each link of {source} runs both ways"

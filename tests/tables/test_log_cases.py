@@ -88,6 +88,7 @@ def test_counts_under_other_headings(saved, heading):
         ("id,time,word\n1700000000,9,owl\n1700086400,4,bat\n", "both", [1, 3], [(0, 0), (1, 1)]),
         ("date,time,word\n2024-01-01,930,owl\n2024-01-02,45,bat\n", "both", [1, 3], [(0, 0), (1, 1)]),
         ("date,Uhr,word\n2024-01-01,9:30,owl\n2024-01-02,4:00,bat\n", "both", [1, 3], [(0, 0), (1, 1)]),
+        ("day,time,word\n1,9,owl\n2,4,bat\n", "both", [1, 3], [(0, 0), (1, 1)]),
         ("time,word,freq\n1,owl,2\n2,bat,1\n", "whether 'freq' counts", [1, 2], [(0, 0), (1, 1)]),
         ("time,word,freq\n1,owl,2\n2,bat,1\n", "whether 'freq' counts", [1, 2, 3], [(0, 0), (0, 0), (1, 1)]),
         ("n,time,word\n1,0,owl\n2,1,bat\n3,2.5,owl\n", "whether 'n' counts", [2, 3], THREE),
@@ -97,6 +98,10 @@ def test_others_of_each_kind_are_refused_until_columns_settles_them(saved, text,
     with pytest.raises(InputError, match=f"{message}.*columns"):
         uses(saved(text))
     assert uses(saved(text), columns=columns) == expected
+
+
+def test_rows_of_units_and_totals_are_skipped(saved):
+    assert uses(saved("time,word,count\n(s),,-\n1,owl,1\n2,bat,1\nTotal,,2\n")) == [(0, 0), (1, 1)]
 
 
 def test_years_of_two_digits(saved):

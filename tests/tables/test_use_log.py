@@ -88,6 +88,29 @@ def test_times_of_any_century_agree_with_datetime(read, moments, pattern):
     np.testing.assert_allclose(read(text, unit="hour", day_first=True).time, expected, rtol=1e-14)
 
 
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(
+        st.tuples(st.integers(0, 10**6), st.sampled_from(NAMES), st.integers(1, 3)), min_size=1, max_size=6
+    ),
+    st.sampled_from(
+        ["%Y-%m-%d %H:%M", "%d %B %Y %I:%M %p", "%Y/%m/%d %H:%M GMT+2", "%Y-%m-%d_%Hh%M.%S", None]
+    ),
+    st.permutations(range(3)),
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["", "My diary\n\n", "\ufeff"]),
+)
+def test_any_valid_log_is_read_right(read, rows, pattern, order, delimiter, opening):
+    def written(minutes):
+        return f"{datetime(2020, 1, 1) + timedelta(minutes=minutes):{pattern}}" if pattern else minutes
+
+    table = [("Time", "Word", "Count"), *((written(time), name, count) for time, name, count in rows)]
+    text = "".join(delimiter.join(str(row[at]) for at in order) + "\n" for row in table)
+    start = min(rows)[0]
+    expected = [(time - start, name) for time, name, count in rows for _ in range(count)]
+    assert sorted(uses(read(opening + text, unit="minute"))) == sorted(expected)
+
+
 def test_plain_numbers(read):
     text = "memory;time\ndog;5,5\n7;2\ncat;9\n"
     assert uses(read(text)) == [(0, "7"), (3.5, "dog"), (7, "cat")]
@@ -185,6 +208,7 @@ def test_bad_logs(read, text, options, message):
     )
 )
 def test_any_time_cells_give_sound_times_or_an_input_error(read, cells):
+    assert uses(read("time,word\n" + "12,dog\n" * len(cells))) == [(0, "dog")] * len(cells)
     with contextlib.suppress(InputError):
         log = read("time,word\n" + "".join(f"{cell},dog\n" for cell in cells))
         assert 0 == log.time[0] <= log.time[-1] == log.span < np.inf

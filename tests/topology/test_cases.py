@@ -87,6 +87,9 @@ def test_a_label_is_never_displaced_by_another_nodes_id(weights):
     ("name", "content", "expected"),
     [
         ("g.csv", ",a,b,c\n0,0,2,0\n1,2,0,3\n2,0,3,0\n", "a-b=2 b-c=3"),
+        ("g.csv", ",é,b\ne\u0301,0,2\nb,2,0\n", "é-b=2"),
+        ("g.csv", "concept,p,q,r\n,-,-,-\na,0,2,1\n", "a-q=2 a-r"),
+        ("g.csv", "source,target,weight,note\nb,a,1,\nsum,total,2,\n", "a-b sum-total=2"),
         ("g.csv", "Unnamed: 0,a,b\n0,1,2\n1,2,1\n", "a-b=2"),
         ("g.csv", ",0,1,2\na,0,2,0\nb,2,0,3\nc,0,3,0\n", "a-b=2 b-c=3"),
         ("g.csv", "word,X1,X2,X3\na,0,2,0\nb,2,0,3\nc,0,3,0\n", "a-b=2 b-c=3"),

@@ -135,6 +135,7 @@ EDITS = st.lists(
 @given(st.sampled_from(SAMPLES), EDITS)
 def test_a_damaged_file_gives_a_sound_graph_or_an_input_error(read, sample, edits):
     name, text = sample
+    assert read(text, name).link_count > 0
     for at, length, inserted in edits:
         at %= len(text) + 1
         text = text[:at] + inserted + text[at + length :]

@@ -12,9 +12,9 @@ from fmie.support.arrays import Flags, Ints
 from fmie.support.errors import InputError
 from fmie.support.wording import counted
 from fmie.tables.names import encode_names
-from fmie.tables.table import Table, heading_key, looks_numeric, matches
+from fmie.tables.table import Table, heading_key, matches
 from fmie.tables.text import quoted
-from fmie.topology.links import TOTALS, Links
+from fmie.topology.links import Links
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
 from fmie.topology.weights import WEIGHT_HEADINGS, check_weights, choose_weight, needs_weights, unclear_weight
@@ -66,11 +66,7 @@ def mentions(table: Table, names: Sequence[str]) -> bool:
 def read_edge_list(table: Table, options: TopologyOptions) -> Links:
     """The links below a table's header, if it has one."""
     source, target = _ends(table, options)
-    if (
-        not options.columns
-        and options.weight is None
-        and (answers := _one_answer_a_row(table, source, target))
-    ):
+    if not options.columns and options.weight is None and (answers := _answers(table, source, target)):
         table, source, target = answers, 0, 1
     weight = _weight_column(table, (source, target), options)
     table, alone = _only_links(table, source, target, weight)
@@ -132,12 +128,9 @@ def _ends(table: Table, options: TopologyOptions) -> tuple[int, int]:
         return text[0], text[1]
     # Among further numbers, only the format (no header) or a pair of headings tells the ends.
     pair = " ".join(keys[index] for index in free[:2])
-    paired = re.fullmatch(r"i j|u v|a b|x y|\d+ \d+|row col(umn)?|(.*)[1a] \2[2b]", pair)
-    if len(free) == 2 or (
-        len(free) > 2
-        and (paired if table.header else not text)
-        and (table.header or not table.blank(free[-1]).any())
-    ):
+    paired = table.header and re.fullmatch(r"i j|u v|a b|x y|\d+ \d+|row col(umn)?|(.*)[1a] \2[2b]", pair)
+    by_format = table.header is None and not text and not table.blank(table.width - 1).any()
+    if len(free) == 2 or (len(free) > 2 and (by_format or paired)):
         return free[0], free[1]
     other = 'If it is a matrix, set layout = "matrix".' if table.header and len(text) < 2 else ADJACENCY_HINT
     raise table.problem(
@@ -147,7 +140,7 @@ def _ends(table: Table, options: TopologyOptions) -> tuple[int, int]:
     )
 
 
-def _one_answer_a_row(table: Table, cue: int, target: int) -> Table | None:
+def _answers(table: Table, cue: int, target: int) -> Table | None:
     """People's own answers to cues, as a list of links that weigh 1 each. None for any other table."""
     keys = [heading_key(table.label(index)) for index in range(table.width)]
     if keys[cue] not in _CUES or keys[target] == "target" or table.headed(*WEIGHT_HEADINGS) is not None:
@@ -164,11 +157,11 @@ def _one_answer_a_row(table: Table, cue: int, target: int) -> Table | None:
     given = stacked.take(rows + len(table) * np.tile(np.arange(len(answers)), len(table)))
     columns = [table.columns[cue].take(rows), given, pa.chunked_array([pa.repeat("1", len(rows))])]
     header = [table.label(cue), ", ".join(map(table.label, answers)), "count"]
-    missing = matches(given, _NO_ANSWER)
+    if (missing := matches(given, _NO_ANSWER)).all():
+        raise InputError(f"{table.path} holds cues but no answers. Export it again.")
     note = f"Each answer counts 1. Skipped {counted(int(missing.sum()), 'cell')} without one, such as NA."
-    return replace(
-        table, columns=columns, lines=table.lines[rows], header=header, notes=[*table.notes, note]
-    ).keep(~missing)
+    table = replace(table, columns=columns, lines=table.lines[rows], header=header)
+    return replace(table.keep(~missing), notes=[*table.notes, note])
 
 
 def _weight_column(table: Table, ends: tuple[int, int], options: TopologyOptions) -> int | None:
@@ -204,13 +197,9 @@ def _only_links(table: Table, source: int, target: int, weight: int | None) -> t
             table = rest
     if not len(table):
         raise InputError(f"{table.path} has no rows below its header. Export it again.")
+    table = table.without_margins(source, target)
     no_source, no_target = table.blank(source), table.blank(target)
     extra = np.zeros(len(table), bool)
-    if len(table) > 1:
-        last = table.row(-1)
-        sums_up = any(heading_key(cell) in TOTALS for cell in last) and any(map(looks_numeric, last))
-        extra[0] = no_source[0] and no_target[0] and not any(map(looks_numeric, table.row(0)))
-        extra[-1] = (no_source[-1] or no_target[-1]) and sums_up
     # Text in the first column, set off below the table by an empty row, is a footnote.
     end = len(table) - int((~no_target[::-1]).argmax()) if source < target else len(table)
     if end < len(table) and table.lines[end] > table.lines[end - 1] + 1:

@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fmie.support.arrays import Ints
-from fmie.tables.names import encode_names
-from fmie.tables.table import NO_NUMBER, Table, headed, heading_key, looks_numeric
+from fmie.tables.names import composed, encode_names
+from fmie.tables.table import NO_NUMBER, TOTALS, Table, headed, heading_key, looks_numeric
 from fmie.tables.text import problem, quoted
-from fmie.topology.links import TOTALS, Links
+from fmie.topology.links import Links
 from fmie.topology.options import TopologyOptions
 from fmie.topology.reading import Reading
 from fmie.topology.weights import WEIGHT_HEADINGS, check_weights
@@ -45,13 +45,16 @@ def looks_like_matrix(table: Table) -> bool:
         return _numbers_its_columns(table) or (headed(first, WEIGHT_HEADINGS) is None and _is_square(rows))
     if len(table) != size or not _is_numbering(table.columns[0][1:].to_pylist()):
         return False
-    return _is_numbering(first[1:]) or (
-        heading_key(first[0]) in _CORNERS and _is_square([row[1:] for row in rows])
-    )
+    is_corner = heading_key(first[0]) in _CORNERS
+    return _is_numbering(first[1:]) or (is_corner and _is_square([row[1:] for row in rows]))
 
 
 def _is_value(cell: str) -> bool:
     return looks_numeric(cell) or cell in _TRUE + _FALSE
+
+
+def _is_name(cell: str) -> bool:
+    return heading_key(cell) not in NO_NUMBER - {"value", "none", "null"} and not _is_value(cell)
 
 
 def _is_bare(table: Table) -> bool:
@@ -78,79 +81,61 @@ def _is_hollow(rows: list[list[str]]) -> bool:
 
 def _is_square(rows: list[list[str]]) -> bool:
     """Whether the first rows look like a square matrix: alike along the diagonal, symmetric, or 0 and 1."""
-    corner = np.array(rows)[:, : len(rows)]
-    return (
-        len(set(corner.diagonal())) == 1 or bool((corner == corner.T).all()) or set(corner.flat) <= {"0", "1"}
-    )
+    cells = np.array(rows)[:, : len(rows)]
+    return len(set(cells.diagonal())) == 1 or np.array_equal(cells, cells.T) or set(cells.flat) <= {"0", "1"}
 
 
 def _without_outer_labels(table: Table) -> Table:
     """Put the names first: drop group names above the header, and the row numbers of R and pandas."""
-    if (
-        len(table) > 2
-        and "" in table.row(0)[1:]
-        and all(cell and not _is_value(cell) for cell in table.row(1)[1:])
-    ):
+    if len(table) < 2 or table.width < 3:
+        return table
+    if len(table) > 2 and "" in table.row(0)[1:] and all(map(_is_name, table.row(1)[1:])):
         table = table.keep(np.arange(len(table)) > 0)
-    if table.width > 3 and len(table) > 1 and not table.row(0)[0] and table.row(1)[0].isdecimal():
-        name = table.row(1)[1]
-        if name not in ("", "NA", "-") and not _is_value(name):
-            table = replace(table, columns=table.columns[1:])
-    if len(table) > 1 and table.width > 2:
-        header, (*values, last) = table.row(0), table.row(1)
-        headed = header[0] and not _is_value(header[0]) and (table.width > 4 or not header[-1])
-        is_name = heading_key(last) not in NO_NUMBER and not _is_value(last)
-        if headed and is_name and all(map(_is_value, values)):
-            table = replace(table, columns=table.columns[-1:] + table.columns[:-1])
+    header, row = table.row(0), table.row(1)
+    if table.width > 3 and not header[0] and row[0].isdecimal() and _is_name(row[1]):
+        return replace(table, columns=table.columns[1:])
+    is_headed = _is_name(header[0]) and (table.width > 4 or not header[-1])
+    if is_headed and _is_name(row[-1]) and all(map(_is_value, row[:-1])):
+        return replace(table, columns=table.columns[-1:] + table.columns[:-1])
     return table
 
 
 def _without_margins(table: Table) -> Table:
     """Drop columns of remarks, and a last row or column of totals."""
-    assert table.header is not None
+    table = table.with_header().without_margins(0)
+    # A lone word among blanks is more likely a mistyped weight, and must be reported.
+    samples = {at: table.sample(at) for at in range(1, table.width)}
+    kept = [at for at, cells in samples.items() if len(cells) < 2 or not all(map(_is_name, cells))]
+    if not kept:
+        raise table.problem(0, "the matrix holds no numbers. Check the file, and the option layout.")
 
-    def is_text(index: int) -> bool:
-        # A lone word among blanks is more likely a mistyped weight, and must be reported.
-        cells = table.sample(index)
-        return len(cells) > 1 and not any(map(_is_value, cells)) and not {"NA", "-"} & set(cells)
-
-    def adds_up(lines: list[pa.ChunkedArray]) -> bool:
-        *parts, total = (np.nan_to_num(table.as_numbers(line), posinf=0, neginf=0) for line in lines)
+    def ends_in_total(name: str, axis: int) -> bool:
+        if heading_key(name) not in TOTALS:
+            return False
+        values = np.nan_to_num([table.as_numbers(table.columns[at]) for at in kept], posinf=0, neginf=0)
+        *parts, total = values.swapaxes(0, axis)
         return len(parts) > 1 and bool(np.allclose(np.sum(parts, axis=0), total, rtol=0.01))
 
-    kept = [index for index in range(1, table.width) if not is_text(index)]
-    if kept and heading_key(table.header[kept[-1]]) in TOTALS and adds_up([table.columns[at] for at in kept]):
-        kept.pop()
-    skipped = [
-        f"the column {quoted(table.label(at))}" for at in sorted(set(range(1, table.width)) - set(kept))
-    ]
-    rows = np.ones(len(table), bool)
-    if heading_key(table.row(-1)[0]) in TOTALS and adds_up(
-        [
-            pa.chunked_array([[row[at] for at in kept]], pa.string())
-            for row in map(table.row, range(len(table)))
-        ]
-    ):
-        rows[-1] = False
-        skipped.append(f"the row {quoted(table.row(-1)[0])}")
-    if not kept or not rows.any():
-        raise table.problem(0, "the matrix holds no numbers. Check the file, and the option layout.")
+    kept = kept[:-1] if ends_in_total(table.label(kept[-1]), 0) else kept
+    skipped = [f"the column {quoted(table.label(at))}" for at in sorted(samples.keys() - set(kept))]
+    if ends_in_total(last := table.row(-1)[0], 1):
+        table = table.keep(np.arange(len(table)) < len(table) - 1)
+        skipped.append(f"the row {quoted(last)}")
     notes = table.notes + [f"Skipped {what}, which holds no weights." for what in skipped]
-    columns, header = [table.columns[at] for at in (0, *kept)], [table.header[at] for at in (0, *kept)]
-    return replace(table, columns=columns, header=header, notes=notes).keep(rows)
+    header = [composed((table.header or [])[at]) for at in (0, *kept)]
+    return replace(table, columns=[table.columns[at] for at in (0, *kept)], header=header, notes=notes)
 
 
 def read_matrix(table: Table, options: TopologyOptions) -> Links:
     """A matrix is square if its rows and columns are the same memories, or else concepts by features."""
     table = _without_outer_labels(table)
     if not _is_bare(table) if options.header is None else options.header:
-        table = _without_margins(table.with_header())
+        table = _without_margins(table)
     header = table.header or [str(index) for index in range(table.width)]
-    has_row_names = table.header is not None and not (
-        len(table) == table.width and header[0] and table.is_numeric(0)
-    )
+    only_numbers = len(table) == table.width and bool(header[0]) and table.is_numeric(0)
+    has_row_names = table.header is not None and not only_numbers
     columns = header[1:] if has_row_names else header
-    rows = table.columns[0].to_pylist() if has_row_names else columns
+    rows = list(map(composed, table.columns[0].to_pylist())) if has_row_names else columns
     if len(rows) != len(table):
         fault = f"a matrix without names must be square, not {len(table):,} by {table.width:,}"
         raise table.problem(-1, f"{fault}. Add a header and a first column of names, or the missing rows.")
@@ -166,14 +151,11 @@ def read_matrix(table: Table, options: TopologyOptions) -> Links:
         # R and SPSS leave the diagonal of a similarity matrix as NA or a dash.
         kept = (source != target) | np.isfinite(table.as_numbers(cells, row))
         row, source, target, cells = row[kept], source[kept], target[kept], cells.filter(kept)
-    weight = check_weights(
-        table.as_numbers(cells, row),
-        options,
-        lambda at: (
-            f"{table.path}, line {table.lines[row[at]]}, under {quoted(names[target[at]])}",
-            cells[at],
-        ),
-    )
+
+    def place(at: int) -> tuple[str, object]:
+        return f"{table.path}, line {table.lines[row[at]]}, under {quoted(names[target[at]])}", cells[at]
+
+    weight = check_weights(table.as_numbers(cells, row), options, place)
     shape = "square matrix" if square else f"{len(rows):,} by {len(columns):,} concept-by-feature matrix"
     reading = Reading(str(table.path), f"a {shape} in {table.format}", weights="its cells", notes=table.notes)
     links = Links(names, source, target, weight, reading)
