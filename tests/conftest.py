@@ -14,3 +14,8 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the third-party data in ../shared/data is not present")
     return folder
+
+
+def pytest_make_parametrize_id(val, argname):
+    """Parallel workers must agree on the tests' names, and a compressed file's bytes hold the time."""
+    return argname if isinstance(val, bytes) else None

@@ -38,7 +38,7 @@ def events_out_of_time(keys: Keys, purpose: Purpose) -> dict[str, str]:
     uses, age, end = keys.uses, keys.memory.age, _end(keys, purpose)
     late = f"and the run ends at {end:g}. Raise duration"
     reasons = {
-        f"interventions.{number}": f"it falls at time {change.time:g}, {late}"
+        f"interventions.{number}": f"it falls at time {change.time:g}, {late}, set interventions to []"
         for number, change in enumerate(keys.interventions)
         if change.time > end
     }

@@ -123,8 +123,8 @@ def test_files_in_a_folder_whose_name_is_not_utf_8_run_save_and_replay():
     )
     file = write("caf\udce9/\udce9.toml", 'record = "age"\ntopology.source = "g.csv"\nuses.log = "u.csv"')
     result = fmie.run(file)
-    fmie.save_result(result, "saved", report=False)
-    assert fmie.run(load_scenario("saved", {"topology.source": graph, "uses.log": log})).equals(result)
+    fmie.save_result(result, saved := graph.with_name("saved"), report=False)
+    assert fmie.run(load_scenario(saved, {"topology.source": graph, "uses.log": log})).equals(result)
 
 
 @pytest.mark.parametrize("path", ["a\0.csv", "a\ud800.csv", "a\0/*.csv"])

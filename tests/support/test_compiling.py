@@ -32,3 +32,7 @@ def test_a_kernel_runs_with_no_writable_folder_and_is_cached_once_there_is_one(t
     assert result_and_cache_hits(tmp_path) == ["42", "0"]
     (tmp_path / "home").unlink()
     assert [result_and_cache_hits(tmp_path) for _ in range(2)] == [["42", "0"], ["42", "1"]]
+
+
+def test_no_kernel_asks_numba_for_a_cache_itself():
+    assert [path for path in SOURCE.rglob("*.py") if "cache=True" in path.read_text(encoding="utf-8")] == []
