@@ -23,9 +23,11 @@ DAY = 86_400 * SECOND
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
 # 14:30:05.5, 2:30 p.m., 2 PM or PsychoPy's 14h30.05.500, perhaps with a zone.
+_SPACE = "[ \u00a0\u202f]*"
+_HALF = rf"{_SPACE}[ap]\.?m\b\.?"
 CLOCK = (
-    r"(?i)(?:T|_|\b)(?P<clock>\d\d?(?:[:h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?:\s*[ap]\.?m\b\.?)?|\s*[ap]\.?m\b\.?)"
-    rf"\s*(?:(?:{'|'.join(_ZONES)})\b)?(?:[+-]\d\d?(?::?\d\d)?)?)(?: \(.*\))?"
+    rf"(?i)(?:T|_|\b)(?P<clock>\d\d?(?:[:h]\d\d(?:[:.]\d\d(?:[.,]\d+)?)?(?:{_HALF})?|{_HALF})"
+    rf"{_SPACE}(?:(?:{'|'.join(_ZONES)})\b)?(?:[+-]\d\d?(?::?\d\d)?)?)(?: \(.*\))?"
 )
 _CLOCK_PARTS = re.compile(
     r"(\d+)(?:[:h](\d+)(?:[:.]([\d.,]+))?)?\s*(?:([ap])\.?m\.?)?\s*([a-z]+)?(?:([+-])(\d\d??):?(\d\d)?)?"
@@ -71,7 +73,6 @@ def parse_dates(cells: pa.ChunkedArray, day_first: bool | None, pattern: str | N
             return Dates(moments.to_numpy(), zoned=zone is not None)
         except pa.ArrowInvalid:
             pass
-    cells = pc.replace_substring_regex(cells, "[\u00a0\u202f]", " ")
     days, codes, refuse = _distinct(pc.replace_substring_regex(cells, CLOCK, " ", max_replacements=1), fault)
     if (undated := (days == " ").to_numpy()[codes]).any():
         shown = quoted(cells[int(undated.argmax())])
@@ -81,7 +82,7 @@ def parse_dates(cells: pa.ChunkedArray, day_first: bool | None, pattern: str | N
     midnights, day_first = _midnights(days, day_first, refuse)
     clocks = pc.struct_field(pc.extract_regex(cells, CLOCK), "clock").fill_null("")
     clocks, clock_codes, refuse = _distinct(clocks, fault)
-    times, zoned = np.array([_time_of_day(clock) for clock in clocks]).T
+    times, zoned = map(np.array, zip(*map(_time_of_day, clocks.tolist()), strict=True))
     refuse(np.isnan(times), "{} cannot be read as a time of day. Correct it.")
     refuse(zoned != zoned[0], "only some times have a time zone. Give it in all or none.")
     return Dates(midnights[codes] + times.astype(np.int64)[clock_codes], day_first, bool(zoned[0]))

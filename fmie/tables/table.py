@@ -117,8 +117,8 @@ class Table:
     def sample(self, index: int) -> list[str]:
         """The first cells of a column that are not blank, to judge what it holds."""
         column = self.columns[index]
-        column = column[:200] if all(column[:200].to_pylist()) else column
-        return column.filter(pc.not_equal(column, ""))[:200].to_pylist()
+        cells: list[str] = column[:50].to_pylist()
+        return cells if all(cells) else column.filter(pc.not_equal(column, ""))[:50].to_pylist()
 
     def is_numeric(self, index: int) -> bool:
         """Whether most cells are numbers. One bad cell must be reported, not make the column text."""
