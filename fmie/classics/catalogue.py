@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 
 class Item(NamedTuple):
+    """A published result, and where its computation is."""
+
     title: str
     function: str
     """In this package, as module:name. It is called with each of `data`."""

@@ -20,6 +20,7 @@ type Part = tuple[list[Check], Chart]
 
 
 def context_effects() -> Findings:
+    """Judge the effects of word frequency, priming and fan."""
     strengths = _language()
     ratios = np.exp(strengths.log_factors(np.eye(len(strengths.names))))
     ratios = ratios.reshape(THEMES, len(FREQUENCIES), THEMES, len(FREQUENCIES))

@@ -12,6 +12,7 @@ from fmie.topology import Topology, load_topology
 
 
 def fluency(usf: Topology) -> Findings:
+    """Compare the top words of the norms with the slides' tables."""
     # The tables rank only the words that were themselves given as cues.
     normed = np.flatnonzero(usf.links.sum(axis=1))
     links = usf.links[normed][:, normed]

@@ -19,6 +19,7 @@ STRAIGHT = 0.98
 
 
 def retention() -> Findings:
+    """Judge Figure 1: need as a power of delay."""
     values = need([], DELAYS)
     hours, savings = list(EBBINGHAUS), list(EBBINGHAUS.values())
     whole_delays = np.arange(1, 101)
@@ -38,6 +39,7 @@ def retention() -> Findings:
 
 
 def practice() -> Findings:
+    """Judge Figures 2 and 3: need as a power of the number of exposures."""
     # The first exposure creates the memory, so it is not among the uses.
     squeezed = need_many([np.linspace(0, 80, count)[1:] for count in EXPOSURES[1:]], 100)
     designs = [
@@ -56,6 +58,7 @@ def practice() -> Findings:
 
 
 def latency_and_recall() -> Findings:
+    """Judge Figures 6 and 7: the same curves as latency and recall."""
     checks, latencies, recalls = [], [], []
     for cause, label, x, values, better, worse in (
         ("delay", "delay (time units)", DELAYS, need([], DELAYS), falls, rises),

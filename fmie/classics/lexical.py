@@ -10,7 +10,7 @@ from fmie.classics.outcome import Check, Findings
 from fmie.classics.reading import WORDS
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, prepare
-from fmie.results.chart import Chart, Curve
+from fmie.results.chart import Chart, Curve, margin_of
 from fmie.retrieval import latency
 from fmie.scenario import load_scenario
 from fmie.support.arrays import Floats, Ints
@@ -23,6 +23,7 @@ FEWEST_ITEMS = 10
 
 
 def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
+    """Compare the model's priming with people's, in the mean and by item."""
     places = pd.Series(np.arange(len(usf.names)), pd.Index(usf.names).str.lower()).groupby(level=0).first()
     known = spp[WORDS].isin(places.index).all(axis=1)
     if known.sum() < FEWEST_ITEMS:
@@ -63,9 +64,10 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
             bool(low > 0),
         ),
     ]
-    means = Curve("priming (ms)", ["people", "model"], [human.mean(), model.mean()], "bars")
+    margins = margin_of([stats.sem(human), error], len(items))
+    means = Curve("priming (ms)", ["people", "model"], [human.mean(), model.mean()], "bars", margins)
     panels = [
-        Chart("Mean priming", "", "priming (ms)", [means]),
+        Chart("Mean priming", "", "priming (ms)", [means], note="95% confidence, over items"),
         Chart(
             f"By item: r = {linear.statistic:.3f}",
             "model priming (ms)",

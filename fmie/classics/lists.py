@@ -18,6 +18,8 @@ HUMAN = np.concatenate(list(MURDOCK.values())) / MURDOCK_TRIALS
 
 
 class Fit(NamedTuple):
+    """The three values that the paper leaves open for free recall."""
+
     seconds_per_unit: float
     threshold: float
     noise: float
@@ -44,6 +46,7 @@ def fit_murdock() -> Fit:
 
 
 def murdock() -> Findings:
+    """Judge Figure 8: primacy and recency."""
     fit = fit_murdock()
     # Fresh subjects, so that the fit gains nothing from the luck of its own.
     tables = [
@@ -87,6 +90,7 @@ def murdock() -> Findings:
 
 
 def roberts() -> Findings:
+    """Judge Figure 9: words recalled by list length and study time."""
     designs = [(length, seconds) for length in (10, 20, 30, 40) for seconds in (1, 2, 4, 8)]
     table = pd.DataFrame(designs, columns=["length", "seconds"])
     table["total"] = table.length * table.seconds

@@ -23,6 +23,8 @@ class Check(NamedTuple):
 
 
 class Findings(NamedTuple):
+    """What the function of a published result returns."""
+
     checks: Sequence[Check]
     panels: Sequence[Chart]
     notes: Sequence[str] = ()
@@ -87,10 +89,12 @@ class Outcome:
 
 
 def rises(values: ArrayLike) -> bool:
+    """Whether each value is above the last."""
     return bool((np.diff(values) > 0).all())
 
 
 def falls(values: ArrayLike) -> bool:
+    """Whether each value is below the last."""
     return bool((np.diff(values) < 0).all())
 
 
@@ -100,4 +104,5 @@ def estimates(means: Iterable[float], errors: Iterable[float]) -> str:
 
 
 def listed(values: ArrayLike, spec: str) -> str:
+    """Numbers in one format, as a sentence lists them."""
     return ", ".join(format(value, spec) for value in np.asarray(values))

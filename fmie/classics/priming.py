@@ -108,4 +108,4 @@ def _by_delay(title: str, y_label: str, values: pd.DataFrame, errors: pd.DataFra
         for steps, curve in values.items()
     ]
     curves.append(Curve("baseline", values.index[[0, -1]], [level, level], "guide"))
-    return Chart(title, "delay after the prime (time units)", y_label, curves, note="95% confidence or more")
+    return Chart(title, "delay after the prime (time units)", y_label, curves, note="at least 95% confidence")

@@ -16,6 +16,7 @@ TIMES = ["related_ms", "unrelated_ms"]
 
 
 def read_usf(source: Any) -> Topology:
+    """Return the norms, with their links from cue to response."""
     return load_topology(source, directed=True)
 
 

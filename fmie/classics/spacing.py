@@ -17,6 +17,7 @@ CLOSE = 0.025
 
 
 def glenberg() -> Findings:
+    """Judge Figure 4: spacing hurts an early test and helps a late one."""
     # A lag counts the items in between, so onsets are one item further apart.
     lags, tests = np.arange(41), np.array([2, 8, 32, 64])
     second_study = UNITS_PER_ITEM * (lags[:, None] + 1)
@@ -68,6 +69,7 @@ def bahrick_table() -> pd.DataFrame:
 
 
 def bahrick() -> Findings:
+    """Judge Table 1: the paper's need values, and their correlation with recall."""
     table = bahrick_table()
     close = (table.published / table.need - 1).abs() <= CLOSE
     correlation = spearmanr(table.need, table.recall).statistic

@@ -15,7 +15,7 @@ from fmie.plots.drawing.canvas import Drawing, Sheet
 from fmie.plots.drawing.colour_bar import colour_scale, draw_colour_bar
 from fmie.plots.drawing.quantities import Quantity, measure, quantity_of, time_text
 from fmie.plots.drawing.style import FAINT, INK, NETWORK, THEORY, styled
-from fmie.plots.drawing.view import Result, View, view_of
+from fmie.plots.drawing.view import Result, Viewpoint, view_of
 from fmie.support.arrays import Ints
 from fmie.support.checks import as_number, as_whole
 from fmie.support.errors import InputError
@@ -29,7 +29,7 @@ _LIMITS = {"fps": (1, 50), "width": (300, 2000), "frames": (2, 1000)}
 class _Film:
     """A figure, and the few parts of it that change from frame to frame."""
 
-    def __init__(self, view: View, quantity: Quantity, frames: Ints, width: int) -> None:
+    def __init__(self, view: Viewpoint, quantity: Quantity, frames: Ints, width: int) -> None:
         self.view, self.frames = view, frames
         self.values = measure(view.result, quantity, view.scene.memories, frames).value
         sides = 1 if quantity.scale == "ratio" else 2
@@ -56,6 +56,7 @@ class _Film:
         self.moving = [self.clock, self.elapsed, *marks]
 
     def show(self, step: int) -> None:
+        """Move the changing parts to one of the film's frames."""
         frame = self.frames[step]
         for side, drawing in enumerate(self.drawings):
             drawing.show(self.values[side, step], frame, side)
@@ -118,7 +119,38 @@ def write_animation(
     overwrite: bool = True,
     progress: ProgressChoice = None,
 ) -> Path:
-    """Write a .gif or, with ffmpeg installed, an .mp4 of `width` pixels and at most `frames` frames."""
+    """Write the graph through time as a .gif or, with ffmpeg installed, an .mp4.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        From `fmie.run` or `fmie.open_result`.
+    path : str or path
+    quantity : str, optional
+        "need", "ratio", "share", "share_ratio", "age", "latency" or "recall". By default need, or age if need
+        was not recorded.
+    fps : int
+        Frames a second, up to 50.
+    width : int
+        In pixels, from 300 to 2000.
+    frames : int
+        The most frames to keep, evenly spaced; up to 1000.
+    overwrite : bool
+        False refuses a file that exists, before any drawing.
+    progress : bool or callable, optional
+        As for `fmie.run`.
+
+    Returns
+    -------
+    pathlib.Path
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> fmie.plots.write_animation(result, "ratio.gif", "ratio", width=300, frames=3).exists()
+    True
+    """
     path, view = user_path(path), view_of(result)
     write = {".gif": _write_gif, ".mp4": _write_mp4}.get(path.suffix.lower())
     if write is None:

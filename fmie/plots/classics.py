@@ -10,7 +10,24 @@ from fmie.support.errors import InputError
 
 @styled
 def plot_outcome(outcome: Outcome) -> Figure:
-    """Draw the panels of one item of `reproduce`, under its title and verdict."""
+    """Draw the panels of one item of `reproduce`, under its title and verdict.
+
+    Parameters
+    ----------
+    outcome : Outcome
+        From `fmie.classics.reproduce`.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> from fmie.classics import reproduce
+    >>> from fmie.plots import plot_outcome
+    >>> plot_outcome(reproduce("retention")).get_suptitle()
+    'Figure 1: retention (reproduced)'
+    """
     if not outcome.panels:
         raise InputError(
             f"{outcome.title} was not run, so there is nothing to draw. {' '.join(outcome.notes)}"

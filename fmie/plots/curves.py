@@ -32,7 +32,7 @@ from fmie.plots.drawing.style import (
     plain_log_ticks,
     styled,
 )
-from fmie.plots.drawing.view import Names, Result, View, view_of
+from fmie.plots.drawing.view import Names, Result, Viewpoint, view_of
 from fmie.results.conditions import CONDITIONS
 from fmie.support.arrays import Ints
 from fmie.support.errors import InputError
@@ -41,7 +41,7 @@ _MOST_FRAMES = 4000
 _MOST_PANELS = 36
 
 
-def telling_memories(view: View, count: int) -> Ints:
+def telling_memories(view: Viewpoint, count: int) -> Ints:
     """The first in rank at each of the nearest distances from a use, then the last."""
     ranked = view.prominent
     distance = view.distance[ranked]
@@ -58,7 +58,7 @@ def telling_memories(view: View, count: int) -> Ints:
 class _Curves:
     """The curves of some memories, drawn one at a time, and the legend that they come to need."""
 
-    def __init__(self, view: View, quantity: Quantity, memories: Ints) -> None:
+    def __init__(self, view: Viewpoint, quantity: Quantity, memories: Ints) -> None:
         self.view, self.quantity = view, quantity
         frames = view.frames(_MOST_FRAMES)
         self.times = view.times[frames]
@@ -68,6 +68,7 @@ class _Curves:
         self.exact = view.exact_age(memories, frames) if quantity.key == "age" else None
 
     def draw(self, ax: Axes, column: int, colour: str | None = None) -> None:
+        """Draw one memory in both conditions."""
         value, low, high = self.measured
         for side, condition in enumerate(CONDITIONS):
             shade = colour or CONDITION_COLOURS[condition]
@@ -87,6 +88,7 @@ class _Curves:
             marks.set(color=colour or INK, markersize=9, markeredgewidth=1.4, clip_on=False, in_layout=False)
 
     def finish(self, ax: Axes, shared_by_all: bool) -> None:
+        """Mark interventions and choose the scale, once the curves are on the axes."""
         if ends := [[(change.time, 0), (change.time, 1)] for change in self.view.interventions]:
             lines = LineCollection(ends, colors=MUTED, lw=0.8, ls="-.", transform=ax.get_xaxis_transform())
             ax.add_collection(lines, autolim=False)
@@ -99,6 +101,7 @@ class _Curves:
             ax.set_ylim(0, 1.03 * ax.get_ylim()[1])
 
     def legend(self, colour: str | None = None) -> list[Line2D | Patch]:
+        """An entry for each kind of mark that was drawn."""
         entries: list[Line2D | Patch] = [
             Line2D([], [], color=colour or CONDITION_COLOURS[name], ls=CONDITION_LINES[name], label=name)
             for name in CONDITIONS
@@ -109,7 +112,7 @@ class _Curves:
                     color=MUTED,
                     alpha=0.25,
                     linewidth=0,
-                    label=f"95% confidence{' or more' * self.quantity.of_total}",
+                    label="at least " * self.quantity.of_total + "95% confidence",
                 )
             )
         if self.exact:
@@ -129,7 +132,31 @@ class _Curves:
 def plot_curves(
     result: Result, memories: Names = None, quantity: str | None = None, *, ax: Axes | None = None
 ) -> Figure:
-    """Up to seven memories on one pair of axes; by default four, from the used one outwards."""
+    """Draw up to seven memories over time on one pair of axes, network against baseline.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        From `fmie.run` or `fmie.open_result`.
+    memories : str or list of str, optional
+        By default four, from the used one outwards.
+    quantity : str, optional
+        "need", "ratio", "share", "share_ratio", "age", "latency" or "recall". By default need, or age if need
+        was not recorded.
+    ax : matplotlib.axes.Axes, optional
+        Axes to draw on, in place of a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> fmie.plots.plot_curves(result, ["cat", "meows"], "latency").axes[0].get_ylabel()
+    'Latency (ms)'
+    """
     view = view_of(result)
     shown = quantity_of(view.result, quantity)
     chosen = telling_memories(view, 4) if memories is None else view.positions(memories)
@@ -158,7 +185,29 @@ def plot_curves(
 
 @styled
 def plot_curve_grid(result: Result, memories: Names = None, quantity: str | None = None) -> Figure:
-    """A panel for each memory; by default six, from the used one outwards."""
+    """Draw up to 36 memories over time, each in a panel of its own.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        From `fmie.run` or `fmie.open_result`.
+    memories : str or list of str, optional
+        By default six, from the used one outwards.
+    quantity : str, optional
+        "need", "ratio", "share", "share_ratio", "age", "latency" or "recall". By default need, or age if need
+        was not recorded.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> fmie.plots.plot_curve_grid(result, ["cat", "meows"]).axes[0].get_title("left")
+    'cat (2 links away)'
+    """
     view = view_of(result)
     shown = quantity_of(view.result, quantity)
     chosen = telling_memories(view, 6) if memories is None else view.positions(memories)

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from fmie.plots.curves import plot_curve_grid
 from fmie.plots.drawing.quantities import recorded_quantities
 from fmie.plots.drawing.style import save_figure
-from fmie.plots.drawing.view import Result, View, view_of
+from fmie.plots.drawing.view import Result, Viewpoint, view_of
 from fmie.plots.graph import plot_snapshots
 from fmie.plots.matrices import plot_heatmap, plot_meeting_matrix, who_meets
 from fmie.plots.names import FIGURE_NAMES, FORMATS
@@ -20,9 +20,28 @@ from fmie.support.files import PathLike, user_path
 def write_figures(
     result: Result, folder: PathLike, *, format: str = "png", everything: bool = False
 ) -> list[Path]:
-    """Write graph, curves, age, spread and scores, where they apply, and return their paths.
+    """Write the figures graph, curves, age, spread and scores, where they apply.
 
-    `everything` adds heatmap, meetings and tree.
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        From `fmie.run` or `fmie.open_result`.
+    folder : str or path
+        Figures of the same names in it are replaced.
+    format : {"png", "svg", "pdf"}
+    everything : bool
+        Adds heatmap, meetings and tree.
+
+    Returns
+    -------
+    list of pathlib.Path
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> [path.name for path in fmie.plots.write_figures(result, "figures", format="svg")]
+    ['graph.svg', 'curves.svg', 'spread.svg']
     """
     if format not in FORMATS:
         raise InputError(f"Figures can be {', '.join(FORMATS)}, but not {format!r}.")
@@ -31,7 +50,7 @@ def write_figures(
     return [save_figure(figure, folder / f"{name}.{format}") for name, figure in figures if figure]
 
 
-def _figure(name: str, view: View, everything: bool) -> Figure | None:
+def _figure(name: str, view: Viewpoint, everything: bool) -> Figure | None:
     """The figure of that name, if it applies."""
     result, has_curves = view.result, bool(recorded_quantities(view.result))
     match name:

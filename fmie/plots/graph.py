@@ -26,9 +26,33 @@ def plot_graph(
     condition: str = "network",
     ax: Axes | None = None,
 ) -> Figure:
-    """The graph at the frame nearest to `time`, by default when the network's effect peaks.
+    """Draw the graph at one time, with its memories coloured by a quantity.
 
     The colour scale spans both conditions and the whole run, so that any two drawings can be compared.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        From `fmie.run` or `fmie.open_result`.
+    time : float, optional
+        Snaps to the nearest frame. By default the frame in which network and baseline differ most.
+    quantity : str, optional
+        "need", "ratio", "share", "share_ratio", "age", "latency" or "recall". By default need, or age if need
+        was not recorded.
+    condition : {"network", "baseline"}
+    ax : matplotlib.axes.Axes, optional
+        Axes to draw on, in place of a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> fmie.plots.plot_graph(result, time=2, quantity="ratio").axes[0].get_title("left")
+    'Network ÷ baseline, time 2'
     """
     view = view_of(result)
     shown, side = quantity_of(view.result, quantity), condition_index(condition)
@@ -51,9 +75,30 @@ def plot_graph(
 def plot_snapshots(
     result: Result, times: Sequence[float] | None = None, quantities: str | Sequence[str] | None = None
 ) -> Figure:
-    """The graph at several times, by default before, at and after the peak of the network's effect.
+    """Draw the graph at several times.
 
     A ratio takes one row. Any other quantity takes one for each condition, on one colour scale.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        From `fmie.run` or `fmie.open_result`.
+    times : list of float, optional
+        Up to 12; by default four round the frame in which network and baseline differ most.
+    quantities : str or list of str, optional
+        As for `plot_graph`; by default need and ratio.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> figure = fmie.plots.plot_snapshots(result, [0, 2, 10], "ratio")
+    >>> len(figure.axes)  # three graphs and a colour bar
+    4
     """
     view = view_of(result)
     frames = view.key_frames if times is None else np.array([view.frame_at(time) for time in times])

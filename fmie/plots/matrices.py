@@ -12,7 +12,7 @@ from fmie.plots.drawing.colour_bar import colour_scale, draw_colour_bar
 from fmie.plots.drawing.labels import shortened
 from fmie.plots.drawing.quantities import Quantity, condition_index, measure, quantity_of, time_label
 from fmie.plots.drawing.style import INK, MUTED, axes_or_new, figure_of, footnote, literal, styled
-from fmie.plots.drawing.view import Names, Result, View, view_of
+from fmie.plots.drawing.view import Names, Result, Viewpoint, view_of
 from fmie.process.rates import meeting_rates, weight_unit
 from fmie.results.provenance import scenario_of
 from fmie.support.arrays import Floats, Ints
@@ -22,7 +22,7 @@ _MOST_NAMED = 60
 _MEETING_RATE = Quantity("rate", "Rate of calls", "per {time}", "log")
 
 
-def _rows(view: View, memories: Names) -> Ints:
+def _rows(view: Viewpoint, memories: Names) -> Ints:
     """The memories named, or else the drawn ones from the used memory outwards."""
     if memories is not None:
         return view.positions(memories)
@@ -32,14 +32,14 @@ def _rows(view: View, memories: Names) -> Ints:
     ]
 
 
-def _name_ticks(axis: Axis, view: View, rows: Ints) -> None:
+def _name_ticks(axis: Axis, view: Viewpoint, rows: Ints) -> None:
     places = np.arange(0, len(rows), -(-len(rows) // _MOST_NAMED))
     labels = [literal(shortened(name)) for name in view.names(rows[places])]
     axis.set_ticks(places, labels, size=8, color=INK)
     axis.set_tick_params(length=0)
 
 
-def _state_selection(ax: Axes, view: View, rows: Ints) -> None:
+def _state_selection(ax: Axes, view: Viewpoint, rows: Ints) -> None:
     if len(rows) < view.count:
         ax.set_title(f"{len(rows):,} of {view.count:,} memories", loc="right", size=8, color=MUTED)
 
@@ -53,7 +53,32 @@ def plot_heatmap(
     condition: str = "network",
     ax: Axes | None = None,
 ) -> Figure:
-    """A row over time for each memory; by default need ÷ baseline, from the used memory outwards."""
+    """Draw a row of colour over time for each memory.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        From `fmie.run` or `fmie.open_result`.
+    memories : str or list of str, optional
+        By default those of the drawn graph, from the used memory outwards.
+    quantity : str, optional
+        "need", "ratio", "share", "share_ratio", "age", "latency" or "recall". By default ratio, or age if
+        need was not recorded.
+    condition : {"network", "baseline"}
+    ax : matplotlib.axes.Axes, optional
+        Axes to draw on, in place of a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> fmie.plots.plot_heatmap(result).axes[0].get_title("left")
+    'Network ÷ baseline'
+    """
     view = view_of(result)
     shown, side = quantity_of(view.result, quantity, "ratio"), condition_index(condition)
     rows, frames = _rows(view, memories), view.frames(2000)
@@ -73,7 +98,7 @@ def plot_heatmap(
     return figure_of(ax)
 
 
-def who_meets(view: View, memories: Ints) -> Floats:
+def who_meets(view: Viewpoint, memories: Ints) -> Floats:
     """The rows and columns of N that belong to some memories."""
     meetings = scenario_of(view.result).meetings
     # Weights are scaled by the mean over the whole graph, not over the part that is drawn.
@@ -84,7 +109,28 @@ def who_meets(view: View, memories: Ints) -> Floats:
 
 @styled
 def plot_meeting_matrix(result: Result, memories: Names = None, *, ax: Axes | None = None) -> Figure:
-    """N at the start of the first replicate: how often each memory (row) calls on each other (column)."""
+    """Draw N at the start of the first replicate: how often each row calls on each column.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        From `fmie.run` or `fmie.open_result`.
+    memories : str or list of str, optional
+        By default those of the drawn graph.
+    ax : matplotlib.axes.Axes, optional
+        Axes to draw on, in place of a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> fmie.plots.plot_meeting_matrix(result).axes[0].images[0].get_array().shape
+    (22, 22)
+    """
     view = view_of(result)
     rows = _rows(view, memories)
     rates = np.ma.masked_equal(who_meets(view, rows), 0)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from fmie.plots.drawing.labels import shortened
 from fmie.plots.drawing.quantities import time_label
 from fmie.plots.drawing.style import FAINT, INK, MUTED, NETWORK, axes_or_new, figure_of, literal, styled
-from fmie.plots.drawing.view import Result, View, view_of
+from fmie.plots.drawing.view import Result, Viewpoint, view_of
 from fmie.support.errors import InputError
 
 _MOST_ROWS = 60
@@ -17,12 +17,14 @@ _MOST_ROWS = 60
 
 @dataclass(frozen=True)
 class Receipt:
+    """When, and from whom, a memory first had a use."""
+
     time: float
     source: int
     """-1 for the use itself."""
 
 
-def trace_use(view: View, memory: str | None, time: float | None) -> dict[int, Receipt]:
+def trace_use(view: Viewpoint, memory: str | None, time: float | None) -> dict[int, Receipt]:
     """When and from whom each memory first had a use, in order of time, the used memory first."""
     if "event_time" not in view.result:
         raise InputError('The tree needs the event table. Run again with "events" in `record`.')
@@ -59,7 +61,29 @@ def _depth_first(receipts: dict[int, Receipt], memory: int) -> list[int]:
 def plot_tree(
     result: Result, memory: str | None = None, time: float | None = None, *, ax: Axes | None = None
 ) -> Figure:
-    """The spread of one use: of `memory` and at `time` if given, and otherwise the one passed on most."""
+    """Draw who passed one use to whom in the first replicate.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        Of a run with "events" in `record`.
+    memory : str, optional
+    time : float, optional
+        These two pick the use. Of those that match, the one passed on most is drawn.
+    ax : matplotlib.axes.Axes, optional
+        Axes to draw on, in place of a new figure.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 1, "record": ["events"]}))
+    >>> fmie.plots.plot_tree(result).axes[0].get_title("left")
+    'Who passed on the use of dog'
+    """
     view = view_of(result)
     everyone = trace_use(view, memory, time)
     receipts = dict(list(everyone.items())[:_MOST_ROWS])

@@ -14,6 +14,7 @@ from fmie.theory.system import Schedule
 
 
 def mean_ages(copying: sparse.csr_array, schedule: Schedule, times: Floats, work: float) -> Floats:
+    """The mean state [time, memory], where memory i takes memory j's value at rate copying[i, j]."""
     rates, (memory, time) = schedule.use_rates(), schedule.given
     until = schedule.scenario.uses.until
     until = np.inf if until is None else until

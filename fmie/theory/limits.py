@@ -6,6 +6,8 @@ from fmie.support.errors import InputError
 
 
 class Limits(NamedTuple):
+    """The most work allowed for each kind of exact result."""
+
     sets: float
     """Work in following a growing set."""
     path: float

@@ -16,6 +16,7 @@ _MOST_DENSE = 600
 
 
 def laplacian(copying: sparse.csr_array) -> sparse.csr_array:
+    """L = diag(C·1) − C."""
     return (sparse.diags_array(copying.sum(axis=1)) - copying).tocsr()
 
 
@@ -36,6 +37,7 @@ class Flow:
         self._powers: dict[float, Floats] | None = {} if by_powers < by_products else None
 
     def advance(self, x: Floats, step: float) -> Floats:
+        """x after one step."""
         if step == 0:
             return x
         if self._powers is None:

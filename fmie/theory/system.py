@@ -39,11 +39,13 @@ class Schedule:
     """What the rates of use are if the environment is steady."""
 
     def single_use(self) -> tuple[int, float]:
+        """The memory and time of the scenario's only use."""
         if self.scenario.uses.environment != "none" or len(self.given.time) != 1:
             raise InputError("This scenario has no single use to follow. Name the used memory with `start`.")
         return int(self.given.memory[0]), float(self.given.time[0])
 
     def use_rates(self) -> Floats:
+        """Each memory's steady rate of use; 0 without an environment."""
         environment = self.scenario.uses.environment
         if environment not in ("none", "steady"):
             raise InputError(
@@ -54,6 +56,8 @@ class Schedule:
 
 @dataclass(frozen=True, eq=False)
 class System:
+    """Fixed meeting rates among named memories, with the rule and the uses if they are known."""
+
     rates: sparse.csr_array
     """N: memory i calls on memory j at rates[i, j]."""
     component: Ints
@@ -65,6 +69,7 @@ class System:
 
     @classmethod
     def of(cls, source: Any, rule: str | None = None) -> "System":
+        """Read any source of the public functions."""
         if isinstance(source, System):
             system = source
         elif isinstance(source, xr.Dataset):
@@ -81,6 +86,7 @@ class System:
 
     @property
     def pair_rates(self) -> sparse.csr_array:
+        """ν = N + Nᵀ."""
         return (self.rates + self.rates.T).tocsr()
 
     def rule_among(self, rules: tuple[str, ...], default: str = DEFAULT_RULE) -> str:
@@ -100,6 +106,7 @@ class System:
         return (meet(0, 1)[0] * self.rates + meet(1, 0)[1] * self.rates.T).tocsr()
 
     def scheduled(self, remedy: str) -> Schedule:
+        """The uses and times, or for a bare matrix an error that ends in `remedy`."""
         if self.schedule is None:
             raise InputError(f"A matrix of rates says nothing about uses. {remedy}")
         return self.schedule
@@ -109,9 +116,11 @@ class System:
         return {str(name): index for index, name in enumerate(self.names)}
 
     def position(self, memory: str | int) -> int:
+        """The place of a memory."""
         return position(str(memory), self._positions)
 
     def by_memory(self, values: Any, times: Floats | None = None) -> xr.DataArray:
+        """Values labelled as in a result."""
         names = self.names if isinstance(self.names, np.ndarray) else np.array(self.names, object)
         coordinates = {"memory": names} if times is None else {"time": times, "memory": names}
         return xr.DataArray(values, coordinates, tuple(coordinates))

@@ -17,6 +17,7 @@ import fmie
 from fmie import InputError, plots
 from fmie.plots.drawing.colour_bar import colour_scale, overflow
 from fmie.plots.drawing.quantities import QUANTITIES
+from fmie.plots.drawing.view import Viewpoint
 from fmie.plots.tree import trace_use
 
 ONE_USE = {"script": [{"memory": "0", "time": 0}]}
@@ -110,7 +111,7 @@ def test_the_meeting_matrix_is_rate_times_desirability_times_scaled_weight():
 
 
 def test_the_tree_follows_links_and_ends_at_consensus(primed):
-    receipts = trace_use(plots.View(primed), None, None)
+    receipts = trace_use(Viewpoint(primed), None, None)
     graph = nx.Graph(zip(primed["link_source"].values, primed["link_target"].values, strict=True))
     (root, _), *rest = receipts.items()
     assert primed["memory"][root] == "dog" and len(rest) == 21
@@ -121,7 +122,7 @@ def test_the_tree_follows_links_and_ends_at_consensus(primed):
 def test_uses_at_one_instant_have_a_tree_each():
     script = [{"memory": name, "time": time} for name, time in [("0", 0), ("9", 0), ("4", 50)]]
     scenario = {"topology": {"source": "path:10"}, "meetings": {"rate": 100}, "uses": {"script": script}}
-    view = plots.View(fmie.run(scenario | {"record": ["events"]}))
+    view = Viewpoint(fmie.run(scenario | {"record": ["events"]}))
     left, right = (set(trace_use(view, name, None)) for name in "09")
     assert not left & right and left | right == set(range(10))
     assert next(iter(trace_use(view, None, 50))) == 4

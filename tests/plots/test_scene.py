@@ -16,6 +16,7 @@ import fmie
 from fmie.plots import View, plot_graph
 from fmie.plots.drawing.layout import CANVAS
 from fmie.plots.drawing.scene import build_scene
+from fmie.plots.drawing.view import Viewpoint
 
 
 def scene_of(graph, names=None, seed=0):
@@ -55,9 +56,9 @@ def test_near_in_links_is_near_on_the_page(graph):
 
 
 def test_the_layout_depends_on_the_graph_and_the_seed_alone(primed, lesioned):
-    position = View(primed).scene.position
-    np.testing.assert_array_equal(View(lesioned).scene.position, position)
-    assert not np.allclose(View(primed, seed=1).scene.position, position)
+    position = Viewpoint(primed).scene.position
+    np.testing.assert_array_equal(Viewpoint(lesioned).scene.position, position)
+    assert not np.allclose(Viewpoint(primed, seed=1).scene.position, position)
 
 
 def test_a_dense_graph_says_that_links_are_left_out():
@@ -67,7 +68,7 @@ def test_a_dense_graph_says_that_links_are_left_out():
 
 
 def test_a_large_graph_shows_a_stated_selection_round_the_use(large):
-    view = View(large)
+    view = Viewpoint(large)
     drawn = set(view.scene.memories)
     graph = nx.Graph(zip(large["link_source"].values, large["link_target"].values, strict=True))
     peaks = (large["need"][0] / large["need"][1]).max("time").values
@@ -82,21 +83,21 @@ def test_with_uses_everywhere_the_selection_is_the_most_affected():
     result = fmie.run(
         {"topology": {"source": "ring:600"}, "uses": {"environment": "steady"}, "duration": 20, "frames": 5}
     )
-    scene = View(result).scene
+    scene = Viewpoint(result).scene
     peaks = (result["need"][0] / result["need"][1]).max("time").values
     assert set(np.argsort(-peaks, kind="stable")[:28]) <= set(scene.memories)
     assert "the 28 that stood out most" in scene.note
 
 
 def test_chosen_memories_are_drawn_and_no_others(primed):
-    view = View(primed, ["dog", "barks", "cat"])
+    view = Viewpoint(primed, ["dog", "barks", "cat"])
     assert sorted(view.scene.labels) == ["barks", "cat", "dog"]
     assert len(view.scene.links) == 1
     assert "3 of 22" in view.scene.note
 
 
 def test_cut_and_added_links_are_marked_from_their_time_on(lesioned):
-    view = View(lesioned)
+    view = Viewpoint(lesioned)
     states = [view.rewirings[view.rewiring_at(frame)] for frame in range(6)]
     assert [(len(s.crosses), len(s.added)) for s in states] == [(0, 0)] * 2 + [(1, 0)] * 2 + [(2, 1)] * 2
     where = dict(zip(view.scene.labels, view.scene.position, strict=True))

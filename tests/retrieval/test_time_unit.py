@@ -4,7 +4,16 @@ import numpy as np
 import pytest
 
 import fmie
-from fmie.retrieval import in_context, latency, need_scale, needs, recall_probability, search
+from fmie.retrieval import (
+    free_recall,
+    in_context,
+    latency,
+    need_scale,
+    needs,
+    recall_probability,
+    search,
+    study_list,
+)
 
 
 def in_units(per_day):
@@ -30,6 +39,7 @@ def test_need_itself_is_a_rate(results):
     "part",
     [
         lambda result: result,
+        lambda result: result.need.sel(memory="cat", condition="network"),
         needs,
         lambda result: needs(result).nlargest(3),
         lambda result: in_context(result, 3),
@@ -59,4 +69,17 @@ def test_behaviour_from_a_live_model():
 def test_each_point_of_a_sweep_has_its_own_scale():
     swept = fmie.sweep(in_units(1), {"memory.b": [100, 400]}, keep=["need"])
     alone = fmie.run(in_units(1).changed({"memory.b": 400}))
-    np.testing.assert_allclose(latency(swept).sel({"memory.b": 400}), latency(alone), rtol=1e-6)
+    for source in (swept, swept.need):
+        np.testing.assert_allclose(latency(source).sel({"memory.b": 400}), latency(alone), rtol=1e-6)
+
+
+def test_need_from_a_saved_result(results, tmp_path):
+    days, hours = results
+    saved = fmie.open_result(fmie.save_result(hours, tmp_path / "hours", report=False))
+    np.testing.assert_allclose(latency(saved.need).values, latency(days.need).values, rtol=4e-3)
+
+
+def test_free_recall():
+    study = study_list(8, 1, subjects=10)
+    halved = free_recall(study, seconds_per_unit=1, b=200, alpha=5, beta=0.02)
+    np.testing.assert_allclose(halved.recall, free_recall(study, seconds_per_unit=2).recall, atol=5e-3)

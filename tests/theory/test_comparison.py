@@ -77,6 +77,19 @@ def test_sentences_hold_both_numbers():
     assert "time of 3.5;" in sentence and f"{float(result.consensus_time[0]):.3g}" in sentence
 
 
+def test_sentences_on_a_graph_in_parts_speak_of_the_component_of_the_use():
+    parts = {"topology.source": nx.disjoint_union(nx.path_graph(8), nx.empty_graph(1))}
+    assert "within the component of the use" in theory.theory_sentences(run(parts))[0]
+    assert "wins its component" in theory.theory_sentences(run(parts | {"meetings.rule": "voter"}))[0]
+    assert theory.theory_sentences(run(parts | {"uses.script.0.memory": "8"})) == []
+
+
+def test_nothing_is_said_of_a_split_network_or_of_part_of_a_result():
+    assert theory.theory_sentences(fmie.run(fmie.load_scenario("lesion", {"replicates": 2}))) == []
+    with pytest.raises(fmie.InputError, match="whole result"):
+        theory.theory_sentences(run({"meetings.rule": "voter", "frames": 5}).isel(time=slice(2)))
+
+
 def test_the_mean_path_is_quoted_for_the_used_memory():
     pair = {"topology.source": "path:2", "uses.script.0.memory": 1, "meetings.rule": "token"}
     result = run(pair | {"duration": 1, "frames": 4, "replicates": 4000})

@@ -12,7 +12,7 @@ from matplotlib.text import Text
 from fmie.plots.drawing.labels import FONT_SIZE
 from fmie.plots.drawing.layout import CANVAS
 from fmie.plots.drawing.style import INK, MUTED, NETWORK, THEORY, literal, new_figure
-from fmie.plots.drawing.view import View
+from fmie.plots.drawing.view import Viewpoint
 from fmie.support.arrays import Floats
 
 
@@ -28,7 +28,7 @@ class _Label(Text):
 class Drawing:
     """A scene on some axes, whose colours can be changed."""
 
-    def __init__(self, ax: Axes, view: View, scale: ScalarMappable) -> None:
+    def __init__(self, ax: Axes, view: Viewpoint, scale: ScalarMappable) -> None:
         self.view, self.scale, scene = view, scale, view.scene
         ax.set(xlim=(0, CANVAS[0]), ylim=(0, CANVAS[1]), aspect="equal")
         ax.set_axis_off()
@@ -53,6 +53,7 @@ class Drawing:
         ax.add_collection(self.discs)
 
     def show(self, values: Floats, frame: int, side: int) -> None:
+        """Colour the memories, and mark the uses and rewiring of one frame and condition."""
         # The baseline has no meetings, so nothing happens to its links.
         rewiring = self.view.rewirings[0 if side else self.view.rewiring_at(frame)]
         self.added.set_segments(list(rewiring.added))
@@ -80,9 +81,11 @@ class Sheet:
         self.figure.text(0.1, 0.08, caption, size=9, color=MUTED, transform=self.figure.dpi_scale_trans)
 
     def panel(self, row: int, column: int) -> Axes:
+        """New axes for one canvas."""
         return self._axes(0.1 + column * self._step[0], self._bottom(row), *self._panel)
 
     def bar(self, first_row: int, last_row: int) -> Axes:
+        """New axes for a colour bar beside some rows."""
         bottom, top = self._bottom(last_row), self._bottom(first_row) + self._panel[1]
         return self._axes(0.2 + self._columns * self._step[0], bottom + 0.2, 0.14, top - bottom - 0.4)
 

@@ -65,6 +65,7 @@ def colour_ticks(quantity: Quantity, low: float, high: float) -> dict[float, str
 
 
 def draw_colour_bar(bar: Axes, scale: ScalarMappable, quantity: Quantity, label: str) -> None:
+    """Draw a scale's key on its own axes."""
     drawn = figure_of(bar).colorbar(scale, cax=bar, extend=overflow(scale), label=literal(label))
     ticks = colour_ticks(quantity, *scale.get_clim())
     drawn.set_ticks(list(ticks), labels=list(ticks.values()))

@@ -22,6 +22,8 @@ WIDE_RANGE = 40
 
 @dataclass(frozen=True)
 class Quantity:
+    """Something to show of a memory, with its unit and its kind of scale."""
+
     key: str
     title: str
     unit: str
@@ -68,10 +70,12 @@ class Measured(NamedTuple):
 
 
 def time_unit(result: xr.Dataset) -> str:
+    """The run's unit of time, in the singular."""
     return str(result.attrs.get("time_unit") or "time unit").removesuffix("s")
 
 
 def time_label(result: xr.Dataset, what: str = "Time") -> str:
+    """The label of a time axis."""
     return f"{what} ({literal(time_unit(result))}s)"
 
 
@@ -89,10 +93,12 @@ def distance_text(distance: float) -> str:
 
 
 def condition_index(condition: str) -> int:
+    """A condition's place in a result."""
     return CONDITIONS.index(as_choice("condition", condition, CONDITIONS))
 
 
 def recorded_quantities(result: xr.Dataset) -> list[Quantity]:
+    """The quantities that a result can show."""
     return [quantity for quantity in QUANTITIES.values() if quantity.recorded_as in result]
 
 
@@ -128,7 +134,8 @@ def measure(result: xr.Dataset, quantity: Quantity, memories: Ints, frames: Ints
         mean, error = mean / mean[1], error / mean[1] * np.array([1, 0])[:, None, None]
     margin = margin_of(error, result.sizes["replicate"])
     # Neither need nor age can be negative, and a logarithmic axis needs more than 0.
-    values = np.array([mean, np.maximum(mean - margin, mean / 100), mean + margin])
+    least = 0 if quantity.key == "age" else mean / 100
+    values = np.array([mean, np.maximum(mean - margin, least), mean + margin])
     if convert := _FROM_NEED.get(quantity.key):
         known = ~np.isnan(values)
         values[known] = convert(values[known] * need_scale(result))

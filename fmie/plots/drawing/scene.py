@@ -17,6 +17,8 @@ _PADDING = np.array([6, 16])
 
 @dataclass(frozen=True)
 class Scene:
+    """Where the drawn memories, their links and their labels lie."""
+
     memories: Ints
     """Positions in the result; all else is in this order."""
     position: Floats
@@ -31,10 +33,12 @@ class Scene:
 
     @property
     def labelled(self) -> Ints:
+        """The places of the memories that have a label."""
         return np.flatnonzero(np.isfinite(self.label_centre[:, 0]))
 
     @property
     def link_opacity(self) -> float:
+        """The more links, the fainter each."""
         return float(np.clip(6 / np.sqrt(len(self.links) + 1), 0.12, 0.55))
 
 

@@ -15,7 +15,7 @@ _RING = 6
 def round_uses(upper: csr_array, used: Ints, ranked: Ints, distance: Floats, seed: int) -> tuple[Ints, str]:
     """A few used memories and what surrounds them, out to where the effect fades.
 
-    `upper` holds each link once, `ranked` is View.ranked, and `distance` is from a use.
+    `upper` holds each link once, `ranked` is Viewpoint.ranked, and `distance` is from a use.
     """
     associates = _strongest(_ties(upper, used), used, _ASSOCIATES)
     drawn = _joined(used, associates, ranked[:_RANKED])

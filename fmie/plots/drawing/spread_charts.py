@@ -10,7 +10,7 @@ from matplotlib.colors import to_hex
 
 from fmie.plots.drawing.quantities import ARRIVAL, distance_text, time_unit
 from fmie.plots.drawing.style import INK, NETWORK, SEQUENTIAL
-from fmie.plots.drawing.view import View
+from fmie.plots.drawing.view import Viewpoint
 from fmie.results.chart import Chart, Curve, margin_of
 from fmie.results.estimates import mean_and_error
 from fmie.support.arrays import Floats, Ints
@@ -20,7 +20,7 @@ _MOST_FRAMES = 1000
 _MOST_DISTANCES = 7
 
 
-def agreement_chart(view: View) -> Chart:
+def agreement_chart(view: Viewpoint) -> Chart:
     """The share of memories that hold the freshest value in their component, over time."""
     frames = view.frames(_MOST_FRAMES)
     agreement = view.result["agreement"]
@@ -33,7 +33,7 @@ def agreement_chart(view: View) -> Chart:
     return Chart(title, _timed(view, "Time"), y_label, [line], y_range=(0, 102), note=_errors(view))
 
 
-def consensus_chart(view: View) -> Chart | str:
+def consensus_chart(view: Viewpoint) -> Chart | str:
     """The distribution of consensus times."""
     if view.was_split:
         return "Interventions cut this network, so its parts need not hold one value. Use plot_agreement."
@@ -58,7 +58,7 @@ def consensus_chart(view: View) -> Chart | str:
     return Chart(title, _timed(view, "Time of consensus"), "Replicates", curves, "", (0, 1.3 * top[1]), note)
 
 
-def distance_chart(view: View) -> Chart | str:
+def distance_chart(view: Viewpoint) -> Chart | str:
     """The mean effect on the memories at each distance from a used one, on the graph as it began."""
     present = np.unique(view.distance[np.isfinite(view.distance)])
     if len(present) < 2 or not {"need", "age"} & set(view.result):
@@ -75,12 +75,15 @@ def distance_chart(view: View) -> Chart | str:
         label = f"{distance_text(distance).removesuffix(' away')} (n = {len(members):,})"
         margin, colour = margin_of(error, view.replicates), to_hex(colormaps[SEQUENTIAL](shade))
         curves.append(Curve(label, view.times[frames], effect, margin=margin, colour=colour))
-    title = "Effect by distance at the start" if view.interventions else "Effect by distance from a use"
+        if peak := view.peak_at_distance(int(distance)):
+            curves.append(peak._replace(label="", colour=colour))
+    title = "Effect by starting distance" if view.interventions else "Effect by distance"
     y_label = "Need ÷ baseline, mean" if "need" in view.result else _timed(view, "Fresher than baseline by")
-    return Chart(title, _timed(view, "Time"), y_label, curves, note=_errors(view))
+    note = "dots: peaks; bands: at least 95%" if len(curves) > len(present) else _errors(view)
+    return Chart(title, _timed(view, "Time"), y_label, curves, note=note)
 
 
-def _mean_effect(view: View, members: Ints, frames: Ints) -> Floats:
+def _mean_effect(view: Viewpoint, members: Ints, frames: Ints) -> Floats:
     """The effect on some memories and its error, by frame; one frame at a time, to copy little."""
     as_ratio = "need" in view.result
     names = ("need", "difference_sem") if as_ratio else ("age", "age_sem")
@@ -95,7 +98,7 @@ def _mean_effect(view: View, members: Ints, frames: Ints) -> Floats:
     return np.transpose([at(frame) for frame in frames])
 
 
-def arrival_chart(view: View) -> Chart | str:
+def arrival_chart(view: Viewpoint) -> Chart | str:
     """When a single use reaches each distance, for the distances that it always reached in time."""
     reason = "Arrival times need a run with a single use, long enough for it always to reach the neighbours."
     if "arrival_time" not in view.result:
@@ -121,15 +124,15 @@ def arrival_chart(view: View) -> Chart | str:
     return Chart("Arrival of the use", x_label, _timed(view, "Mean arrival"), curves, note=_errors(view))
 
 
-def spread_charts(view: View) -> list[Chart]:
+def spread_charts(view: Viewpoint) -> list[Chart]:
     """Those of the charts that apply to a result."""
     charts = (chart(view) for chart in (agreement_chart, consensus_chart, distance_chart, arrival_chart))
     return [chart for chart in charts if isinstance(chart, Chart)]
 
 
-def _timed(view: View, what: str) -> str:
+def _timed(view: Viewpoint, what: str) -> str:
     return f"{what} ({time_unit(view.result)}s)"
 
 
-def _errors(view: View) -> str:
-    return "95% confidence or more" if view.replicates > 1 else "one replicate"
+def _errors(view: Viewpoint) -> str:
+    return "at least 95% confidence" if view.replicates > 1 else "one replicate"

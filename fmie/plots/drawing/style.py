@@ -141,7 +141,25 @@ def plain_log_ticks(axis: Axis) -> None:
 
 @styled
 def save_figure(figure: Figure, path: PathLike) -> Path:
-    """Write a figure as PNG, SVG or PDF, by the ending of the file's name."""
+    """Write a figure as PNG, SVG or PDF, by the ending of the file's name.
+
+    Parameters
+    ----------
+    figure : matplotlib.figure.Figure
+    path : str or path
+        A file of that name is replaced, and only by a whole new one.
+
+    Returns
+    -------
+    pathlib.Path
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> fmie.plots.save_figure(fmie.plots.plot_graph(result), "graph.svg").exists()
+    True
+    """
     path = user_path(path)
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:

@@ -25,16 +25,13 @@ DRAWN_WHOLE = 450
 MOST_RANKED = 1000
 _FEW_USED = 5
 _USE_SLOTS = 250
-_PEAK = ("peak_time", "peak_ratio", "peak_ratio_sem", "peak_baseline_need")
+_PEAK = ("time", "ratio", "ratio_sem")
 
 type Names = str | Iterable[str] | None
 
 
-class View:
-    """A result, with the choice of memories to draw and their seeded layout.
-
-    Every plotting function takes a view in place of a result, and then does this work only once.
-    """
+class Viewpoint:
+    """What the figures of one result share: which memories and frames to show, and where each is drawn."""
 
     def __init__(self, result: xr.Dataset, memories: Names = None, seed: int = 0) -> None:
         if not isinstance(result, xr.Dataset) or "link_source" not in result:
@@ -102,6 +99,7 @@ class View:
 
     @cached_property
     def exact(self) -> xr.Dataset:
+        """The exact values that hold for the result."""
         from fmie.theory import predictions
 
         return predictions(self.result)
@@ -115,15 +113,29 @@ class View:
         return None
 
     def peak(self, memory: int, quantity: Quantity) -> Curve | None:
-        """The peak of need over the baseline that the run measured, which may fall between frames."""
+        """A memory's need or ratio when the ratio peaked, which may be between frames."""
         if "peak_ratio" not in self.result or quantity.key not in ("need", "ratio"):
             return None
-        time, ratio, error, baseline = (self.result.variables[name].values[memory] for name in _PEAK)
-        margin, unit = margin_of(error, self.replicates // 2), baseline if quantity.key == "need" else 1
-        fell_again = self.times[0] <= time <= self.times[-1] and time < self.result.variables["peak_horizon"]
-        if not (fell_again and ratio - margin > 1):
-            return None
-        return Curve("at its peak over baseline", [time], [ratio * unit], "points", [margin * unit], NETWORK)
+        unit = self.result.variables["peak_baseline_need"].values[memory] if quantity.key == "need" else 1
+        return self._peak("peak", memory, unit)
+
+    def peak_at_distance(self, links: int) -> Curve | None:
+        """The peak of the mean ratio of all memories that far from a use."""
+        measured = 0 < links <= self.result.sizes.get("distance", 0)
+        return self._peak("distance_peak", links - 1) if measured else None
+
+    def _peak(self, name: str, place: int, unit: float = 1) -> Curve | None:
+        """A peak that the run measured, if it is clear of the baseline, was seen to fall, and is in view."""
+        variables = self.result.variables
+        time, ratio, error = (variables[f"{name}_{part}"].values[place] for part in _PEAK)
+        margin = margin_of(error, self.replicates // 2)
+        if (
+            ratio - margin > 1
+            and self.times[0] <= time <= self.times[-1]
+            and time < variables["peak_horizon"]
+        ):
+            return Curve("peak effect", [time], [ratio * unit], "points", [margin * unit], NETWORK)
+        return None
 
     @cached_property
     def prominent(self) -> Ints:
@@ -148,6 +160,7 @@ class View:
 
     @cached_property
     def scene(self) -> Scene:
+        """The drawn memories, laid out."""
         memories, note = self._selection()
         return build_scene(memories, self.names(memories), self.weights_among(memories), note, self.seed)
 
@@ -165,6 +178,7 @@ class View:
 
     @cached_property
     def interventions(self) -> list[Intervention]:
+        """Those that happened, in order of time."""
         changes = scenario_of(self.result).interventions
         return sorted((c for c in changes if c.time <= self.times[-1]), key=lambda change: change.time)
 
@@ -183,6 +197,7 @@ class View:
 
     @cached_property
     def rewirings(self) -> list[Rewiring]:
+        """The drawn links at the start and after each change."""
         return rewirings(self.interventions, self.scene, self.names(self.scene.memories))
 
     def rewiring_at(self, frame: int) -> int:
@@ -230,6 +245,7 @@ class View:
 
     @property
     def uses_label(self) -> str:
+        """What a use's mark stands for, in a legend."""
         return "use" if self.uses_are_shared else "use in the first replicate"
 
     def use_times(self, memories: Ints) -> list[Floats]:
@@ -256,7 +272,7 @@ class View:
         if len(self.times) == 1:
             return f"{text}."
         step = counted(float(np.diff(self.times).max()), time_unit(self.result))
-        return f"{text}, in frames {step} apart; anything briefer may be missed."
+        return f"{text}, recorded every {step}; anything briefer may be missed."
 
     @property
     def caption(self) -> str:
@@ -267,8 +283,38 @@ class View:
         return " ".join(filter(None, [self.sampling, ring, cut, added, self.scene.note]))
 
 
-type Result = xr.Dataset | View
+class View:
+    """A result, with the choice of memories to draw and their seeded layout.
+
+    Every plotting function takes a view in place of a result, and then does this work only once.
+
+    Parameters
+    ----------
+    result : xarray.Dataset
+        From `fmie.run` or `fmie.open_result`, whole or a span of its time.
+    memories : list of str, optional
+        Those in drawings of the graph. By default all, or in a large graph a few dozen round the uses.
+    seed : int
+        Of the layout.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> view = fmie.plots.View(result, memories=["dog", "barks", "cat"], seed=1)
+    >>> fmie.plots.plot_meeting_matrix(view).axes[0].get_title("right")
+    '3 of 22 memories'
+    """
+
+    def __init__(self, result: xr.Dataset, memories: Names = None, seed: int = 0) -> None:
+        self.result, self._viewpoint = result, Viewpoint(result, memories, seed)
 
 
-def view_of(result: Result) -> View:
-    return result if isinstance(result, View) else View(result)
+type Result = xr.Dataset | View | Viewpoint
+
+
+def view_of(result: Result) -> Viewpoint:
+    """The viewpoint that a view holds, or a new one on a result."""
+    if isinstance(result, View):
+        return result._viewpoint
+    return result if isinstance(result, Viewpoint) else Viewpoint(result)

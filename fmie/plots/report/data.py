@@ -21,7 +21,7 @@ from fmie.plots.drawing.quantities import (
 )
 from fmie.plots.drawing.spread_charts import spread_charts
 from fmie.plots.drawing.style import BASELINE, FAINT, INK, MUTED, NETWORK, THEORY
-from fmie.plots.drawing.view import View
+from fmie.plots.drawing.view import Viewpoint
 from fmie.results.chart import Chart, Curve
 from fmie.support.arrays import Ints
 
@@ -44,7 +44,7 @@ _COLOURS = {
 class ReportData:
     """The drawn memories come first, then those of the table, and then others that can be searched for."""
 
-    def __init__(self, view: View, tabled: Ints) -> None:
+    def __init__(self, view: Viewpoint, tabled: Ints) -> None:
         self.view = view
         self.quantities = recorded_quantities(view.result)
         drawn = view.scene.memories if self.quantities else view.prominent[:1]
@@ -80,6 +80,7 @@ class ReportData:
         return {"graph": graph, "bands": bands, "search": search}
 
     def as_json(self) -> dict[str, Any]:
+        """Everything that the scripts draw."""
         charts = list(map(_chart, spread_charts(self.view)))
         return {"colours": _COLOURS, "charts": charts, **(self._run() if self.quantities else {})}
 

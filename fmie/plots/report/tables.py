@@ -9,7 +9,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from fmie.plots.drawing.quantities import ARRIVAL, time_unit
-from fmie.plots.drawing.view import View
+from fmie.plots.drawing.view import Viewpoint
 from fmie.results.conditions import CONDITIONS
 from fmie.support.arrays import Ints
 from fmie.support.wording import estimate, number, share
@@ -18,12 +18,15 @@ type Column = list[tuple[str, Any]]
 
 _PEAKS = (
     "Half of the replicates chose the order and each time; the other half gave the figures, which need not "
-    "fall from row to row. A time of {horizon} is the last that was looked at, and need may still be rising "
-    "there. Latency and recall are set against the baseline."
+    "fall from row to row. Latency and recall are set against the baseline."
 )
 _MEANS = (
     "These means depend on where the frames fall. They also set the order, so luck flatters the first rows, "
     "and none is shown to be the most affected."
+)
+_SCORES = (
+    "A lower loss is better. Brackets hold 95% intervals, and gains are paired. Revivals can lower the loss "
+    "whatever the links mean."
 )
 
 
@@ -47,7 +50,7 @@ def _column(means: ArrayLike, errors: ArrayLike = np.nan) -> Column:
     ]
 
 
-def affected_table(view: View, top: pd.DataFrame) -> Table | None:
+def affected_table(view: Viewpoint, top: pd.DataFrame) -> Table | None:
     """Some first rows of `most_affected`, with the arrival of a single use."""
     result, chosen, unit = view.result, top.index.to_numpy(), f"({time_unit(view.result)}s)"
     columns: dict[str, Column] = {"Memory": [(name, name) for name in view.names(chosen)]}
@@ -56,11 +59,15 @@ def affected_table(view: View, top: pd.DataFrame) -> Table | None:
     title, notes, error = "Means over the frames", [_MEANS], "at least one standard error"
     if "peak_ratio" in result:
         title, error = "Peaks of need over the baseline", "one standard error"
-        notes = [_PEAKS.format(horizon=number(float(result["peak_horizon"])))]
-        columns[f"Time {unit}"] = _column(top["time"])
+        notes = [_PEAKS]
+        columns[f"Time {unit}"] = _column(top["time"].where(top["ratio"] > 1))
+        if (top["time"] == (horizon := float(result["peak_horizon"]))).any():
+            notes.append(f"Need may still be rising at time {number(horizon)}, the last that was looked at.")
     if "ratio" in top:
         columns |= _need_columns(top)
-        notes += ["A memory with a dash has no unrelated use to be tested against."] * ("primed" in top)
+        notes += ["A dash under Primed means that no use could serve as an unrelated one."] * (
+            "primed" in top
+        )
     elif "age" in top:
         baseline_error = result["age_sem"].values[1][:, chosen].mean(axis=0)
         columns[f"Since last use {unit}"] = _column(top["age"], top["age_sem"])
@@ -83,7 +90,7 @@ def affected_table(view: View, top: pd.DataFrame) -> Table | None:
 def _need_columns(top: pd.DataFrame) -> dict[str, Column]:
     columns = {"Need ÷ baseline": _column(top["ratio"], top["ratio_sem"])}
     if "primed" in top:
-        verdicts = np.where(top["control_ratio"].isna(), "–", np.where(top["primed"], "yes", "not shown"))
+        verdicts = np.where(top["control_ratio"].isna(), "–", np.where(top["primed"], "yes", "not clearly"))
         columns["After an unrelated use"] = _column(top["control_ratio"], top["control_ratio_sem"])
         columns["Primed"] = list(zip(verdicts, top["primed"].astype(int), strict=True))
     columns["Faster by (ms)"] = _column(top["baseline_latency_ms"] - top["latency_ms"], top["latency_ms_sem"])
@@ -91,7 +98,7 @@ def _need_columns(top: pd.DataFrame) -> dict[str, Column]:
     return columns | {"Recall up by (% points)": _column(100 * gain, 100 * top["recall_sem"])}
 
 
-def _arrival_columns(view: View, chosen: Ints, unit: str) -> dict[str, Column]:
+def _arrival_columns(view: Viewpoint, chosen: Ints, unit: str) -> dict[str, Column]:
     time, error, reached = (view.result[name].values[chosen] for name in ARRIVAL)
     columns = {f"Mean arrival {unit}": _column(time, error)}
     if "arrival_time" in view.exact:
@@ -103,6 +110,8 @@ def _arrival_columns(view: View, chosen: Ints, unit: str) -> dict[str, Column]:
 
 
 def scores_table(result: xr.Dataset) -> Table:
+    """Each condition's scores, with their intervals."""
+
     def column(name: str, text: Callable[[float], str]) -> Column:
         ends = zip(
             *(result[name + end].sel(condition=list(CONDITIONS)).values for end in ("", "_low", "_high")),
@@ -119,8 +128,11 @@ def scores_table(result: xr.Dataset) -> Table:
         "Gain over baseline": column("log_loss_gain", "{:z.4f}".format),
         f"Hit rate, top {int(result['score_top'])}": column("hit_rate", share),
     }
-    note = (
-        "A lower loss is better. Brackets hold 95% intervals, and gains are paired. The parameters were not "
-        "fitted here, so meetings may help or harm merely by raising need; fmie fit is the fair test."
-    )
-    return Table("How well need predicted use", columns, note)
+    control = "This result has no control for that."
+    if "log_loss_gain_control" in result:
+        columns["Gain over control"] = column("log_loss_gain_control", "{:z.4f}".format)
+        control = (
+            "The control gets its revivals from the same uses in shuffled order, so only a gain over both it "
+            "and the baseline speaks for the links."
+        )
+    return Table("How well need predicted use", columns, f"{_SCORES} {control}")

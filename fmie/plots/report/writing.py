@@ -12,7 +12,7 @@ import numpy as np
 
 from fmie.experiment.summary import most_affected, summarize
 from fmie.plots.drawing.style import styled
-from fmie.plots.drawing.view import Result, View, view_of
+from fmie.plots.drawing.view import Result, Viewpoint, view_of
 from fmie.plots.report.data import ReportData
 from fmie.plots.report.tables import affected_table, scores_table
 from fmie.support.files import PathLike, user_path, whole_file
@@ -24,7 +24,26 @@ _LONGEST_SCENARIO = 100_000
 
 
 def write_report(result: Result, path: PathLike) -> Path:
-    """Write the interactive report."""
+    """Write the interactive report, as one file that opens offline.
+
+    Parameters
+    ----------
+    result : xarray.Dataset or View
+        A whole result, since the report quotes its summary.
+    path : str or path
+        A file of that name is replaced, and only by a whole new one.
+
+    Returns
+    -------
+    pathlib.Path
+
+    Examples
+    --------
+    >>> import fmie
+    >>> result = fmie.run(fmie.load_scenario("priming", {"replicates": 20}))
+    >>> "exact mean" in fmie.plots.write_report(result, "report.html").read_text("utf-8")
+    True
+    """
     view = view_of(result)
     sentences = summarize(view.result)
     top = most_affected(view.result, _MOST_ROWS)
@@ -56,7 +75,7 @@ def write_report(result: Result, path: PathLike) -> Path:
     return user_path(path)
 
 
-def _scenario(view: View) -> str:
+def _scenario(view: Viewpoint) -> str:
     """A script of uses, or a table of desirabilities, can make the text as long as the graph is large."""
     text = view.result.attrs["scenario"]
     if len(text) <= _LONGEST_SCENARIO:
@@ -75,7 +94,7 @@ def _plotly_js() -> Path:
 
 
 @styled
-def _scores(view: View) -> dict[str, Any] | None:
+def _scores(view: Viewpoint) -> dict[str, Any] | None:
     if "log_loss" not in view.result:
         return None
     from fmie.plots.scores import plot_calibration
