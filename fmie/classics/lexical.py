@@ -8,9 +8,10 @@ from scipy.sparse.csgraph import dijkstra
 from fmie.burrell import Histories, read_need
 from fmie.classics.outcome import Check, Findings
 from fmie.classics.reading import WORDS
+from fmie.prediction.intervals import half_width
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup, prepare
-from fmie.results.chart import Chart, Curve, margin_of
+from fmie.results.chart import Chart, Curve
 from fmie.retrieval import latency
 from fmie.scenario import load_scenario
 from fmie.support.arrays import Floats, Ints
@@ -64,7 +65,7 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
             bool(low > 0),
         ),
     ]
-    margins = margin_of([stats.sem(human), error], len(items))
+    margins = half_width(np.array([stats.sem(human), error]), len(items) - 1)
     means = Curve("priming (ms)", ["people", "model"], [human.mean(), model.mean()], "bars", margins)
     panels = [
         Chart("Mean priming", "", "priming (ms)", [means], note="95% confidence, over items"),

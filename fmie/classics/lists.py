@@ -9,7 +9,9 @@ from scipy.optimize import least_squares, minimize_scalar
 
 from fmie.classics.outcome import Check, Findings, estimates, listed, rises
 from fmie.classics.published import MURDOCK, MURDOCK_TRIALS
-from fmie.results.chart import Chart, Curve, margin_of
+from fmie.prediction.intervals import half_width
+from fmie.results.chart import Chart, Curve
+from fmie.results.estimates import mean_and_error
 from fmie.retrieval import free_recall, recall_probability, study_list
 from fmie.support.arrays import Floats
 
@@ -49,9 +51,11 @@ def murdock() -> Findings:
     """Judge Figure 8: primacy and recency."""
     fit = fit_murdock()
     # Fresh subjects, so that the fit gains nothing from the luck of its own.
-    tables = [
-        _recall(*shape, MURDOCK_SUBJECTS, seed) for seed, shape in enumerate(MURDOCK, start=len(MURDOCK))
-    ]
+    studies = (
+        study_list(*shape, subjects=MURDOCK_SUBJECTS, seed=seed)
+        for seed, shape in enumerate(MURDOCK, start=len(MURDOCK))
+    )
+    tables = [free_recall(study, **fit._asdict()) for study in studies]
     curves = [table.recall.to_numpy() for table in tables]
     model = np.concatenate(curves)
     correlation = np.corrcoef(model, HUMAN)[0, 1]
@@ -94,9 +98,12 @@ def roberts() -> Findings:
     designs = [(length, seconds) for length in (10, 20, 30, 40) for seconds in (1, 2, 4, 8)]
     table = pd.DataFrame(designs, columns=["length", "seconds"])
     table["total"] = table.length * table.seconds
-    sums = pd.DataFrame(_recall(*design, ROBERTS_SUBJECTS, seed).sum() for seed, design in enumerate(designs))
-    # The sum of the errors is the most that the error of the sum can be.
-    table["words"], table["error"] = sums.recall, sums.recall_sem
+    unit, threshold, noise = fit_murdock()
+    studies = (
+        study_list(*design, subjects=ROBERTS_SUBJECTS, seed=seed) for seed, design in enumerate(designs)
+    )
+    recalled = (recall_probability(study.need(unit), threshold=threshold, noise=noise) for study in studies)
+    table[["words", "error"]] = [mean_and_error(recall.sum(axis=1)) for recall in recalled]
     checks = [
         Check(
             f"In {total} s of study, longer lists yield more words",
@@ -113,7 +120,7 @@ def roberts() -> Findings:
             lists.total,
             lists.words,
             "marked",
-            margin_of(lists.error, ROBERTS_SUBJECTS),
+            half_width(lists.error, ROBERTS_SUBJECTS - 1),
         )
         for seconds, lists in table.groupby("seconds")
     ]
@@ -122,14 +129,9 @@ def roberts() -> Findings:
         [Chart("Model, for lists of 10, 20, 30 and 40", "total study time (s)", "words recalled", curves)],
         [
             "The parameters are those fitted to Murdock. Roberts's (1972) numbers are not at hand.",
-            "± is a bound on the standard error, and bands are 95% intervals or wider.",
+            "± is one standard error, and bands are 95% intervals.",
         ],
     )
-
-
-def _recall(length: int, seconds: float, subjects: int, seed: int) -> pd.DataFrame:
-    study = study_list(length, seconds, subjects=subjects, seed=seed)
-    return free_recall(study, **fit_murdock()._asdict())
 
 
 def _middle(curve: np.ndarray) -> float:
@@ -141,8 +143,8 @@ def _serial_positions(length: int, seconds: int, model: pd.DataFrame) -> Chart:
     position = np.arange(1, length + 1)
     human = MURDOCK[length, seconds] / MURDOCK_TRIALS
     curves = [
-        Curve("model", position, model.recall, margin=margin_of(model.recall_sem, MURDOCK_SUBJECTS)),
+        Curve("model", position, model.recall, margin=half_width(model.recall_sem, MURDOCK_SUBJECTS - 1)),
         Curve("Murdock (1962)", position, human, "points"),
     ]
     title = f"{length} words, {seconds} s each"
-    return Chart(title, "serial position", "probability of recall", curves, y_range=(0, 1))
+    return Chart(title, "serial position", "probability of recall", curves, y_range=(0, 1), note="95% band")

@@ -12,7 +12,8 @@ from scipy.stats import sem
 from fmie.classics.outcome import Check, Findings, estimates, falls, listed, rises
 from fmie.experiment.effects import distance_from_use
 from fmie.experiment.run import run
-from fmie.results.chart import Chart, Curve, margin_of
+from fmie.prediction.intervals import half_width
+from fmie.results.chart import Chart, Curve
 from fmie.retrieval import latency
 from fmie.support.arrays import Floats
 from fmie.support.wording import counted
@@ -103,7 +104,10 @@ def _by_distance(result: xr.Dataset, values: Floats) -> pd.DataFrame:
 def _by_delay(title: str, y_label: str, values: pd.DataFrame, errors: pd.DataFrame, level: float) -> Chart:
     curves = [
         Curve(
-            f"{counted(steps, 'link')} away", values.index, curve, margin=margin_of(errors[steps], REPLICATES)
+            f"{counted(steps, 'link')} away",
+            values.index,
+            curve,
+            margin=half_width(errors[steps], REPLICATES - 1),
         )
         for steps, curve in values.items()
     ]

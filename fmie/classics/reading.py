@@ -1,15 +1,13 @@
 """The data files that some published results need."""
 
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from fmie.tables.options import TableOptions
-from fmie.tables.read import has_columns, read_table
+from fmie.support.files import PathLike, user_path
+from fmie.tables import has_columns, read_table
 from fmie.topology import Topology, load_topology
+from fmie.topology.options import TopologyOptions
 
 WORDS = ["target", "related_prime", "unrelated_prime"]
 TIMES = ["related_ms", "unrelated_ms"]
@@ -17,22 +15,16 @@ TIMES = ["related_ms", "unrelated_ms"]
 
 def read_usf(source: Any) -> Topology:
     """Return the norms, with their links from cue to response."""
-    return load_topology(source, directed=True)
+    has_no_direction = "directed" in TopologyOptions.checked({"directed": True}).idle(source)
+    return load_topology(source) if has_no_direction else load_topology(source, directed=True)
 
 
-def read_spp(path: str | PathLike[str]) -> pd.DataFrame:
+def read_spp(path: PathLike) -> pd.DataFrame:
     """Return a row for each lexical decision item, with its words in lower case."""
-    table = read_table(
-        Path(path).expanduser(), TableOptions.checked({}), lambda row: has_columns(row, WORDS)
-    ).with_header()
-    items = pd.DataFrame({name: table.columns[table.find(name)].to_pandas().str.lower() for name in WORDS})
+    table = read_table(user_path(path), known=lambda row: has_columns(row, WORDS))
+    items = pd.DataFrame({name: [word.lower() for word in table.names(table.find(name))] for name in WORDS})
     for name in TIMES:
-        times = table.numbers(table.columns[table.find(name)])
-        if (bad := ~((times > 0) & (times < np.inf))).any():
-            raise table.problem(
-                int(bad.argmax()), f"{name} must be a positive number. Fix or delete the row."
-            )
-        items[name] = times
+        items[name] = table.numbers(table.find(name), least=1)
     return items
 
 

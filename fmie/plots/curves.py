@@ -1,5 +1,7 @@
 """Memories over time, network against baseline, with confidence bands, uses and exact values."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -230,6 +232,10 @@ def plot_curve_grid(result: Result, memories: Names = None, quantity: str | None
         if place + columns >= len(chosen):
             ax.set_xlabel(time_label(view.result))
     figure = figure_of(axes[0])
-    key = figure.legend(handles=curves.legend(), loc="upper center", ncols=6 if columns > 2 else 3)
-    key.set_title(literal(view.sampling), {"size": 9})
+    key: dict[str, Any] = {
+        "title": literal(view.sampling),
+        "title_fontsize": 9,
+        "ncols": 6 if columns > 2 else 3,
+    }
+    figure.legend(handles=curves.legend(), loc="upper center", **key)
     return figure

@@ -5,9 +5,6 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
-
-from fmie.support.arrays import Floats
 
 
 class Curve(NamedTuple):
@@ -32,8 +29,3 @@ class Chart(NamedTuple):
     log: Literal["", "x", "y", "xy"] = ""
     y_range: tuple[float, float] | None = None
     note: str = ""
-
-
-def margin_of(error: ArrayLike, samples: int) -> Floats:
-    """Half the width of Student's 95% interval, from the standard error of a mean; NaN for one sample."""
-    return stdtrit(samples - 1, 0.975) * np.asarray(error)

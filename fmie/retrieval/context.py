@@ -135,7 +135,7 @@ class CueStrengths:
         >>> round(strengths.ratio("cat", "dog"), 2), round(strengths.ratio("cat", "sky"), 2)
         (1.5, 0.5)
         """
-        row, column = positions(self.names, [cue, term], "term")
+        row, column = positions(self.names, [cue, term], "The table of strengths", "term")
         return float(np.exp(self._log_unseen[row] + self._log_gain[row, column]))
 
     def factor(
@@ -238,11 +238,11 @@ def _matched(factor: Any, need: Any) -> Any:
         if np.ndim(need) == 0:
             return factor
         if isinstance(need, pd.Series):
-            return values[positions(factor.index, need.index, "context factor for")]
+            return values[positions(factor.index, need.index, "The context factor")]
         if "memory" in getattr(need, "dims", ()):
             memory = need["memory"]
             return memory.copy(
-                data=values[positions(factor.index, memory.values.tolist(), "context factor for")]
+                data=values[positions(factor.index, memory.values.tolist(), "The context factor")]
             )
     try:
         np.broadcast_shapes(np.shape(need), values.shape)
@@ -281,6 +281,8 @@ def _terms_of(group: Iterable[str]) -> list[str]:
 def _incidence(groups: Sequence[Iterable[str]], names: pd.Index) -> sparse.csr_array:
     """Return a row for each group, with 1 for each term that it holds."""
     distinct = [dict.fromkeys(group) for group in groups]
-    columns = positions(names, [term for group in distinct for term in group], "term")
+    columns = positions(
+        names, [term for group in distinct for term in group], "The table of strengths", "term"
+    )
     offsets = np.cumsum([0, *map(len, distinct)])
     return sparse.csr_array((np.ones(len(columns)), columns, offsets), shape=(len(groups), len(names)))

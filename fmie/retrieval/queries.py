@@ -69,7 +69,10 @@ def partial_query(
     if from_history and history is None:
         raise InputError(f"prior={prior!r} needs history: pass a result or a live model.")
     vectors = _vectors(norms)
-    present, absent = (np.unique(positions(vectors.features, names, "feature")) for names in (has, lacks))
+    present, absent = (
+        np.unique(positions(vectors.features, names, "The table of norms", "feature"))
+        for names in (has, lacks)
+    )
     if len(both := np.intersect1d(present, absent)):
         raise InputError(f"{vectors.features[both[0]]!r} is in both has and lacks. Keep it in one.")
 
@@ -129,7 +132,7 @@ def _weights(prior: Any, vectors: _Vectors, history: Any, at: float | None) -> F
         return np.array([counts[name] + 1.0 for name in vectors.concepts])
     else:
         given = needs(history, at)
-    return checked("prior", given)[positions(given.index, vectors.concepts, "prior for")]
+    return checked("prior", given)[positions(given.index, vectors.concepts, "The prior", "concept")]
 
 
 def _use_counts(history: Any, at: float | None) -> Counter[str]:

@@ -18,7 +18,7 @@ from fmie.burrell import DEFAULT_B, DEFAULT_V
 from fmie.results.conditions import CONDITIONS
 from fmie.support.arrays import Ints
 from fmie.support.checks import as_choice, as_numbers
-from fmie.support.errors import InputError, suggestion
+from fmie.support.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -155,13 +155,15 @@ def checked(name: str, values: Any) -> np.ndarray:
     return numbers
 
 
-def positions(names: pd.Index, wanted: str | Iterable[str], kind: str) -> Ints:
-    """Return the place in `names` of one name, or of each of several."""
+def positions(names: pd.Index, wanted: str | Iterable[str], owner: str, kind: str = "memory") -> Ints:
+    """Return the place in `names` of one name, or of each of several. An error begins with `owner`."""
     wanted = [wanted] if isinstance(wanted, str) else list(wanted)
     found = names.get_indexer(wanted)
-    if (found < 0).any():
-        unknown = wanted[int(found.argmin())]
-        raise InputError(f"There is no {kind} {unknown!r}.{suggestion(str(unknown), map(str, names))}")
+    if len(missed := np.flatnonzero(found < 0)):
+        from fmie.tables.names import position
+
+        places = {str(name): place for place, name in enumerate(names)}
+        found[missed] = [position(wanted[at], places, owner, kind) for at in missed]
     return found
 
 

@@ -65,7 +65,7 @@ def search(need: Need, target: str | None = None, *, gain: float = 150, cost: fl
     inspected = chance[chance * gain >= cost].sort_values(ascending=False, kind="stable")
     found = False
     if target is not None:
-        positions(chance.index, [target], "memory")
+        target = chance.index[positions(chance.index, [target], "The table of needs")[0]]
         if found := target in inspected.index:
             inspected = inspected.iloc[: inspected.index.get_loc(target) + 1]
     return Search(inspected, found, float(gain * found - cost * len(inspected)))

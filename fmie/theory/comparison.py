@@ -183,7 +183,7 @@ def _sentences(result: xr.Dataset, known: xr.Dataset) -> Iterator[str]:
 def _has_company(result: xr.Dataset) -> bool:
     """Whether the one used memory has any other to agree with."""
     component = result["component"].values
-    return np.count_nonzero(component == component[int(result["use_memory"][0])]) > 1
+    return bool(np.count_nonzero(component == component[int(result["use_memory"][0])]) > 1)
 
 
 def _on_the_path(result: xr.Dataset, known: xr.Dataset, simulation: str) -> str:

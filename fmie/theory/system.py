@@ -18,8 +18,8 @@ from fmie.scenario.rules import DEFAULT_RULE, RULES
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
 from fmie.support.idle import refuse_idle
+from fmie.tables.names import position
 from fmie.theory.limits import ASKED, Limits
-from fmie.topology.topology import position
 
 SPREADING = tuple(name for name, rule in RULES.items() if rule.monotone and not rule.blends)
 """The rules under which those who hold a use form a growing set."""
@@ -117,7 +117,7 @@ class System:
 
     def position(self, memory: str | int) -> int:
         """The place of a memory."""
-        return position(str(memory), self._positions)
+        return position(memory, self._positions)
 
     def by_memory(self, values: Any, times: Floats | None = None) -> xr.DataArray:
         """Values labelled as in a result."""

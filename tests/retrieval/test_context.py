@@ -108,7 +108,7 @@ def test_factors_are_matched_by_name():
         (lambda: CueStrengths.from_contexts(["the dog barks"]), "Split it"),
         (lambda: CueStrengths.from_contexts([]), "Every count is 0"),
         (lambda: CueStrengths.from_norms("cat-dog", own_share=1), "own_share"),
-        (lambda: in_context({"a": 1}, {"b": 1}), "no context factor for 'a'"),
+        (lambda: in_context({"a": 1}, {"b": 1}), "context factor has no memory 'a'"),
         (lambda: in_context([1, 2], [1, 2, 3]), "shape"),
         (lambda: in_context(1, 1, equation=13), "equation"),
     ],

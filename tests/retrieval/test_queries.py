@@ -67,7 +67,7 @@ def test_mcrae_norms_agree_with_a_plain_lookup(shared_data):
         ({"prior": "need"}, "needs history"),
         ({"history": ["dog"]}, "only with prior"),
         ({"prior": "frequency", "history": ["DOG"]}, "spelling"),
-        ({"prior": {"cat": 1}}, "no prior for 'dog'"),
+        ({"prior": {"cat": 1}}, "prior has no concept 'dog'"),
         ({"has": "meows", "prior": {"cat": 0, "dog": 1, "seal": 1}}, "prior of 0"),
         ({"norms": "ring:5"}, "which memories are concepts"),
     ],

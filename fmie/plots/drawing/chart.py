@@ -53,7 +53,8 @@ def draw_chart(ax: Axes, chart: Chart) -> None:
 
 def draw_line(ax: Axes, curve: Curve, label: str = "") -> None:
     """Draw a line with its band, or points with their bars."""
-    (line,) = ax.plot(curve.x, curve.y, label=label, **{"color": curve.colour} | _LINES[curve.style])
+    look: dict[str, Any] = {"color": curve.colour, **_LINES[curve.style]}
+    (line,) = ax.plot(curve.x, curve.y, label=label, **look)
     ends = np.subtract(curve.y, curve.margin), np.add(curve.y, curve.margin)
     if curve.style == "points":
         ax.vlines(curve.x, *ends, color=line.get_color(), linewidth=1)

@@ -7,7 +7,7 @@ import numpy as np
 import xarray as xr
 
 from fmie.plots.drawing.style import DIVERGING, SEQUENTIAL, literal
-from fmie.results.chart import margin_of
+from fmie.prediction.intervals import half_width
 from fmie.results.conditions import CONDITIONS
 from fmie.retrieval import latency, need_scale, recall_probability
 from fmie.support.arrays import Floats, Ints
@@ -132,7 +132,7 @@ def measure(result: xr.Dataset, quantity: Quantity, memories: Ints, frames: Ints
         mean, error = 100 * mean / whole, 100 * (error + mean * total(errors) / whole) / whole
     if quantity.scale == "ratio":
         mean, error = mean / mean[1], error / mean[1] * np.array([1, 0])[:, None, None]
-    margin = margin_of(error, result.sizes["replicate"])
+    margin = half_width(error, result.sizes["replicate"] - 1)
     # Neither need nor age can be negative, and a logarithmic axis needs more than 0.
     least = 0 if quantity.key == "age" else mean / 100
     values = np.array([mean, np.maximum(mean - margin, least), mean + margin])

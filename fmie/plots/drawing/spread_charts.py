@@ -11,7 +11,8 @@ from matplotlib.colors import to_hex
 from fmie.plots.drawing.quantities import ARRIVAL, distance_text, time_unit
 from fmie.plots.drawing.style import INK, NETWORK, SEQUENTIAL
 from fmie.plots.drawing.view import Viewpoint
-from fmie.results.chart import Chart, Curve, margin_of
+from fmie.prediction.intervals import half_width
+from fmie.results.chart import Chart, Curve
 from fmie.results.estimates import mean_and_error
 from fmie.support.arrays import Floats, Ints
 from fmie.support.wording import estimate, number
@@ -26,7 +27,7 @@ def agreement_chart(view: Viewpoint) -> Chart:
     agreement = view.result["agreement"]
     # Results of format 1 hold no error, but no share with a mean of p has a variance above p(1 − p).
     bound = np.sqrt(abs(agreement * (1 - agreement)) / max(view.replicates - 1, 1))
-    margin = margin_of(view.result.get("agreement_sem", bound)[frames], view.replicates)
+    margin = half_width(view.result.get("agreement_sem", bound).values[frames], view.replicates - 1)
     line = Curve("", view.times[frames], 100 * agreement.values[frames], margin=100 * margin, colour=NETWORK)
     title = "Agreement within each part" if view.in_parts else "Agreement"
     y_label = "Hold the freshest value (% of memories)"
@@ -73,7 +74,7 @@ def distance_chart(view: Viewpoint) -> Chart | str:
         members = np.flatnonzero(view.distance == distance)
         effect, error = _mean_effect(view, members, frames)
         label = f"{distance_text(distance).removesuffix(' away')} (n = {len(members):,})"
-        margin, colour = margin_of(error, view.replicates), to_hex(colormaps[SEQUENTIAL](shade))
+        margin, colour = half_width(error, view.replicates - 1), to_hex(colormaps[SEQUENTIAL](shade))
         curves.append(Curve(label, view.times[frames], effect, margin=margin, colour=colour))
         if peak := view.peak_at_distance(int(distance)):
             curves.append(peak._replace(label="", colour=colour))
@@ -115,7 +116,9 @@ def arrival_chart(view: Viewpoint) -> Chart | str:
     if len(steps) < 2:
         return reason
     curves = [
-        Curve("simulated", steps, time[steps], "points", margin_of(error[steps], view.replicates), NETWORK)
+        Curve(
+            "simulated", steps, time[steps], "points", half_width(error[steps], view.replicates - 1), NETWORK
+        )
     ]
     if "arrival_time" in view.exact:
         exact = by_distance(view.exact["arrival_time"].values)

@@ -14,11 +14,13 @@ from fmie.plots.drawing.rewiring import Rewiring, rewirings
 from fmie.plots.drawing.scene import Scene, build_scene
 from fmie.plots.drawing.selection import round_ranked, round_uses
 from fmie.plots.drawing.style import NETWORK
-from fmie.results.chart import Curve, margin_of
+from fmie.prediction.intervals import half_width
+from fmie.results.chart import Curve
 from fmie.results.provenance import check_whole, scenario_of
+from fmie.retrieval.sources import positions
 from fmie.scenario import Intervention
 from fmie.support.arrays import Floats, Ints
-from fmie.support.errors import InputError, suggestion
+from fmie.support.errors import InputError
 from fmie.support.wording import counted
 
 DRAWN_WHOLE = 450
@@ -51,12 +53,7 @@ class Viewpoint:
         wanted = list(dict.fromkeys([names] if isinstance(names, str) else map(str, names)))
         if not 0 < len(wanted) <= DRAWN_WHOLE:
             raise InputError(f"Name from 1 to {DRAWN_WHOLE} memories to draw, not {len(wanted):,}.")
-        index = self.result.indexes["memory"]
-        found = index.get_indexer(wanted)
-        if (found < 0).any():
-            name = wanted[found.argmin()]
-            raise InputError(f"The result has no memory {name!r}.{suggestion(name, index[:50_000])}")
-        return found
+        return positions(self.result.indexes["memory"], wanted, "The result")
 
     def frame_at(self, time: float) -> int:
         """The recorded frame nearest to a time."""
@@ -128,7 +125,7 @@ class Viewpoint:
         """A peak that the run measured, if it is clear of the baseline, was seen to fall, and is in view."""
         variables = self.result.variables
         time, ratio, error = (variables[f"{name}_{part}"].values[place] for part in _PEAK)
-        margin = margin_of(error, self.replicates // 2)
+        margin = half_width(error, self.replicates // 2 - 1)
         if (
             ratio - margin > 1
             and self.times[0] <= time <= self.times[-1]
