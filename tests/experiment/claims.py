@@ -1,6 +1,6 @@
-"""How often a run says that the network predicts better, and how often its intervals hold the truth.
+"""How often a run or a fit says that the network helps, and how often a run's intervals hold the truth.
 
-Run as `python tests/experiment/claims.py [SEEDS [CASE...]]`. The truth is the mean over all seeds.
+Run as `python tests/experiment/claims.py run|fit SEEDS [CASE...]`. The truth is the mean over all seeds.
 """
 
 import sys
@@ -56,12 +56,30 @@ def topics(rng, folder, dealt=False, rate=1):
     )
 
 
+def weighted_topics(rng, folder):
+    """The same on a complete graph, which cannot be shuffled: only its weights know the topics."""
+    scenario, graph = topics(rng, folder), nx.complete_graph(80)
+    nx.set_edge_attributes(graph, {(i, j): 1000 if i // 8 == j // 8 else 1 for i, j in graph.edges}, "weight")
+    nx.to_pandas_edgelist(graph).to_csv(folder / "weighted.csv", index=False)
+    return scenario.changed({"topology.source": str(folder / "weighted.csv")})
+
+
 def trains(rng, folder, rate=1):
     """A log with real order: a walk along the links of cat-dog, one step a day."""
     links, path = fmie.load_topology("cat-dog").connectivity, [0]
     for _ in range(400):
         path.append(rng.choice(links[[path[-1]]].indices))
     return from_log(folder, np.arange(len(path)), NAMES[path], rate=rate)
+
+
+def pets(rng, folder):
+    """Talk of cat and its features, or of dog and its own, comes and goes."""
+    linked = fmie.load_topology("cat-dog").connectivity.toarray() > 0
+    concepts = np.isin(NAMES, ["cat", "dog"])
+    members = (linked | np.eye(22, dtype=bool))[concepts] & (linked[concepts].sum(axis=0) < 2)
+    active = np.lib.stride_tricks.sliding_window_view(rng.random((2, 604)) < 0.04, 5, axis=1).any(axis=2)
+    day, word = np.nonzero(rng.random((600, 22)) < 0.01 + (active.T @ members) * np.where(concepts, 0.8, 0.2))
+    return from_log(folder, day, NAMES[word])
 
 
 CASES = {
@@ -71,14 +89,18 @@ CASES = {
     "steady, star": environment("steady", 10, **{"topology.source": "star:12"}),
     "burrell, 10": environment("burrell", 10, **{"memory.b": 20}),
     "walk, complete": environment("walk", 10, **{"topology.source": "complete:8"}),
+    "steady, long": environment("steady", 1, duration=600),
     "gap": gap,
     "spells": spells,
     "dealt topics": partial(topics, dealt=True),
     "dealt topics, rate 10": partial(topics, dealt=True, rate=10),
     "everyday": environment("walk", 100, duration=200),
     "walk, 20": environment("walk", 20),
+    "walk, long": environment("walk", 1, duration=3000),
     "topics": topics,
     "topics, rate 10": partial(topics, rate=10),
+    "weighted topics": weighted_topics,
+    "pets": pets,
     "trains": trains,
     "trains, rate 10": partial(trains, rate=10),
 }
@@ -108,8 +130,22 @@ def rates(case, seeds, folder):
     } | {f"covers {name}": held.mean() for name, held in covered.items()}
 
 
+def fit_rates(case, seeds, folder):
+    scenarios = (
+        CASES[case](np.random.default_rng(seed), folder).changed({"seed": seed}) for seed in range(seeds)
+    )
+    fits = [fmie.fit(scenario, jobs=1) for scenario in scenarios]
+    return {
+        "beats baseline": np.mean(
+            [fit.table.loc["network, fitted coupling", "log_loss_gain_low"] > 0 for fit in fits]
+        ),
+        "claim": np.mean(["The network helps" in str(fit) for fit in fits]),
+    }
+
+
 if __name__ == "__main__":
+    command, seeds, *cases = sys.argv[1:]
     with tempfile.TemporaryDirectory() as scratch:
-        for case in sys.argv[2:] or CASES:
-            found = rates(case, int(sys.argv[1]) if sys.argv[1:] else 200, Path(scratch))
+        for case in cases or CASES:
+            found = {"run": rates, "fit": fit_rates}[command](case, int(seeds), Path(scratch))
             print(f"{case}: " + ", ".join(f"{name} {value:.3f}" for name, value in found.items()), flush=True)

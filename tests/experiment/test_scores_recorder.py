@@ -11,6 +11,7 @@ from fmie.burrell import read_silence_at
 from fmie.experiment import batches, one_pass
 from fmie.plots.scores import plot_calibration
 from fmie.prediction import calibration_table, predictor, score_sentences
+from fmie.process.simulation import Simulation
 from fmie.scenario import load_scenario
 from fmie.support.errors import InputError
 
@@ -110,9 +111,13 @@ def test_a_run_with_nothing_to_predict_has_no_scores(uses):
         plot_calibration(result)
 
 
-def test_too_many_windows_are_refused():
+@pytest.mark.parametrize("command", ["run", "sweep", "fit"])
+def test_too_many_windows_are_refused_before_any_work(command, monkeypatch):
+    monkeypatch.setattr(Simulation, "__init__", lambda *given, **more: pytest.fail("It began to simulate."))
+    scenario = load_scenario(BURRELL, {"scoring.window": 1e-5})
+    grid = [{"scoring.window": [1, 1e-5]}] if command == "sweep" else []
     with pytest.raises(InputError, match=r"scoring\.window"):
-        run(BURRELL, scoring__window=1e-9)
+        getattr(fmie, command)(scenario, *grid, jobs=1)
 
 
 def test_the_calibration_plot_shows_the_table(burrell):

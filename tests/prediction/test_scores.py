@@ -6,7 +6,7 @@ from scipy import signal, stats
 
 from fmie.burrell import Histories
 from fmie.prediction import calibration_table, score_table
-from fmie.prediction.intervals import Interval, ratio_interval
+from fmie.prediction.intervals import Interval, ratio_interval, share_interval
 from fmie.prediction.scores import Scores, Tally, score_dataset
 from fmie.prediction.windows import Windows, default_width
 from fmie.prediction.wording import verdict
@@ -112,3 +112,22 @@ def histories(*uses):
 )
 def test_default_width(span, stamps, width):
     assert default_width(span, np.array(stamps, float)) == pytest.approx(width)
+
+
+def test_independent_replicates_give_students_interval():
+    values = np.random.default_rng(0).normal(size=(7, 1))
+    _, low, high = ratio_interval(values, np.ones_like(values))
+    assert (low, high) == pytest.approx(stats.ttest_1samp(values.ravel(), 0).confidence_interval())
+
+
+def test_intervals_cover_when_both_replicates_and_stretches_of_time_differ():
+    rng = np.random.default_rng(3)
+    draws = rng.normal(size=(1000, 4, 1)) + rng.normal(size=(1000, 1, 10))
+    _, low, high = np.transpose([ratio_interval(each, np.ones((4, 10))) for each in draws])
+    assert np.mean((low < 0) & (high > 0)) == pytest.approx(0.95, abs=3 * np.sqrt(0.95 * 0.05 / 1000))
+
+
+@pytest.mark.parametrize("hits", [0, 2, 10])
+def test_a_share_without_spread_gets_wilsons_interval(hits):
+    _, low, high = share_interval(np.full(20, float(hits)), np.full(20, 10.0))
+    assert (low, high) == pytest.approx(stats.binomtest(20 * hits, 200).proportion_ci(method="wilson"))

@@ -30,14 +30,14 @@ def opening(fit: LogFit) -> list[str]:
 
 def tables(fit: LogFit) -> list[str]:
     """The parameters, then the comparison."""
-    row = "{:<27}{:>16}{:>18}   {}".format
+    row = "{:<27}{:>16}{:>20}   {}".format
     lines = [row("model", "bits/use", f"top {int(fit.scores['score_top'])}", "gain over fitted baseline")]
     for model in models.IN_ORDER:
         loss, hits, gain = (
             interval_of(fit.scores.sel(model=model), name)
             for name in ("log_loss", "hit_rate", "log_loss_gain")
         )
-        rate = f"{100 * hits.value:.1f} ({100 * hits.low:.1f}–{100 * hits.high:.1f})%"
+        rate = f"{hits.value:.1%} ({100 * hits.low:.1f}–{100 * hits.high:.1f})"
         gained = "" if model == fit.scores.attrs["baseline"] else _plus_minus(gain, "+z.4f")
         lines.append(row(model, _plus_minus(loss, ".3f"), rate, gained).rstrip())
     note = "Brackets and ± give 95% intervals. Gains are paired, so theirs are the ones to compare models by."
@@ -50,11 +50,13 @@ def _plus_minus(estimate: Interval, form: str) -> str:
 
 def findings(fit: LogFit) -> list[str]:
     """Whether the network helps, and how far the numbers can be trusted."""
-    best = f"The need model that fitted best ({fit.best})"
+    rivals = {"ACT-R with a fitted lag": models.LAGGED_ACT_R}
+    if fit.best not in map(models.fitted, models.PRIORS):  # It sees the graph, so a rival must too.
+        rivals["ACT-R with a lag and the context factor"] = models.ACT_R_CONTEXT
     return [
         *_answer(fit),
-        verdict(best, "ACT-R", fit.gain(fit.best, models.ACT_R)),
-        verdict("It", "ACT-R with a fitted lag", fit.gain(fit.best, models.LAGGED_ACT_R)),
+        verdict(f"The need model that fitted best ({fit.best})", "ACT-R", fit.gain(fit.best, models.ACT_R)),
+        *(verdict("It", name, fit.gain(fit.best, rival)) for name, rival in rivals.items()),
         *parameter_cautions(fit.parameters),
         *_change_of_pace(fit),
     ]

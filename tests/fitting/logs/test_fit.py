@@ -4,12 +4,14 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+from experiment import claims
 from fitting.logs.recovery import SCENARIO as BURRELL
 from fitting.logs.recovery import TRUTH
 from typer.testing import CliRunner
 
 import fmie
 from fmie.cli.app import app
+from fmie.experiment.shuffled_control import GROUPS
 from fmie.fitting.logs import models
 from fmie.plots import plot_comparison
 from fmie.support.errors import InputError
@@ -76,7 +78,29 @@ def test_a_gain_from_the_graph_is_found_and_the_shuffle_loses_it(topics):
     ):
         assert table.loc[real, "log_loss_gain_low"] > max(0, table.loc[shuffled, "log_loss_gain_high"])
         assert table.loc[shuffled, "log_loss_gain"] < table.loc[real, "log_loss_gain"] / 10
+    # That control keeps the meaning of one link in GROUPS.
+    assert (
+        table.loc[models.SHUFFLED_USES, "log_loss_gain"]
+        < 2 / GROUPS * table.loc[models.NETWORK, "log_loss_gain"]
+    )
     assert "The network helps, and which memories are linked matters." in printed
+    assert "ACT-R with a lag and the context factor" in printed
+
+
+def test_busy_spells_help_the_network_but_draw_no_claim(tmp_path, capsys):
+    scenario = claims.spells(np.random.default_rng(0), tmp_path)
+    found = fmie.fit(scenario, progress=True)
+    assert found.table.loc[models.NETWORK, "log_loss_gain_low"] > 0
+    assert "no evidence that the network helps" in str(found)
+    assert "network predicts better" not in str(found)
+    assert "too few to serve as a control" in str(found)
+    assert "Done in" in capsys.readouterr().err
+
+
+def test_real_order_is_found_on_a_graph_that_cannot_be_shuffled(tmp_path):
+    found = fmie.fit(claims.weighted_topics(np.random.default_rng(0), tmp_path))
+    assert found.scores["links_moved"] == 0
+    assert "The network helps, and which memories are linked matters." in str(found)
 
 
 def test_the_options_of_the_command_have_their_effect(topics):

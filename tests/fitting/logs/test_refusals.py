@@ -30,6 +30,16 @@ def test_a_log_too_short_is_refused(tmp_path, days, per_day):
         fmie.fit(write_log(tmp_path / "log.csv", np.arange(days), per_day))
 
 
+def test_a_refusal_offers_no_remedy_that_is_refused_in_turn(tmp_path):
+    with pytest.raises(InputError, match=r"disuse\. Its best-recorded part.*too short"):
+        fmie.fit(write_log(tmp_path / "log.csv", np.add.outer([0, 150, 300], range(15)).ravel()))
+    with pytest.raises(InputError, match=r"The run is too short.*Set a longer duration"):
+        fmie.fit("everyday")
+    with pytest.raises(InputError, match=r"Set train to 0\.75"):
+        first_later_window(np.full(100, 2), 0.95, Windows(1, 100))
+    assert first_later_window(np.full(100, 2), 0.75, Windows(1, 100)) == 75
+
+
 def test_the_split_follows_the_uses_and_not_the_clock():
     uses = np.array([50] * 20 + [10] * 100)
     assert first_later_window(uses, 0.7, Windows(1, 120)) == 60
@@ -74,6 +84,8 @@ def test_of_the_real_logs_only_the_whole_news_log_is_refused(shared_data):
     [
         ({}, {}, "uses.log"),
         ("priming", {}, "too short"),
+        (STEADY, {"progress": "yes"}, "progress must be"),
+        ({"uses": {"environment": "steady", "walk_rate": 2}}, {}, "walk_rate has no effect"),
         (STEADY, {"train": 70}, "between 0 and 1"),
         (STEADY | {"meetings": {"adoption": "use"}}, {}, "meetings.adoption"),
         (STEADY | {"interventions": [{"time": 1, "rate": 2}]}, {}, "interventions"),
