@@ -106,28 +106,25 @@ class PythonRule:
     def _start(self) -> None:
         self._server = self._serve()
         next(self._server)
-        self._live.simulation.rule = rules.Rule(rules.PYTHON, 0.0, id(self._server), self._exchange)
+        self._live.simulation.rule = rules.generator_rule(self._server, self._live.setup.scenario.meetings.tolerance, self._exchange)
 
     def _serve(self) -> Iterator[None]:
         """Holds one meeting each time it is resumed. Its one `try` also catches Ctrl-C between meetings."""
         live, memories = self._live, self._memories
-        numbers: Any = self._exchange.data
-        integers = self._exchange.view("i8").data
-        caller_slot, callee_slot, status, go_on = rules.CALLER, rules.CALLEE, rules.STATUS, float(rules.GO_ON)
-        caller_age, callee_age = rules.CALLER_AGE, rules.CALLEE_AGE
+        meeting, go_on = rules.Exchange.from_buffer(self._exchange.view("u1").data), rules.GO_ON
         caller = callee = memories[0]
         try:
             while True:
                 yield
-                caller, callee = memories[integers[caller_slot]], memories[integers[callee_slot]]
-                caller._meeting_age, callee._meeting_age = numbers[caller_age], numbers[callee_age]
+                caller, callee = memories[meeting.caller], memories[meeting.callee]
+                caller._meeting_age, callee._meeting_age = meeting.caller_age, meeting.callee_age
                 caller.meet(callee)
                 if live.pending:
                     # Uses made in the meeting come first, and then its outcome.
                     live.set_ages({caller.index: caller.age, callee.index: callee.age})
                 else:
-                    numbers[caller_age], numbers[callee_age] = caller._meeting_age, callee._meeting_age
-                    numbers[status] = go_on
+                    meeting.caller_age, meeting.callee_age = caller._meeting_age, callee._meeting_age
+                    meeting.status = go_on
                 caller._meeting_age = callee._meeting_age = None
         except GeneratorExit:
             raise

@@ -7,8 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from fmie.burrell import Tracker
-from fmie.process.histories import counts_as_use, events_that_count
+from fmie.process.events import RunningNeed, counts_as_use
 from fmie.process.kernel import consensus, rules
 from fmie.process.kernel.state import ASSIGNED, EVENT, USE
 from fmie.process.setup import Setup
@@ -47,7 +46,7 @@ class Live:
         self._pending_stamps: dict[int, float] = {}
         self._ages_read: dict[float, tuple[float, int]] = {}
         self._ages_read_at = math.nan
-        self._trackers: dict[bool, tuple[Tracker, int]] = {}
+        self._trackers: dict[bool, RunningNeed] = {}
         self._needs: dict[bool, dict[int, float]] = {True: {}, False: {}}
         self._entries: defaultdict[int, list[int]] = defaultdict(list)
         self._entries_seen = 0
@@ -64,7 +63,7 @@ class Live:
 
     @property
     def now(self) -> float:
-        return float(self.simulation.rule.exchange[rules.NOW]) if self.in_loop else self.time
+        return self.simulation.rule.exchange["now"].item() if self.in_loop else self.time
 
     def advance(self, until: float) -> None:
         self.settle()
@@ -153,14 +152,11 @@ class Live:
                 "Need is not kept, since the scenario's `record` leaves it out. Add 'need' to it."
             )
         self.settle()
-        tracker, seen = self._trackers.get(network) or (Tracker(setup.b, setup.prior), 0)
-        events = self.simulation.events[seen:]
-        seen += len(events)
-        events = events_that_count(setup, events, network)
-        if len(events):
-            tracker.add(events["memory"], events["stamp"] + setup.age, counts_as_use(setup, events))
-        self._trackers[network] = tracker, seen
-        return tracker.need(memories, self.now + setup.age)
+        if network not in self._trackers:
+            self._trackers[network] = RunningNeed(setup, 1, network)
+        tracker = self._trackers[network]
+        tracker.add(self.simulation.events[tracker.seen :])
+        return tracker.at(memories, self.now)
 
     def history(self, memory: int) -> list[Event]:
         if not self.simulation.log.adoptions:

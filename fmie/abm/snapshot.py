@@ -22,10 +22,10 @@ from fmie.topology.topology import compact
 type Arrays = dict[str, np.ndarray]
 
 _CSR = ("data", "indices", "indptr")
-_QUEUES = ("queued", "drawn")
 
 
 def take_snapshot(live: Live) -> tuple[dict[str, Any], Arrays]:
+    """The values that fit in JSON, and the arrays."""
     if live.in_loop:
         raise InputError("A model cannot be saved inside Memory.meet. Save it between steps.")
     live.advance(live.time)
@@ -35,14 +35,14 @@ def take_snapshot(live: Live) -> tuple[dict[str, Any], Arrays]:
         "replicate": live.replicate,
         "time": live.time,
         "rate": simulation.rate,
-        "drawn_until": simulation.drawn_until if simulation.environment else None,
+        "drawn_until": known if (known := simulation.environment.known_until.item()) < np.inf else None,
         "interventions": [change.model_dump(exclude_none=True) for change in simulation.interventions],
         "names": topology.names,
         "directed": topology.directed,
         "damping": topology.damping,
         "reading": asdict(topology.reading),
     }
-    arrays = _fixed_size(live) | {name: getattr(simulation, name) for name in _QUEUES}
+    arrays = _fixed_size(live) | {"queued": simulation.given.uses, "drawn": simulation.environment.uses}
     arrays |= {"events": simulation.events, "pagerank": topology.pagerank, "b": setup.b}
     arrays |= {"given_memory": setup.given.memory, "given_time": setup.given.time}
     if topology.concepts is not None:
@@ -84,15 +84,13 @@ def restore_snapshot(values: dict[str, Any], arrays: Arrays, rule: AgeRule | Non
         np.copyto(target, arrays[name], casting="no")
     simulation.rate = float(values["rate"])
     simulation.connect(Links(now))
-    simulation.interventions = list(
-        Scenario.from_table({"interventions": values["interventions"]}).interventions
-    )
-    if simulation.environment:
-        simulation.drawn_until = float(values["drawn_until"])
-    simulation.queued, simulation.drawn, events = (
-        _events(arrays[name], size) for name in (*_QUEUES, "events")
-    )
-    simulation.drawn_ends[0] = len(simulation.drawn)
+    simulation.replan(list(Scenario.from_table({"interventions": values["interventions"]}).interventions))
+    known = values["drawn_until"]
+    simulation.environment.known_until[0] = np.inf if known is None else float(known)
+    for feed, name in ((simulation.given, "queued"), (simulation.environment, "drawn")):
+        feed.uses = _events(arrays[name], size)
+        feed.ends[0] = len(feed.uses)
+    events = _events(arrays["events"], size)
     simulation.reserve(len(events) + 2 * LOG_ROOM)
     simulation.log.events[: len(events)], simulation.log.size[0] = events, len(events)
     _check_positions(live)
@@ -100,10 +98,7 @@ def restore_snapshot(values: dict[str, Any], arrays: Arrays, rule: AgeRule | Non
 
 
 def _fixed_size(live: Live) -> Arrays:
-    arrays, environment = live.simulation.state._asdict(), live.simulation.environment
-    return arrays | (
-        {"sources": environment.sources, "revivals": environment.revivals} if environment else {}
-    )
+    return live.simulation.state._asdict() | live.simulation.environment.source.arrays()
 
 
 def _matrix(arrays: Arrays, name: str, size: int) -> sparse.csr_array:
@@ -131,9 +126,8 @@ def _check_positions(live: Live) -> None:
         _check_within(cursors[name], 0, 2**60)
     for name in ("rate", "clock_origin", "operational_origin"):
         _check_within(cursors[name], 0, np.inf)
-    if simulation.environment:
-        walks = live.setup.scenario.uses.environment == "walk"
-        _check_within(simulation.environment.sources["position"], -1, size if walks else 0)
+    if not simulation.environment.source.is_sound():
+        raise ValueError("the state of its environment is out of range")
 
 
 def _check_within(values: np.ndarray, low: float, high: float) -> None:

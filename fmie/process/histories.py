@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.burrell.histories import Histories
+from fmie.burrell import Histories
+from fmie.process.events import adoptions_matter, counts_as_use, events_that_count
 from fmie.process.kernel.jit import kernel
-from fmie.process.kernel.state import USE, Records
+from fmie.process.kernel.state import Records
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
 from fmie.support.arrays import Flags, Floats
@@ -17,20 +18,6 @@ class ReplicateHistories(NamedTuple):
 
     network: Histories
     baseline: Histories
-
-
-def adoptions_matter(setup: Setup) -> bool:
-    """With no coupling, the network's histories are the baseline's."""
-    return setup.scenario.meetings.coupling > 0
-
-
-def events_that_count(setup: Setup, events: Records, network: bool) -> Records:
-    """Those that enter the histories of one condition."""
-    return events if network and adoptions_matter(setup) else events[events["source"] == USE]
-
-
-def counts_as_use(setup: Setup, events: Records) -> Flags:
-    return (events["source"] == USE) | (setup.scenario.meetings.adoption == "use")
 
 
 def histories_of(simulation: Simulation, network: bool) -> Histories:

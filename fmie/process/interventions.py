@@ -3,6 +3,7 @@
 import numpy as np
 from scipy import sparse
 
+from fmie.process.lookup import positions
 from fmie.process.rates import weight_unit
 from fmie.scenario import Intervention
 from fmie.support.errors import InputError
@@ -14,12 +15,9 @@ def rewire(connectivity: sparse.csr_array, change: Intervention, topology: Topol
     if not (change.cut or change.silence or change.link):
         return connectivity
     where = f"interventions: at time {change.time:g},"
-    try:
-        cut = [(topology.index(a), topology.index(b)) for a, b in change.cut]
-        silenced = [topology.index(name) for name in change.silence]
-        linked = [(topology.index(link[0]), topology.index(link[1])) for link in change.link]
-    except InputError as error:
-        raise InputError(f"{where} {error}") from None
+    cut = [tuple(positions(topology, pair, where)) for pair in change.cut]
+    silenced = positions(topology, change.silence, where)
+    linked = [tuple(positions(topology, link[:2], where)) for link in change.link]
     for (a, b), pair in zip(change.cut, cut, strict=True):
         if not connectivity[pair]:
             raise InputError(f"{where} there is no link between {a!r} and {b!r} to cut.")

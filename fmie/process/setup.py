@@ -7,29 +7,35 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.burrell.histories import Prior
-from fmie.burrell.limits import check_range
+from fmie.burrell import Prior, check_range
 from fmie.process.interventions import rewire
+from fmie.process.lookup import positions
+from fmie.process.moments import snapped
+from fmie.process.priors import prior_rates
 from fmie.process.rates import weight_unit
 from fmie.scenario import Scenario
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
-from fmie.tables import UseLog, read_use_log
+from fmie.tables import UseLog, read_log
 from fmie.topology import Topology, load_topology
 
 DEFAULT_DURATION = 100.0
 DEFAULT_AGE = 100.0
+_FIRST_GAPS = 10
 
 
 class Uses(NamedTuple):
     """In order of time."""
 
     memory: Ints
+    """It may have a row for each replicate of the run, if they are to use different memories."""
     time: Floats
 
 
 @dataclass(frozen=True, eq=False)
 class Setup:
+    """What a scenario comes to, once its graph and its uses are known."""
+
     scenario: Scenario
     topology: Topology
     log: UseLog | None
@@ -44,14 +50,17 @@ class Setup:
 
     @property
     def times(self) -> Floats:
+        """The frames. One that is a rounding error away from a use or an intervention falls on it."""
         # Dividing last makes a frame such as 0.3 equal to a use written as 0.3.
         steps = self.scenario.frames - 1
         times = np.arange(steps + 1) * self.duration / steps
+        times[1:] = _on_planned_times(times[1:], self.scenario, self.given, self.log)
         times[-1] = self.duration
         return times
 
     @property
     def prior(self) -> Prior:
+        """What the need core takes besides each memory's b."""
         memory = self.scenario.memory
         return Prior(memory.v, memory.alpha, memory.beta, self.scenario.meetings.coupling)
 
@@ -63,11 +72,12 @@ class Setup:
             return np.full(len(self.b), 1 / self.scenario.memory.alpha)
         values = self.scenario.memory.v / self.b
         if isinstance(choice, dict):
-            values[_positions(self.topology, list(choice), "meetings.desirability")] = list(choice.values())
+            values[positions(self.topology, choice, "meetings.desirability:")] = list(choice.values())
         return values
 
     @cached_property
     def weight_unit(self) -> float:
+        """The link weight that counts as 1, which stays that of the starting graph."""
         return weight_unit(self.topology.connectivity, self.scenario.meetings.normalize)
 
     @cached_property
@@ -76,20 +86,13 @@ class Setup:
         return float((self.topology.connectivity @ self.desirability).sum()) / self.weight_unit
 
     @property
-    def use_rate(self) -> float:
-        """The environment's mean uses per time unit, before any decay."""
-        uses, memory = self.scenario.uses, self.scenario.memory
-        if uses.environment == "walk":
-            return len(self.b) * memory.v / memory.b if uses.walk_rate is None else uses.walk_rate
-        return 0.0 if uses.environment == "none" else float(np.sum(memory.v / self.b))
-
-    @property
     def shares_uses(self) -> bool:
         """Whether all replicates have the same uses, and so the same baseline."""
-        return self.scenario.uses.environment == "none"
+        return self.scenario.uses.environment == "none" and self.given.memory.ndim == 1
 
     @property
     def has_single_use(self) -> bool:
+        """Whether the run follows one use, the same in all replicates."""
         return self.shares_uses and np.count_nonzero(self.given.time <= self.duration) == 1
 
 
@@ -101,24 +104,24 @@ def prepare(scenario: Scenario, topology: Topology | None = None, log: UseLog | 
         topology = load_topology(source, **scenario.topology.options())
         read += source if isinstance(source, tuple) else [source]
     if log is None and scenario.uses.log is not None:
-        log = read_use_log(scenario.uses.log, topology.names, **scenario.uses.options())
+        log = read_log(scenario.uses.log, topology.names, scenario.uses)
         read.append(scenario.uses.log)
     # A loaded scenario's paths are absolute, unlike the names of bundled and generated graphs.
     inputs = tuple(Path(name) for name in read if isinstance(name, str) and Path(name).is_absolute())
     duration = scenario.duration or (DEFAULT_DURATION if log is None else log.span)
     if duration <= 0:
         raise InputError(f"{scenario.uses.log}: all its uses fall at one time. Set duration.")
-    age = scenario.memory.age
-    if age is None:
-        age = DEFAULT_AGE if log is None else 0.0
+    given = _given_uses(scenario, topology, log)
+    duration = _on_planned_times(np.array([duration]), scenario, given, log).item()
+    age = _default_age(given, log) if scenario.memory.age is None else scenario.memory.age
+    _check_creation(scenario, topology, given, age)
     settled = {"duration": duration, "memory.age": age, "topology.damping": topology.damping}
     if tuple(settled.values()) != (scenario.duration, scenario.memory.age, scenario.topology.damping):
         scenario = scenario.changed(settled)
 
-    given = _given_uses(scenario, topology, log, age)
     setup = Setup(scenario, topology, log, duration, age, _prior_rates(scenario, topology), given, inputs)
     if isinstance(scenario.meetings.desirability, dict):
-        _positions(topology, list(scenario.meetings.desirability), "meetings.desirability")
+        positions(topology, scenario.meetings.desirability, "meetings.desirability:")
     if {"need", "scores"} & set(scenario.record):
         _check_prior(setup)
     links = topology.connectivity
@@ -127,23 +130,37 @@ def prepare(scenario: Scenario, topology: Topology | None = None, log: UseLog | 
     return setup
 
 
-def _positions(topology: Topology, names: list[str], key: str) -> Ints:
+def _on_planned_times(times: Floats, scenario: Scenario, given: Uses, log: UseLog | None) -> Floats:
     try:
-        return np.array([topology.index(name) for name in names], np.int64)
-    except InputError as error:
-        raise InputError(f"{key}: {error}") from None
+        origin = float(log.origin) if log else 0.0
+    except ValueError:  # dates are subtracted exactly
+        origin = 0.0
+    changes = [change.time for change in scenario.interventions]
+    return snapped(times, np.sort(np.append(given.time, changes)) if changes else given.time, origin)
+
+
+def _default_age(given: Uses, log: UseLog | None) -> float:
+    """A log's time 0 is its first use, which could not spread if that were the creation too.
+
+    So creation comes one typical gap before it. The gap is in the log's own unit, and is taken from the
+    log's start alone, so that no prediction depends on later uses.
+    """
+    if log is None:
+        return DEFAULT_AGE
+    if given.time[0] > 0:
+        return 0.0
+    gaps = np.diff(log.time)
+    gaps = gaps[gaps > 0][:_FIRST_GAPS]
+    return float((gaps.mean() if len(gaps) else DEFAULT_AGE) - given.time[0])
 
 
 def _prior_rates(scenario: Scenario, topology: Topology) -> Floats:
-    size = len(topology.names)
-    if scenario.memory.prior == "uniform":
-        return np.full(size, scenario.memory.b)
-    if topology.pagerank.min() <= 0:
+    if scenario.memory.prior == "pagerank" and topology.pagerank.min() <= 0:
         raise InputError(
             f"topology.damping: {topology.names[topology.pagerank.argmin()]!r} has a PageRank of 0, so it "
             "could never be needed. Set damping below 1, or memory.prior to 'uniform'."
         )
-    return scenario.memory.b / (size * topology.pagerank)
+    return prior_rates(scenario.memory.prior, scenario.memory.b, topology.pagerank)
 
 
 def _check_prior(setup: Setup) -> None:
@@ -157,21 +174,26 @@ def _check_prior(setup: Setup) -> None:
         ) from None
 
 
-def _given_uses(scenario: Scenario, topology: Topology, log: UseLog | None, age: float) -> Uses:
+def _check_creation(scenario: Scenario, topology: Topology, given: Uses, age: float) -> None:
+    if not len(given.time):
+        return
+    if (first := given.time[0]) < -age:
+        raise InputError(
+            f"uses.script: {topology.names[given.memory[0]]!r} is used at time {first:g}, before the memories "
+            f"are created at {0 - age:g}. Move the use, or raise memory.age above {-first:g}."
+        )
+    if given.time[-1] == -age and scenario.uses.environment == "none":
+        raise InputError(
+            f"uses.{'script' if scenario.uses.script else 'log'}: every use falls at time {0 - age:g}, the "
+            "moment of creation. All memories are equally fresh then, so nothing could spread. "
+            "Raise memory.age, or make the uses later."
+        )
+
+
+def _given_uses(scenario: Scenario, topology: Topology, log: UseLog | None) -> Uses:
     script = scenario.uses.script
-    memory = _positions(topology, [use.memory for use in script], "uses.script")
+    memory = np.array(positions(topology, [use.memory for use in script], "uses.script:"), np.int64)
     time = np.array([use.time for use in script], float)
-    if len(script) and time.min() < -age:
-        early = script[time.argmin()]
-        raise InputError(
-            f"uses.script: {early.memory!r} is used at time {early.time:g}, before the memories are "
-            f"created at {0 - age:g}. Move the use, or raise memory.age above {-early.time:g}."
-        )
-    if len(script) and time.max() == -age and log is None and scenario.uses.environment == "none":
-        raise InputError(
-            f"uses.script: every use falls at time {0 - age:g}, the moment of creation. All memories are "
-            "equally fresh then, so nothing could spread. Raise memory.age, or make the uses later."
-        )
     if log is not None:
         memory, time = np.append(memory, log.memory), np.append(time, log.time)
     order = np.argsort(time, kind="stable")

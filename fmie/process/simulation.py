@@ -9,30 +9,25 @@ import numpy as np
 import psutil
 from scipy import sparse
 
-from fmie.process.environments import Environment
+from fmie.process.events import RunningNeed, adoptions_matter, use_events
 from fmie.process.interventions import rewire
 from fmie.process.kernel import consensus, loop, rules
 from fmie.process.kernel.draws import Stream, stream_keys
-from fmie.process.kernel.state import CURSOR, EVENT, USE, Agenda, Log, Records, State
+from fmie.process.kernel.journal import Journal, blank_journal, closed
+from fmie.process.kernel.state import CURSOR, EVENT, Agenda, Frames, Log, Records, State
 from fmie.process.kernel.stream import empty_block
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
+from fmie.process.sources import source_kinds
+from fmie.process.sources.feed import Feed
 from fmie.process.traits import meeting_desirability
 from fmie.process.wiring import Links
 from fmie.scenario import Intervention
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
 
-# Python gets control, to show progress or to take Ctrl-C, after about this many meetings.
-_BUDGET = 2_000_000
 LONG_LOG = 500_000
-_NO_FRAMES = np.empty(0), np.empty((0, 0, 0, 0)), np.empty((0, 0))
-
-
-def use_events(memory: Ints, time: Floats) -> Records:
-    events = np.empty(len(time), EVENT)
-    events["time"], events["stamp"], events["memory"], events["source"] = time, time, memory, USE
-    return events
+_NO_FRAMES = Frames(np.empty(0), np.empty((0, 0, 0, 0)), np.empty((0, 0)))
 
 
 def most_events() -> int:
@@ -48,15 +43,26 @@ class Simulation:
     """Replicate r has the same course in any batch, and however its time is cut into calls."""
 
     def __init__(
-        self, setup: Setup, replicates: range, *, adoptions: bool, links: Links | None = None
+        self,
+        setup: Setup,
+        replicates: range,
+        *,
+        adoptions: bool,
+        links: Links | None = None,
+        journal_bytes: int = 0,
+        replay: Journal | None = None,
     ) -> None:
-        """`adoptions` says whether the log keeps them. `links` lets batches share the graph's tables."""
+        """`adoptions` says whether the log keeps them. `links` lets batches share the graph's tables.
+
+        With `journal_bytes` it keeps a `journal` of at most that size. Given that as `replay`, a simulation
+        of the same replicates reaches the same numbers without drawing the meetings again.
+        """
         scenario, topology = setup.scenario, setup.topology
         self.setup = setup
         self.time = -math.inf
         self.rule = rules.make_rule(scenario.meetings.rule, scenario.meetings.tolerance)
         self.on_pause: Callable[[], None] = _ignore
-        """Called when an external rule has stopped the loop, just after its meeting."""
+        """Called when a user's rule has stopped the loop, just after its meeting."""
         self.on_progress: Callable[[int, float], None] = _ignore
         self.on_long_log: Callable[[Records], None] | None = None
         """If set, it is handed the log's events whenever they grow many, and the log starts afresh."""
@@ -65,12 +71,15 @@ class Simulation:
         shape = (len(replicates), len(setup.b))
         self.state = State(np.zeros(len(replicates), CURSOR), *np.full((3, *shape), -setup.age))
         self.state.cursors["key"] = stream_keys(scenario.seed, replicates, Stream.MEETINGS)
+        given, environment = (kind(setup, replicates) for kind in source_kinds(setup))
+        self.given = Feed(given, self.state.cursors, "queued")
+        self.environment = Feed(environment, self.state.cursors, "drawn")
+        self._need = RunningNeed(setup, len(replicates), network=True) if environment.asks_for_need else None
+        adoptions = adoptions or (environment.asks_for_need and adoptions_matter(setup))
         self.log = Log(np.empty(2 * loop.LOG_ROOM, EVENT), np.zeros(1, np.int64), adoptions)
-        self.queued = use_events(*setup.given)
-        self.environment = None if setup.shares_uses else Environment(setup, replicates)
-        self.drawn: Records = np.empty(0, EVENT)
-        self.drawn_ends: Ints = np.zeros(len(replicates), np.int64)
-        self.drawn_until = math.inf if setup.shares_uses else -setup.age
+        self._journal = blank_journal(len(replicates), journal_bytes)
+        if replay is not None:
+            self._journal = replay._replace(columns=replay.columns.copy())
         self.interventions = sorted(scenario.interventions, key=lambda change: change.time)
         """Those still to come."""
         self._links_after_them: sparse.csr_array | None = None
@@ -78,6 +87,7 @@ class Simulation:
         self.desirability = meeting_desirability(setup, replicates)
         self.rate = scenario.meetings.rate
         self.connect(links or Links(topology.connectivity, topology.component))
+        self._draw_uses(-setup.age, setup.duration)
 
     def __getstate__(self) -> dict[str, Any]:
         """A rule's address means nothing to a copy, and most of the log is empty."""
@@ -92,19 +102,21 @@ class Simulation:
 
     @property
     def events(self) -> Records:
+        """The log so far, without what was handed over."""
         return self.log.events[: self.log.size[0]]
+
+    def journal(self) -> Journal:
+        """The meetings so far that changed something, as far as they fitted in `journal_bytes`."""
+        return closed(self._journal, self.time)
 
     def advance(self, until: float) -> None:
         """Run up to and including the time `until`."""
-        self._advance(until, *_NO_FRAMES)
+        self._advance(until, _NO_FRAMES)
 
     def last_planned(self, limit: float) -> float:
         """The last time up to `limit` at which a use or an intervention may fall, or else 0."""
         planned = [change.time for change in self.interventions if change.time <= limit]
-        planned += self.queued["time"][: bisect(self.queued["time"], limit)][-1:].tolist()
-        if self.environment:
-            planned.append(min(self.environment.end, limit))
-        return max([0.0, *planned])
+        return max(0.0, *planned, self.given.last_use(limit), self.environment.last_use(limit))
 
     def advance_to_consensus(self, limit: float) -> None:
         """Run to `limit`, or until all replicates have a consensus that nothing planned restarts."""
@@ -124,22 +136,40 @@ class Simulation:
             np.empty((replicates, len(times))),
         )
         self.state.cursors["frame"] = 0
-        self._advance(times[-1], times, ages, agreement)
+        self._advance(times[-1], Frames(times, ages, agreement))
         return ages, agreement
 
     def apply(self, events: Records) -> None:
-        """Apply events of the present moment."""
-        cursors = self.state.cursors
-        waiting = cursors["queued"].copy()
-        cursors["queued"] = 0
+        """Apply events of the present moment to a lone replicate."""
+        place, none = self.given.next[0], np.zeros(1, np.int64)
+        self.given.next[0] = 0
         try:
-            self._run(events["time"][0], Agenda(events, self.drawn, self.drawn_ends, *_NO_FRAMES))
+            self._run(Agenda(events, none + len(events), events[:0], none, events["time"][:1].copy()), _NO_FRAMES)
         finally:
-            cursors["queued"] = waiting
+            self.given.next[0] = place
+
+    def advance_to_use(self, until: float) -> float | None:
+        """Run a lone replicate to just before its next use, and return that time. None if it is after `until`."""
+        while True:
+            time = min(self.given.next_time(), self.environment.next_time())
+            known = self.environment.known_until.item()
+            if min(time, until) <= known:
+                break
+            self.advance(known)
+            self._draw_uses(until, max(until, self.setup.duration))
+        if time > until:
+            return None
+        if self.time < time:
+            self.advance(math.nextafter(time, -math.inf))
+        return time
+
+    def take_uses(self, time: float) -> list[int]:
+        """The memories that a lone replicate uses at `time`. It is now for the caller to `apply` those uses."""
+        return self.given.take(time) + self.environment.take(time)
 
     def schedule_use(self, memory: int, time: float) -> None:
-        position = np.searchsorted(self.queued["time"], time, side="right")
-        self.queued = np.insert(self.queued, position, use_events(np.array([memory]), np.array([time])))
+        """Plan a use in a lone replicate."""
+        self.given.insert(use_events(np.array([memory]), np.array([time])))
 
     def schedule_intervention(self, change: Intervention) -> None:
         """The plan is tried out first, so that a bad one is refused now, and changes nothing."""
@@ -152,33 +182,48 @@ class Simulation:
             connectivity = rewire(connectivity, step, self.setup.topology)
         self.interventions, self._links_after_them = planned, connectivity
 
+    def replan(self, interventions: list[Intervention]) -> None:
+        """Replace the interventions still to come by others, which are in order of time."""
+        self.interventions, self._links_after_them = interventions, None
+
     def connect(self, links: Links) -> None:
         """Hold further meetings on `links`, at the present `rate`."""
         self.links, self._block = links, empty_block(len(self.setup.b))
         self.wiring, calls = links.wiring(self.desirability)
         self.state.cursors["rate"] = calls * (self.rate / self.setup.weight_unit)
 
-    def _advance(self, until: float, frames: Floats, ages: Floats, agreement: Floats) -> None:
-        while True:
-            change = self.interventions[0] if self.interventions else None
-            if change and change.time > min(until, self.drawn_until):
-                change = None
-            stop = change.time if change else min(until, self.drawn_until)
+    def _advance(self, until: float, frames: Frames) -> None:
+        while self.interventions and (time := self.interventions[0].time) <= until:
             # A frame at the moment of an intervention comes after it.
-            before = frames[: np.searchsorted(frames, stop)] if change else frames
-            self._run(stop, Agenda(self.queued, self.drawn, self.drawn_ends, before, ages, agreement))
-            self.time = stop
-            if change:
-                self._intervene(self.interventions.pop(0))
-            elif stop == until:
-                return
-            else:
-                self._draw_uses(max(until, self.setup.duration))
+            before = frames._replace(times=frames.times[: np.searchsorted(frames.times, time)])
+            self._run_to(time, before, max(until, self.setup.duration))
+            self._intervene(self.interventions.pop(0))
+        self._run_to(until, frames, max(until, self.setup.duration))
 
-    def _draw_uses(self, limit: float) -> None:
-        assert self.environment is not None
-        self.drawn, self.drawn_ends, self.drawn_until = self.environment.draw(self.drawn_until, limit)
-        self.state.cursors["drawn"] = np.append(0, self.drawn_ends[:-1])
+    def _run_to(self, time: float, frames: Frames, limit: float) -> None:
+        """Each replicate runs as far as its uses are known, and then the sources are asked for more."""
+        given, drawn = self.given, self.environment
+        while True:
+            reach = np.minimum(drawn.known_until, time)
+            self._run(Agenda(given.uses, given.ends, drawn.uses, drawn.ends, reach), frames)
+            self.time = float(reach.min())
+            if self.time == time:
+                return
+            self._draw_uses(time, limit)
+
+    def _draw_uses(self, time: float, limit: float) -> None:
+        for feed in (self.given, self.environment):
+            if len(rows := np.flatnonzero(feed.known_until < time)):
+                feed.refill(rows, limit, self._need_of)
+
+    def _need_of(self, row: int, memories: Ints, time: float) -> Floats:
+        assert self._need, "a source that reads need must set asks_for_need"
+        self._update_need()
+        return self._need.at(np.asarray(memories) * len(self.state.cursors) + row, time)
+
+    def _update_need(self) -> None:
+        if self._need:
+            self._need.add(self.events[self._need.seen - self.handed_over :])
 
     def _intervene(self, change: Intervention) -> None:
         cursors = self.state.cursors
@@ -190,8 +235,8 @@ class Simulation:
         self.connect(self.links if connectivity is self.links.connectivity else Links(connectivity))
         consensus.note_rewiring(self.state, self.wiring, self.rule.tolerance, change.time)
 
-    def _run(self, until: float, agenda: Agenda) -> None:
-        cursors, until = self.state.cursors, float(until)
+    def _run(self, agenda: Agenda, frames: Frames) -> None:
+        cursors, until = self.state.cursors, float(agenda.until.max())
         meetings = cursors["operational_origin"] + (until - cursors["clock_origin"]) * cursors["rate"]
         if until > 0 and not meetings.max() <= 2 * MOST_MEETINGS:
             raise InputError(
@@ -202,11 +247,10 @@ class Simulation:
         while replicate < len(cursors):
             if self.log.size[0] + loop.LOG_ROOM > len(self.log.events):
                 self._make_room()
-            replicate, reached = loop.advance(
-                self.state, self.wiring, self.rule, agenda, self.log, self._block, until, replicate, _BUDGET
-            )
-            status = self.rule.exchange[rules.STATUS]
-            self.rule.exchange[rules.STATUS] = rules.GO_ON
+            batch = loop.Batch(self.state, self.wiring, self.rule, self.log, self._journal, self._block)
+            replicate, reached = loop.advance(batch, agenda, frames, replicate)
+            meeting = self.rule.exchange[0]
+            status, meeting["status"] = meeting["status"], rules.GO_ON
             if status == rules.BAD_AGE:
                 raise InputError(
                     f"The meeting rule failed at time {reached:g}. It must give two finite ages, from 0 up."
@@ -223,6 +267,7 @@ class Simulation:
                 "Lower duration or meetings.rate, or leave 'need' out of record."
             )
         if self.on_long_log and size >= LONG_LOG:
+            self._update_need()
             self.on_long_log(self.events)
             self.handed_over += size
             self.log.size[0] = 0

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fmie.burrell import Prior
 from fmie.process.kernel.draws import Keys, Stream, bits, exponential, gamma, stream_keys
 from fmie.process.kernel.jit import kernel
 from fmie.process.setup import Setup
@@ -18,9 +19,10 @@ class Traits(NamedTuple):
 
 
 def draw_traits(setup: Setup, replicates: range) -> Traits:
+    """λ ~ Gamma(v, b_i) and δ ~ Exp(α) for each memory of each replicate."""
     traits = Traits(*np.empty((2, len(replicates), len(setup.b))))
     keys = stream_keys(setup.scenario.seed, replicates, Stream.TRAITS)
-    _draw(keys, setup.prior.v, setup.b, setup.prior.alpha, traits)
+    _draw(keys, setup.prior, setup.b, traits)
     return traits
 
 
@@ -34,7 +36,8 @@ def meeting_desirability(setup: Setup, replicates: range) -> Floats:
 
 
 @kernel
-def _draw(keys: Keys, v: float, b: Floats, alpha: float, traits: Traits) -> None:
+def _draw(keys: Keys, prior: Prior, b: Floats, traits: Traits) -> None:
+    v, alpha = prior.v, prior.alpha
     for replicate in range(len(keys)):
         for memory in range(len(b)):
             traits.desirability[replicate, memory] = gamma(bits(keys[replicate], 2 * memory), v) / b[memory]

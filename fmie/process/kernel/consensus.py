@@ -9,6 +9,7 @@ from fmie.support.arrays import Floats
 
 @inner
 def witnesses_agree(cursor: Record, stamps: Floats, tolerance: float) -> bool:
+    """While they do not, there is no consensus, and no other memory need be looked at."""
     return abs(stamps[cursor["witness"]] - stamps[cursor["dissenter"]]) <= tolerance
 
 
@@ -65,6 +66,7 @@ def note_rewiring(state: State, wiring: Wiring, tolerance: float, now: float) ->
 
 @inner
 def freshest_in(component: int, stamps: Floats, wiring: Wiring) -> float:
+    """The latest timestamp in a component."""
     freshest = -np.inf
     for position in range(wiring.member_offsets[component], wiring.member_offsets[component + 1]):
         freshest = max(freshest, stamps[wiring.members[np.uint64(position)]])

@@ -23,6 +23,7 @@ class Stream(IntEnum):
 
 
 def stream_keys(seed: int, replicates: range, stream: Stream) -> Keys:
+    """The key of one stream in each replicate, which depends on the seed and its number alone."""
     keys = np.empty(len(replicates), np.uint64)
     root = np.random.SeedSequence(seed, spawn_key=(int(stream),)).generate_state(1, np.uint64)
     _fill_keys(root, replicates.start, keys)

@@ -1,5 +1,6 @@
 """How the kernels of this package are compiled."""
 
+import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from fmie.scenario import rules
 from fmie.support.compiling import package_kernels
 
 # No kernel allocates, so arrays need no reference counts. A float divided by 0 is infinite, not an error.
@@ -17,8 +19,14 @@ _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "no_cfunc_wra
 
 int64: Any = np.int64
 """In a kernel, this keeps unsigned and literal integers from each getting a compile of their own."""
-kernel = package_kernels(Path(__file__).parent, **_OPTIONS)
-"""Compiles a function that Python calls."""
+_cached = package_kernels(Path(__file__).parent, **_OPTIONS)
+_RULES_CHECKSUM = zlib.crc32(Path(rules.__file__).read_bytes())
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile a function that Python calls. Its cache also follows the table of rules, which lies elsewhere."""
+    function.__qualname__ += f"_{_RULES_CHECKSUM:08x}"
+    return _cached(function)
 
 
 def inner(function: Callable[..., Any]) -> Any:

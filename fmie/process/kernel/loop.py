@@ -1,60 +1,70 @@
 """The meeting loop: meetings, uses and frames in exact order of time."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from fmie.process.kernel import consensus, rules, sieve, stream
+from fmie.process.kernel import consensus, journal, rules, sieve, stream
 from fmie.process.kernel.jit import inner, int64, kernel
+from fmie.process.kernel.journal import Journal
 from fmie.process.kernel.rules import Rule
-from fmie.process.kernel.state import USE, Agenda, Log, Record, State, Wiring
+from fmie.process.kernel.state import USE, Agenda, Frames, Log, Record, State, Wiring
 from fmie.process.kernel.stream import BLOCK, Block
 
 LOG_ROOM = 2 * BLOCK + 1
 """The loop pauses when the log has room for fewer events."""
+_BUDGET = 2_000_000  # Python gets control, to show progress or to take Ctrl-C, after about so many meetings
 _USE_COST = 8  # in meetings
 
 
-@kernel
-def advance(
-    state: State,
-    wiring: Wiring,
-    rule: Rule,
-    agenda: Agenda,
-    log: Log,
-    block: Block,
-    until: float,
-    first: int,
-    budget: int,
-) -> tuple[int, float]:
-    """Run the replicates from `first` on, up to and including the time `until`.
+class Batch(NamedTuple):
+    """All that the meetings of a batch of replicates read and write."""
 
-    Pauses after about `budget` meetings, when the log fills up or when an external rule asks for it.
+    state: State
+    wiring: Wiring
+    rule: Rule
+    log: Log
+    journal: Journal
+    block: Block
+
+
+@kernel
+def advance(batch: Batch, agenda: Agenda, frames: Frames, first: int) -> tuple[int, float]:
+    """Run the replicates from `first` on, each up to and including its time in `agenda.until`.
+
+    Pauses now and then, when the log fills up, and when a user's rule asks for it.
     Returns the replicate to go on with, and roughly the time that it has reached.
     """
+    state, wiring, rule, log, _, block = batch
+    budget, until = _BUDGET, 0.0
     for replicate in range(first, len(state.cursors)):
-        cursor = state.cursors[replicate]
+        cursor, until = state.cursors[replicate], agenda.until[replicate]
         stream.forget(block)
         if block.sieve.status[0]["replicate"] != replicate:
             sieve.reset(block.sieve, replicate)
+        replayed = journal.replays_until(batch.journal, replicate)
+        if _meets_by(cursor, min(replayed, until)):
+            stream.skip(block, cursor, min(replayed, until))
         while True:
             queued = drawn = frame = np.inf
-            if cursor["queued"] < len(agenda.queued):
+            if cursor["queued"] < agenda.queued_ends[replicate]:
                 queued = agenda.queued[cursor["queued"]]["time"]
             if cursor["drawn"] < agenda.drawn_ends[replicate]:
                 drawn = agenda.drawn[cursor["drawn"]]["time"]
-            if cursor["frame"] < len(agenda.frames):
-                frame = agenda.frames[cursor["frame"]]
+            if cursor["frame"] < len(frames.times):
+                frame = frames.times[cursor["frame"]]
             stop = min(min(queued, drawn), min(frame, until))
 
-            arrived = cursor["rate"] == 0 or stop <= cursor["clock_origin"]
+            arrived = not _meets_by(cursor, stop)
             while True:
                 if budget <= 0 or log.size[0] + LOG_ROOM > len(log.events):
                     return replicate, stop if arrived else min(stop, block.header[0]["start"])
                 if arrived:
                     break
-                arrived, work = _meet_until(state, wiring, rule, log, block, replicate, stop)
+                arrived, work = _meet_until(batch, replicate, stop, replayed)
                 budget -= work
-                if rule.exchange[rules.STATUS] != rules.GO_ON:
-                    return replicate, rule.exchange[rules.NOW]
+                if rule.exchange[0]["status"] != rules.GO_ON:
+                    return replicate, rule.exchange[0]["now"]
 
             if min(queued, drawn) == stop:
                 event = agenda.queued[cursor["queued"]] if queued == stop else agenda.drawn[cursor["drawn"]]
@@ -66,7 +76,7 @@ def advance(
                     block.header[0]["pairs"] = stream.UNPAIRED
                 sieve.reset(block.sieve, replicate)
             elif frame == stop:
-                _sample(state, wiring, rule, agenda, replicate)
+                _sample(state, wiring, rule, frames, replicate)
                 budget -= len(wiring.members)
             else:
                 break
@@ -74,76 +84,77 @@ def advance(
 
 
 @inner
-def _meet_until(
-    state: State, wiring: Wiring, rule: Rule, log: Log, block: Block, replicate: int, stop: float
-) -> tuple[bool, int]:
+def _meets_by(cursor: Record, time: float) -> bool:
+    return cursor["rate"] != 0 and time > cursor["clock_origin"]
+
+
+@inner
+def _meet_until(batch: Batch, replicate: int, stop: float, replayed: float) -> tuple[bool, int]:
     """Hold meetings of one block. Returns whether none is left before `stop`, and the work done."""
+    state, wiring, rule, log, _, block = batch
     cursor, header, stamps = state.cursors[replicate], block.header[0], state.stamps[replicate]
     waiting = np.isnan(cursor["consensus"])
-    resting = rules.rests_at_consensus(rule.code) and not waiting
-    work = 0
-    if header["index"] != cursor["meetings"] // BLOCK or (resting and header["end"] <= stop):
-        stream.seek(block, cursor, stop if resting else -np.inf)
-        work = BLOCK
+    watched = log.adoptions or batch.journal.writing
 
-    first, last = cursor["meetings"] % BLOCK, int64(BLOCK)
-    if header["end"] > stop:
-        stream.draw_times(block, cursor)
-        last = first
-        while block.times[np.uint64(last)] <= stop:
-            last += 1
-
-    done = last
-    if first < last and not resting:
+    first, last = int64(0), journal.read(batch.journal, replicate, min(stop, replayed), block)
+    work, replaying = last, last > 0
+    if not replaying:
+        if stop <= replayed:
+            return True, 0
+        if rule.rests_at_consensus and not waiting:
+            return True, stream.skip(block, cursor, stop)
+        if header["index"] != cursor["meetings"] // BLOCK:
+            stream.seek(block, cursor, -np.inf)
+            work = BLOCK
+        first, last = cursor["meetings"] % BLOCK, stream.first_after(block, cursor, stop)
+        if first == last:
+            return True, work
         stream.draw_pairs(block, cursor, wiring, replicate, stamps)
-        if header["pairs"] and (log.adoptions or rule.code >= rules.COMPILED):
+        if header["pairs"] and (watched or rules.is_own(rule.code)):
             stream.draw_times(block, cursor)
-        # With constants for its last arguments, numba compiles a copy without the other cases.
-        if rule.code == rules.MIN and not log.adoptions:
-            done = _meet(state, rule, log, block, replicate, first, last, rules.MIN, False)
-        else:
-            done = _meet(state, rule, log, block, replicate, first, last, rule.code, log.adoptions)
-        if rules.keeps_the_freshest(rule.code):
-            sieve.count_meetings(block.sieve, stamps, wiring, done - first)
-        tolerance = rule.tolerance
-        if waiting and consensus.witnesses_agree(cursor, stamps, tolerance):  # noqa: SIM102
-            if not consensus.find_dissent(cursor, stamps, wiring, tolerance):
-                stream.draw_times(block, cursor)
-                cursor["consensus"] = block.times[done - 1]
+
+    # With constants for its last arguments, numba compiles a copy without the other cases.
+    if rule.code == rules.DEFAULT and not watched:
+        done = _meet(batch, replicate, first, last, rules.DEFAULT, False)
+    else:
+        done = _meet(batch, replicate, first, last, rule.code, watched)
+    if waiting and consensus.witnesses_agree(cursor, stamps, rule.tolerance):  # noqa: SIM102
+        if not consensus.find_dissent(cursor, stamps, wiring, rule.tolerance):
+            stream.draw_times(block, cursor)
+            cursor["consensus"] = block.times[done - 1]
+    if replaying:
+        batch.journal.columns[replicate]["read"] -= last - done
+        return False, work
+    if rule.monotone:
+        sieve.count_meetings(block.sieve, stamps, wiring, done - first)
     cursor["meetings"] += done - first
     return done == last and last < BLOCK, work
 
 
 @inner
-def _meet(
-    state: State,
-    rule: Rule,
-    log: Log,
-    block: Block,
-    replicate: int,
-    first: int,
-    last: int,
-    code: int,
-    adoptions: bool,
-) -> int:
+def _meet(batch: Batch, replicate: int, first: int, last: int, code: int, watched: bool) -> int:
     """Hold the meetings `first:last`, or fewer if consensus may have come. Returns the next one."""
-    cursor, stamps = state.cursors[replicate], state.stamps[replicate]
+    state, _, rule, log, notes, block = batch
+    cursor, stamps, own = state.cursors[replicate], state.stamps[replicate], rules.is_own(code)
     witness, dissenter = np.uint64(cursor["witness"]), np.uint64(cursor["dissenter"])
     tolerance = rule.tolerance if np.isnan(cursor["consensus"]) else -1.0
     for k in range(np.uint64(stream.pairs_before(block, first)), np.uint64(stream.pairs_before(block, last))):
         caller, callee, slot = block.callers[k], block.callees[k], block.slots[k]
         before = stamps[caller], stamps[callee]
-        if code >= rules.COMPILED:
-            after = rules.external_outcome(rule, stamps, caller, callee, block.times[slot])
+        if own:
+            after = rules.own_outcome(rule, stamps, state.latest[replicate], caller, callee, block.times[slot])
         else:
-            after = rules.outcome(code, before[0], before[1])
+            after = rules.outcome(int64(code), before[0], before[1])
         stamps[caller], stamps[callee] = after
-        if adoptions and before != after:
-            _adopt(state, log, replicate, int64(caller), int64(callee), block.times[slot])
-            _adopt(state, log, replicate, int64(callee), int64(caller), block.times[slot])
+        if watched and before != after:
+            if notes.writing:
+                journal.note(notes, replicate, caller, callee, block.times[slot])
+            if log.adoptions:
+                _adopt(state, log, replicate, int64(caller), int64(callee), block.times[slot])
+                _adopt(state, log, replicate, int64(callee), int64(caller), block.times[slot])
         if abs(stamps[witness] - stamps[dissenter]) <= tolerance:
             return int64(slot) + 1
-        if code >= rules.COMPILED and rule.exchange[rules.STATUS] != rules.GO_ON:
+        if own and rule.exchange[0]["status"] != rules.GO_ON:
             return int64(slot) + 1
     return last
 
@@ -175,19 +186,19 @@ def _apply(state: State, wiring: Wiring, rule: Rule, log: Log, replicate: int, e
 
 
 @inner
-def _sample(state: State, wiring: Wiring, rule: Rule, agenda: Agenda, replicate: int) -> None:
+def _sample(state: State, wiring: Wiring, rule: Rule, frames: Frames, replicate: int) -> None:
     cursor = state.cursors[replicate]
     frame = cursor["frame"]
     cursor["frame"] += 1
-    now = agenda.frames[frame]
-    for condition in range(len(agenda.ages)):
+    now = frames.times[frame]
+    for condition in range(len(frames.ages)):
         stamps = state.own_use[replicate] if condition else state.stamps[replicate]
-        ages = agenda.ages[condition, replicate, frame]
+        ages = frames.ages[condition, replicate, frame]
         for memory in range(len(ages)):
             ages[memory] = now - stamps[memory]
-    if rules.rests_at_consensus(rule.code) and not np.isnan(cursor["consensus"]):
-        agenda.agreement[replicate, frame] = 1.0
+    if rule.rests_at_consensus and not np.isnan(cursor["consensus"]):
+        frames.agreement[replicate, frame] = 1.0
     else:
-        agenda.agreement[replicate, frame] = consensus.agreement(
+        frames.agreement[replicate, frame] = consensus.agreement(
             state.stamps[replicate], wiring, rule.tolerance
         )

@@ -1,127 +1,165 @@
-"""What two memories do when they meet."""
+"""The meeting rules as the loop runs them: those of `fmie.scenario.rules`, and those that users write.
 
-from collections.abc import Callable
+A user's rule speaks of ages, while the state is kept as timestamps, and going there and back rounds. So a new
+age that is a rounding error away from a timestamp at hand is read as that very timestamp.
+"""
+
+import ctypes
+from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import carray, cfunc, njit, types
+from numba import carray, cfunc, from_dtype, njit, types
 from numba.core.errors import NumbaError
 from numba.extending import is_jitted
 
 from fmie.process.kernel.jit import call_address, inner, resume
+from fmie.process.kernel.state import Records
+from fmie.scenario.rules import DEFAULT_RULE, RULES, PairFunction, properties_of
 from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
 
-type AgeRule = Callable[[float, float], tuple[float, float]]
+type AgeRule = PairFunction
 """A user's rule: from the ages of the caller and the callee to their new ages."""
 
-MIN, PULL, VOTER, TOKEN, AVERAGE, COMPILED, PYTHON = range(7)
-CODES = {"min": MIN, "pull": PULL, "voter": VOTER, "token": TOKEN, "average": AVERAGE}
-
-CALLER_AGE, CALLEE_AGE, STATUS, CALLER, CALLEE, NOW = range(6)
-"""The slots of `Rule.exchange`. CALLER and CALLEE hold the bits of integers."""
+CODES = {name: code for code, name in enumerate(RULES)}
+DEFAULT = CODES[DEFAULT_RULE]
+COMPILED, PYTHON = len(RULES), len(RULES) + 1
+"""The codes of a user's function, and of a generator that calls agents."""
 GO_ON, PAUSE, BAD_AGE = range(3)
-"""Its statuses. The loop presets PAUSE, so it also stops if the external rule fails."""
+"""The statuses of an exchange. The loop presets PAUSE, so it also stops if the user's rule fails."""
+_ROUNDING = 2.0**-48  # sixteen units in the last place, which allows for some arithmetic
+
+
+class Exchange(ctypes.Structure):
+    """One meeting, as the loop hands it to a user's rule and gets it back. ctypes is quickest from Python."""
+
+    _fields_ = (
+        ("caller_age", ctypes.c_double),
+        ("callee_age", ctypes.c_double),
+        ("now", ctypes.c_double),
+        ("caller", ctypes.c_int64),
+        ("callee", ctypes.c_int64),
+        ("status", ctypes.c_int64),
+    )
+
+
+_EXCHANGE = np.dtype(Exchange)
 
 
 class Rule(NamedTuple):
+    """A rule, with those of its properties that let the loop pass over meetings."""
+
     code: int
+    monotone: bool
+    rests_at_consensus: bool
     tolerance: float
     """How far values may differ and still count as one."""
     address: int
-    """Of a COMPILED rule's C function or a PYTHON rule's generator. Both work on `exchange`."""
-    exchange: Floats
+    """Of a COMPILED rule's C function or a PYTHON rule's generator."""
+    exchange: Records
+    """One `Exchange`, on which both of those work."""
 
 
 def make_rule(rule: str | AgeRule, tolerance: float) -> Rule:
-    if not isinstance(rule, str):
-        return Rule(COMPILED, 0.0, _compile(rule).address, np.zeros(NOW + 1))
-    return Rule(CODES[rule], tolerance if rule == "average" else 0.0, 0, np.zeros(NOW + 1))
+    """The loop's form of a value of `meetings.rule`. A function is compiled here, or refused."""
+    known = properties_of(rule)
+    code, address = (CODES[rule], 0) if isinstance(rule, str) else (COMPILED, _compile(rule).address)
+    tolerance = float(tolerance) if known.takes_tolerance else 0.0
+    return Rule(code, known.monotone, known.rests_at_consensus, tolerance, address, np.zeros(1, _EXCHANGE))
+
+
+def generator_rule(generator: object, tolerance: float, exchange: Records) -> Rule:
+    """A rule that resumes `generator` for each meeting. The caller must keep that alive."""
+    return Rule(PYTHON, False, False, float(tolerance), id(generator), exchange)
 
 
 def on_ages(rule: str | AgeRule) -> AgeRule:
     """Any rule as a plain function of ages."""
     if not isinstance(rule, str):
         return rule
-    code, on_stamps = CODES[rule], outcome.py_func
+    on_stamps: Any = RULES[rule].on_stamps
 
     def apply(caller: float, callee: float) -> tuple[float, float]:
-        first, second = on_stamps(code, -caller, -callee)
+        first, second = on_stamps(-caller, -callee)
         return -first, -second
 
     return apply
 
 
-@inner
-def outcome(code: int, caller: float, callee: float) -> tuple[float, float]:
-    """The timestamps after a meeting under a built-in rule. The later timestamp is the smaller age."""
-    if code == MIN:
-        return max(caller, callee), max(caller, callee)
-    if code == PULL:
-        return max(caller, callee), callee
-    if code == VOTER:
-        return callee, callee
-    if code == TOKEN:
-        return callee, caller
-    return (caller + callee) / 2, (caller + callee) / 2
+def _switch(functions: Sequence[Any], code: int = 0) -> Any:
+    """A chain of tests on the code, which the compiler flattens as if it had been written out."""
+    this = inner(functions[code])
+    if code == len(functions) - 1:
+        return inner(lambda wanted, caller, callee: this(caller, callee))
+    rest = _switch(functions, code + 1)
+    return inner(
+        lambda wanted, caller, callee: this(caller, callee) if wanted == code else rest(wanted, caller, callee)
+    )
+
+
+outcome = _switch([rule.on_stamps for rule in RULES.values()])
+"""outcome(code, caller, callee) gives the timestamps after a meeting under a rule of the table."""
 
 
 @inner
-def rests_at_consensus(code: int) -> bool:
-    """Whether meetings can change nothing once there is consensus."""
-    return code < AVERAGE
+def is_own(code: int) -> bool:
+    """Whether a user wrote the rule."""
+    return code in (COMPILED, PYTHON)
 
 
 @inner
-def keeps_the_freshest(code: int) -> bool:
-    """Whether a memory that holds the freshest value never gives it up."""
-    return code <= PULL
-
-
-@inner
-def external_outcome(rule: Rule, stamps: Floats, caller: int, callee: int, now: float) -> tuple[float, float]:
-    """The timestamps after a meeting under a user's rule, which speaks of ages."""
-    exchange, first, second = rule.exchange, stamps[caller], stamps[callee]
-    exchange[CALLER_AGE], exchange[CALLEE_AGE] = now - first, now - second
-    exchange[CALLER], exchange[CALLEE] = np.int64(caller).view(np.float64), np.int64(callee).view(np.float64)
-    exchange[NOW], exchange[STATUS] = now, PAUSE
+def own_outcome(
+    rule: Rule, stamps: Floats, latest: Floats, caller: int, callee: int, now: float
+) -> tuple[float, float]:
+    """The timestamps after a meeting under a user's rule."""
+    meeting, first, second = rule.exchange[0], stamps[caller], stamps[callee]
+    meeting["caller_age"], meeting["callee_age"] = now - first, now - second
+    meeting["caller"], meeting["callee"], meeting["now"], meeting["status"] = caller, callee, now, PAUSE
     if rule.code == COMPILED:
-        call_address(rule.address, exchange)
+        call_address(rule.address, rule.exchange)
     else:
         resume(rule.address)
-    if not (0 <= exchange[CALLER_AGE] < np.inf and 0 <= exchange[CALLEE_AGE] < np.inf):
-        exchange[STATUS] = BAD_AGE
-    if exchange[STATUS] != GO_ON:
+    if not (0 <= meeting["caller_age"] < np.inf and 0 <= meeting["callee_age"] < np.inf):
+        meeting["status"] = BAD_AGE
+    if meeting["status"] != GO_ON:
         return first, second
-    earlier, later = min(first, second), max(first, second)
-    return _stamp(exchange[CALLER_AGE], now, earlier, later), _stamp(
-        exchange[CALLEE_AGE], now, earlier, later
+    return (
+        _stamp(meeting["caller_age"], now, first, second, latest[caller]),
+        _stamp(meeting["callee_age"], now, second, first, latest[callee]),
     )
 
 
 @inner
-def _stamp(age: float, now: float, earlier: float, later: float) -> float:
-    """An age that is passed on keeps its exact timestamp, which subtracting twice would round."""
-    if age == now - later:
-        return later
-    return earlier if age == now - earlier else now - age
+def stands_for(age: float, now: float, stamp: float) -> bool:
+    """Whether `age` is the age of `stamp`, but for rounding."""
+    return abs(age - (now - stamp)) <= _ROUNDING * (abs(now) + abs(stamp))
+
+
+@inner
+def _stamp(age: float, now: float, own: float, other: float, latest: float) -> float:
+    if stands_for(age, now, own):
+        return own
+    if stands_for(age, now, other):
+        return other
+    return latest if stands_for(age, now, latest) else now - age
 
 
 @cache  # also keeps the machine code alive
 def _compile(rule: AgeRule) -> Any:
     def apply(pointer: Any) -> None:
-        exchange = carray(pointer, NOW + 1)
-        exchange[STATUS] = BAD_AGE
+        meeting = carray(pointer, 1)[0]
+        meeting["status"] = BAD_AGE
         try:
-            exchange[CALLER_AGE], exchange[CALLEE_AGE] = jitted(exchange[CALLER_AGE], exchange[CALLEE_AGE])
+            meeting["caller_age"], meeting["callee_age"] = jitted(meeting["caller_age"], meeting["callee_age"])
         except Exception:
             return
-        exchange[STATUS] = GO_ON
+        meeting["status"] = GO_ON
 
     try:
         jitted = rule if is_jitted(rule) else njit(rule)
-        return cfunc(types.void(types.CPointer(types.float64)))(apply)
+        return cfunc(types.void(types.CPointer(from_dtype(_EXCHANGE))))(apply)
     except (NumbaError, TypeError) as error:
         raise InputError(
             "meetings.rule must be a function that numba can compile, from two ages to two ages. "

@@ -1,7 +1,7 @@
 """Pass over meetings that can change nothing, without drawing their callers.
 
-Under min and pull, a memory that holds the freshest value of its component keeps it until the next use. A
-meeting then matters only if its callee lacks that value, or has a neighbour that does. Most of the wait for
+Under a monotone rule, a memory that holds the freshest value of its component keeps it until the next use.
+A meeting then matters only if its callee lacks that value, or has a neighbour that does. Most of the wait for
 consensus is for a few stragglers, so few callees are left.
 """
 
@@ -18,12 +18,15 @@ _STATUS = np.dtype([("replicate", "i8"), ("wait", "i8"), ("patience", "i8"), ("r
 
 
 class Sieve(NamedTuple):
+    """Which callees can still take part in a change."""
+
     status: Records
     matters: Flags
     """For each callee. It stays true of all that matter, as the stragglers grow fewer."""
 
 
 def empty_sieve(memories: int) -> Sieve:
+    """A sieve that belongs to no replicate yet."""
     status = np.zeros(1, _STATUS)
     status["replicate"] = -1
     return Sieve(status, np.empty(memories, bool))
@@ -31,6 +34,7 @@ def empty_sieve(memories: int) -> Sieve:
 
 @inner
 def reset(sieve: Sieve, replicate: int) -> None:
+    """Let all meetings through, until the stragglers are next marked."""
     status = sieve.status[0]
     status["replicate"], status["ready"] = replicate, False
     status["wait"] = status["patience"] = 2 * len(sieve.matters)

@@ -36,6 +36,8 @@ CURSOR = np.dtype(
 
 
 class State(NamedTuple):
+    """What changes as a batch runs."""
+
     cursors: Records
     stamps: Floats
     """[replicate, memory]: the last-use state, as a clock time."""
@@ -61,18 +63,26 @@ class Wiring(NamedTuple):
 
 
 class Agenda(NamedTuple):
-    """What happens between meetings."""
+    """The uses that come between meetings. Each replicate reads from its cursor to its end, in order of time."""
 
     queued: Records
-    """Events of every replicate, in order of time."""
+    """Those of the script and the log."""
+    queued_ends: Ints
     drawn: Records
-    """The environment's uses, replicate after replicate."""
+    """Those of the environment."""
     drawn_ends: Ints
-    frames: Floats
+    until: Floats
+    """How far each replicate is to run."""
+
+
+class Frames(NamedTuple):
+    """The times at which states are sampled, and the arrays to fill."""
+
+    times: Floats
     ages: Floats
-    """[condition, replicate, frame, memory], to be filled. It may hold the network alone, or no condition."""
+    """[condition, replicate, frame, memory]. It may hold the network alone, or no condition."""
     agreement: Floats
-    """[replicate, frame], to be filled."""
+    """[replicate, frame]."""
 
 
 class Log(NamedTuple):

@@ -44,6 +44,7 @@ class Block(NamedTuple):
 
 
 def empty_block(memories: int) -> Block:
+    """Scratch space for a graph of this size."""
     pairs = np.empty((3, BLOCK), np.uint32)
     edges = np.empty(2 * _LEVELS, np.int64), np.empty(2 * _LEVELS)
     header, times, draws = np.zeros(1, _HEADER), np.empty(BLOCK), np.empty(BLOCK)
@@ -52,6 +53,7 @@ def empty_block(memories: int) -> Block:
 
 @inner
 def forget(block: Block) -> None:
+    """Drop what the block knows of the last replicate's stream."""
     block.header[0]["index"] = -1
     for level in range(2 * _LEVELS):
         block.known_edges[level] = -1
@@ -96,6 +98,7 @@ def seek(block: Block, cursor: Record, skip_to: float) -> None:
 
 @inner
 def draw_times(block: Block, cursor: Record) -> None:
+    """Give the block's meetings their clock times, unless they have them."""
     header, times = block.header[0], block.times
     if header["timed"]:
         return
@@ -110,6 +113,29 @@ def draw_times(block: Block, cursor: Record) -> None:
     end, scale = header["end"], (header["end"] - header["start"]) / total
     for k in range(BLOCK):
         times[k] = end - (total - times[k]) * scale
+
+
+@inner
+def first_after(block: Block, cursor: Record, time: float) -> int:
+    """The place in the block of the first meeting still to come after `time`, or BLOCK if there is none."""
+    if block.header[0]["end"] <= time:
+        return int64(BLOCK)
+    draw_times(block, cursor)
+    place = cursor["meetings"] % BLOCK
+    while block.times[np.uint64(place)] <= time:
+        place += 1
+    return place
+
+
+@inner
+def skip(block: Block, cursor: Record, time: float) -> int:
+    """Count the meetings up to `time` without holding them. Returns the work done, in meetings."""
+    header, work = block.header[0], 0
+    if header["index"] != cursor["meetings"] // BLOCK or header["end"] <= time:
+        seek(block, cursor, time)
+        work = BLOCK
+    cursor["meetings"] = header["index"] * BLOCK + first_after(block, cursor, time)
+    return work
 
 
 @inner

@@ -1,0 +1,27 @@
+"""The uses of a script and a log, which are all known from the start."""
+
+import math
+
+import numpy as np
+
+from fmie.process.events import use_events
+from fmie.process.setup import Setup
+from fmie.process.sources.source import Request, Source, Stretch
+
+
+class Given(Source):
+    """Hands out `setup.given` as one stretch."""
+
+    @classmethod
+    def expected_uses(cls, setup: Setup) -> float:
+        """Exactly, if all fall within the run."""
+        return len(setup.given.time)
+
+    def draw(self, request: Request) -> Stretch:
+        """Replicates that have the same uses read the same array."""
+        memory, time = self.setup.given
+        if memory.ndim == 1:
+            return Stretch(use_events(memory, time), 0, len(time), math.inf)
+        own = memory[self.replicates.start + request.rows]
+        starts = np.arange(len(own)) * len(time)
+        return Stretch(use_events(own.ravel(), np.tile(time, len(own))), starts, starts + len(time), math.inf)
