@@ -106,7 +106,9 @@ class PythonRule:
     def _start(self) -> None:
         self._server = self._serve()
         next(self._server)
-        self._live.simulation.rule = rules.generator_rule(self._server, self._live.setup.scenario.meetings.tolerance, self._exchange)
+        self._live.simulation.rule = rules.generator_rule(
+            self._server, self._live.setup.scenario.meetings.tolerance, self._exchange
+        )
 
     def _serve(self) -> Iterator[None]:
         """Holds one meeting each time it is resumed. Its one `try` also catches Ctrl-C between meetings."""

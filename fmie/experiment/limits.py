@@ -7,6 +7,7 @@ from fmie.burrell import reading_seconds
 from fmie.prediction.windows import check_scored_run
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
+from fmie.process.sources import expected_uses
 from fmie.scenario.rules import properties_of
 from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
@@ -37,17 +38,6 @@ def expected_meetings(setup: Setup) -> float:
         if change.rate is not None and change.time < setup.duration:
             exposure, rate, since = exposure + rate * (change.time - since), change.rate, change.time
     return (exposure + rate * (setup.duration - since)) * setup.calls
-
-
-def expected_uses(setup: Setup) -> float:
-    """In one replicate."""
-    uses, memory = setup.scenario.uses, setup.scenario.memory
-    end = setup.duration if uses.until is None else min(uses.until, setup.duration)
-    drawn = setup.use_rate * max(end + setup.age, 0)
-    if uses.environment == "burrell":
-        # Decay leaves a share E[β/(β+δ)] of the uses, which is at least this.
-        drawn *= memory.beta / (memory.beta + 1 / memory.alpha)
-    return drawn + len(setup.given.time)
 
 
 def expected_events(setup: Setup) -> float:

@@ -28,7 +28,7 @@ class Uses(NamedTuple):
     """In order of time."""
 
     memory: Ints
-    """It may have a row for each replicate of the run, if they are to use different memories."""
+    """For one `Simulation`, it may have a row for each replicate, so that they use different memories."""
     time: Floats
 
 
@@ -179,8 +179,8 @@ def _check_creation(scenario: Scenario, topology: Topology, given: Uses, age: fl
         return
     if (first := given.time[0]) < -age:
         raise InputError(
-            f"uses.script: {topology.names[given.memory[0]]!r} is used at time {first:g}, before the memories "
-            f"are created at {0 - age:g}. Move the use, or raise memory.age above {-first:g}."
+            f"uses.script: {topology.names[given.memory[0]]!r} is used at time {first:g}, before the "
+            f"memories are created at {0 - age:g}. Move the use, or raise memory.age above {-first:g}."
         )
     if given.time[-1] == -age and scenario.uses.environment == "none":
         raise InputError(

@@ -144,12 +144,14 @@ class Simulation:
         place, none = self.given.next[0], np.zeros(1, np.int64)
         self.given.next[0] = 0
         try:
-            self._run(Agenda(events, none + len(events), events[:0], none, events["time"][:1].copy()), _NO_FRAMES)
+            self._run(
+                Agenda(events, none + len(events), events[:0], none, events["time"][:1].copy()), _NO_FRAMES
+            )
         finally:
             self.given.next[0] = place
 
     def advance_to_use(self, until: float) -> float | None:
-        """Run a lone replicate to just before its next use, and return that time. None if it is after `until`."""
+        """Run a lone replicate to just before its next use, and return its time if that is by `until`."""
         while True:
             time = min(self.given.next_time(), self.environment.next_time())
             known = self.environment.known_until.item()
@@ -164,7 +166,7 @@ class Simulation:
         return time
 
     def take_uses(self, time: float) -> list[int]:
-        """The memories that a lone replicate uses at `time`. It is now for the caller to `apply` those uses."""
+        """The memories that a lone replicate uses at `time`. The caller must `apply` those uses."""
         return self.given.take(time) + self.environment.take(time)
 
     def schedule_use(self, memory: int, time: float) -> None:

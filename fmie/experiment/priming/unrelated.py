@@ -16,7 +16,7 @@ from fmie.experiment.priming.halves import Halves
 from fmie.experiment.priming.times import meeting_frequency
 from fmie.experiment.recording import Job, Recorder, Tile
 from fmie.process.setup import Setup
-from fmie.process.simulation import Simulation, use_events
+from fmie.process.simulation import Simulation
 from fmie.support.arrays import Floats, Ints
 
 STAND_INS = 20
@@ -49,13 +49,8 @@ class _Control(Recorder):
 
     def simulation(self, setup: Setup, replicates: range, **options: Any) -> Simulation:
         """A batch in which each replicate uses its own stand-ins."""
-        simulation = Simulation(setup, replicates, **options)
-        memories = self._primes(replicates)[:, self._which]
-        simulation.queued = simulation.queued[:0]
-        simulation.drawn = use_events(memories.ravel(), np.tile(setup.given.time, len(replicates)))
-        simulation.drawn_ends = np.arange(1, len(replicates) + 1) * len(self._which)
-        simulation.state.cursors["drawn"] = simulation.drawn_ends - len(self._which)
-        return simulation
+        given = setup.given._replace(memory=self._primes(replicates)[:, self._which])
+        return Simulation(replace(setup, given=given), replicates, **options)
 
     def needs_whole_log(self, replicates: range) -> bool:
         return self._reader.has_curves

@@ -24,7 +24,7 @@ _RULES_CHECKSUM = zlib.crc32(Path(rules.__file__).read_bytes())
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile a function that Python calls. Its cache also follows the table of rules, which lies elsewhere."""
+    """Compile a function that Python calls. Its cache also follows the table of rules."""
     function.__qualname__ += f"_{_RULES_CHECKSUM:08x}"
     return _cached(function)
 

@@ -22,7 +22,7 @@ class Journal(NamedTuple):
     meetings: Records
     """[entry, replicate]. In this order, the part that is still empty takes no memory."""
     columns: Records
-    """For each replicate its entries, how many of them were replayed, and the time before which it is whole."""
+    """For each replicate: its entries, how many were replayed, and the time before which it is whole."""
     writing: bool
 
     @property

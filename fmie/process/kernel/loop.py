@@ -142,7 +142,9 @@ def _meet(batch: Batch, replicate: int, first: int, last: int, code: int, watche
         caller, callee, slot = block.callers[k], block.callees[k], block.slots[k]
         before = stamps[caller], stamps[callee]
         if own:
-            after = rules.own_outcome(rule, stamps, state.latest[replicate], caller, callee, block.times[slot])
+            after = rules.own_outcome(
+                rule, stamps, state.latest[replicate], caller, callee, block.times[slot]
+            )
         else:
             after = rules.outcome(int64(code), before[0], before[1])
         stamps[caller], stamps[callee] = after

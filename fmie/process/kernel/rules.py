@@ -95,7 +95,9 @@ def _switch(functions: Sequence[Any], code: int = 0) -> Any:
         return inner(lambda wanted, caller, callee: this(caller, callee))
     rest = _switch(functions, code + 1)
     return inner(
-        lambda wanted, caller, callee: this(caller, callee) if wanted == code else rest(wanted, caller, callee)
+        lambda wanted, caller, callee: (
+            this(caller, callee) if wanted == code else rest(wanted, caller, callee)
+        )
     )
 
 
@@ -152,7 +154,9 @@ def _compile(rule: AgeRule) -> Any:
         meeting = carray(pointer, 1)[0]
         meeting["status"] = BAD_AGE
         try:
-            meeting["caller_age"], meeting["callee_age"] = jitted(meeting["caller_age"], meeting["callee_age"])
+            meeting["caller_age"], meeting["callee_age"] = jitted(
+                meeting["caller_age"], meeting["callee_age"]
+            )
         except Exception:
             return
         meeting["status"] = GO_ON

@@ -63,7 +63,7 @@ class Wiring(NamedTuple):
 
 
 class Agenda(NamedTuple):
-    """The uses that come between meetings. Each replicate reads from its cursor to its end, in order of time."""
+    """The uses between meetings. Each replicate reads from its cursor to its end, in order of time."""
 
     queued: Records
     """Those of the script and the log."""

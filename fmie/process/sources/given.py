@@ -22,6 +22,7 @@ class Given(Source):
         memory, time = self.setup.given
         if memory.ndim == 1:
             return Stretch(use_events(memory, time), 0, len(time), math.inf)
-        own = memory[self.replicates.start + request.rows]
-        starts = np.arange(len(own)) * len(time)
-        return Stretch(use_events(own.ravel(), np.tile(time, len(own))), starts, starts + len(time), math.inf)
+        starts = np.arange(len(memory)) * len(time)
+        return Stretch(
+            use_events(memory.ravel(), np.tile(time, len(memory))), starts, starts + len(time), math.inf
+        )

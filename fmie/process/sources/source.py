@@ -28,7 +28,7 @@ class Request(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """The uses of the rows of a request: `uses[starts[k]:ends[k]]`, in order of time, are those of its k-th."""
+    """The answer to a request. Its k-th row has `uses[starts[k]:ends[k]]`, in order of time."""
 
     uses: Records
     starts: Ints | int
