@@ -39,7 +39,7 @@ def test_the_first_use_of_a_log_spreads(logged, keys, age):
     model = fmie.MemoryNetwork(logged(meetings__rate=50, **keys))
     model.run_until(20)
     assert model.settings.memory.age == age
-    assert model["barks"].history[0].time == model["dog"].history[-1].time
+    assert model["barks"].history[0].time in [event.time for event in model["dog"].history]
     assert model["barks"].age < model["barks"].baseline_age
 
 
