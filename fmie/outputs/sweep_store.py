@@ -56,7 +56,8 @@ class Store:
             if not (row := self._database.execute(query, (name,)).fetchone()):
                 continue
             fingerprint, summary, kept = row[0], json.loads(row[1]), row[2]
-            # Revision 1 took the peak from the frames, and ran logs and functions differently.
+            # Revision 1 took the peak from the frames, had other intervals, and ran logs and functions
+            # differently.
             is_first = summary.pop("revision", 1) == 1
             ran_differently = is_first and plan.has_log_or_function
             if fingerprint != plan.fingerprints[point] and not ran_differently:
@@ -64,7 +65,7 @@ class Store:
                     f"{self._folder} holds {name} from before its graph, log, rule or value changed. "
                     + _AFRESH
                 )
-            if ran_differently or (is_first and "peak_need_ratio" in summary):
+            if ran_differently or (is_first and summary.keys() & {"peak_need_ratio", "log_loss_gain"}):
                 self.outdated += 1
             else:
                 self.resumed += 1

@@ -38,6 +38,7 @@ _TITLES = {
     "mean_need_ratio": "Mean need ÷ baseline",
     "mean_age": "Mean last-use state",
     "log_loss_gain": "Gain in log loss over the baseline",
+    "log_loss_gain_control": "Gain in log loss over the control",
 }
 _TITLES_IN_PARTS = {
     "mean_consensus_time": "Mean time to agree within each part",

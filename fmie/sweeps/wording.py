@@ -18,9 +18,10 @@ _HEADINGS = {
     "peak_need_ratio": "peak need ratio",
     "mean_age": "mean age",
     "log_loss_gain": "log loss gain",
+    "log_loss_gain_control": "over the control",
 }
 _HEADINGS_IN_PARTS = {"parts": "parts"} | _HEADINGS | {"mean_consensus_time": "time to agree in each"}
-_NO_CONTROL = "Any extra revivals can give a gain. `fmie run` tests whether it is owed to the links."
+_NO_CONTROL = "Any extra revivals can give a gain. Only one over the control is owed to the links."
 
 
 def preview(sweep: xr.Dataset) -> str:

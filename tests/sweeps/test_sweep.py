@@ -153,7 +153,7 @@ def test_the_preview_gives_each_figure_its_error_and_each_label_in_full():
     assert "error is unknown" in lone and "peak" not in lone and "±" not in lone
     scored = fmie.sweep(small(uses__environment="walk", record=["scores"]), {"seed": [0]})
     assert f"[{number(scored.log_loss_gain_low.item())}, " in preview(scored)
-    assert "extra revivals" in preview(scored)
+    assert "over the control" in preview(scored).splitlines()[0]
 
 
 def test_a_split_network_is_not_said_to_reach_consensus():
@@ -170,6 +170,7 @@ def test_scores_are_summarized_when_recorded():
     sweep = fmie.sweep(scored, {"meetings.coupling": [0.5]})
     result = fmie.run(scored.changed({"meetings.coupling": 0.5}))
     assert sweep.log_loss_gain_low.item() == result.log_loss_gain_low.sel(condition="network").item()
+    assert sweep.log_loss_gain_control.item() == result.log_loss_gain_control.sel(condition="network").item()
     bars = fmie.plots.plot_sweep(sweep, "log_loss_gain").axes[0].containers[0][2][0]
     width = (sweep.log_loss_gain_high - sweep.log_loss_gain_low).item()
     assert np.ptp(bars.get_segments()[0][:, 1]) == pytest.approx(width / 1.96)
