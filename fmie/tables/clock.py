@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.errors import InputError
-from fmie.tables.dates import DAY, SECOND, Dates, as_text, parse_dates
+from fmie.tables.dates import CLOCK, DAY, SECOND, Dates, as_text, parse_dates
 from fmie.tables.options import SECONDS_IN, LogOptions
 from fmie.tables.table import Table, heading_key, looks_numeric, matches
 
@@ -24,7 +24,7 @@ _COUNTS = {
 }
 _COMPACT_MONTH = r"([12]\d{3})(0[1-9]|1[0-2])"
 _COMPACT_DATE = _COMPACT_MONTH + r"(0[1-9]|[12]\d|3[01])"
-_COMPACT_CLOCK = r"([01]\d|2[0-3])([0-5]\d)([0-5]\d)?"
+_COMPACT_CLOCK = r"[T_ ]?([01]\d|2[0-3])([0-5]\d)([0-5]\d)?"
 
 
 @dataclass(frozen=True)
@@ -50,10 +50,8 @@ def read_clock(table: Table, cells: pa.ChunkedArray, heading: str, options: LogO
         )
     sample = cells[:200].to_pylist()
     numeric = 2 * sum(looks_numeric(cell) and cell.count(".") < 2 for cell in sample) >= len(sample)
-    if form is None and _all_match(cells, f"{_COMPACT_DATE}([T_ ]?{_COMPACT_CLOCK})?"):
-        cells = pc.replace_substring_regex(
-            cells, f"{_COMPACT_DATE}[T_ ]?{_COMPACT_CLOCK}", r"\1-\2-\3 \4:\5:\6"
-        )
+    if form is None and _all_match(cells, f"{_COMPACT_DATE}({_COMPACT_CLOCK})?"):
+        cells = pc.replace_substring_regex(cells, _COMPACT_DATE + _COMPACT_CLOCK, r"\1-\2-\3 \4:\5:\6")
         cells = pc.utf8_rtrim(cells, ":")  # where there are no seconds
     elif form is None and key in ("date", "month") and _all_match(cells, _COMPACT_MONTH):
         cells = pc.replace_substring_regex(cells, _COMPACT_MONTH, r"\1-\2")
@@ -75,9 +73,8 @@ def _all_match(cells: pa.ChunkedArray, pattern: str) -> bool:
 
 def _kind_of_number(table: Table, cells: pa.ChunkedArray, typical: float, heading: str) -> str:
     """Numbers of 1e8 or more are Unix times, in the unit that puts them within 3,000 years of 1970."""
-    forms = [
-        form for form, (_, step, zero) in _COUNTS.items() if not zero and 1e14 <= abs(typical) * step < 1e17
-    ]
+    size = abs(typical)
+    forms = [form for form, (_, step, zero) in _COUNTS.items() if not zero and 1e14 <= size * step < 1e17]
     if "date" in heading and 10_000 < typical < 100_000:
         forms.append("excel")
     form = [*forms, "unix" if re.search("unix|epochs[a-z]|epochtime|posix", heading) else "number"][0]
@@ -133,15 +130,14 @@ def _calendar_clock(table: Table, dates: Dates, form: str | None, options: LogOp
             )
         order = dates.day_first if options.day_first is None else options.day_first
         cell = pa.chunked_array([[value.strip()]])
-        return int(
-            parse_dates(cell, order, None, lambda _, message: InputError(f"{key}: {message}")).moments[0]
-        )
+        read = parse_dates(cell, order, None, lambda _, message: InputError(f"{key}: {message}"))
+        return int(read.moments[0])
 
     moments, unit = dates.moments, options.unit or "day"
     start = int(moments.min()) if options.start is None else bound("start", options.start)
     end = last = int(moments.max()) if options.end is None else bound("end", options.end)
     # An end that names a day takes in the whole of that day.
-    if isinstance(options.end, str) and not re.search(r":|T\d", options.end) and (moments % DAY).any():
+    if isinstance(options.end, str) and not re.search(rf"{CLOCK}|T\d", options.end) and (moments % DAY).any():
         end, last = end + DAY, end + DAY - 1
     inside = (moments >= start) & (moments <= last)
     _check_window(table, inside, f"{as_text(int(moments.min()))} to {as_text(int(moments.max()))}")

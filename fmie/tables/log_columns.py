@@ -30,7 +30,20 @@ _MEMORIES = (
 )
 # A heading with a word of the first set is a time, unless it also has one of the second.
 _TIME_WORDS = {"time", "timestamp", "date", "datetime", "onset", "started", "unix", "ts", "clock", "elapsed"}
-_TIME_WORDS |= {"hour", "minute", "second", "day", "week", "month", "year", "step", "tick"}
+_TIME_WORDS |= {
+    "epoch",
+    "utc",
+    "created",
+    "hour",
+    "minute",
+    "second",
+    "day",
+    "week",
+    "month",
+    "year",
+    "step",
+    "tick",
+}
 _TIME_WORDS |= {f"{word}s" for word in _TIME_WORDS - {"time"}}
 _SPAN_WORDS = {"response", "reaction", "rt", "duration", "latency", "taken", "spent", "reading", "interval"}
 _SPAN_WORDS |= {"age", "birth", "zone", "due", "since", "per", "of"}
@@ -47,9 +60,8 @@ def read_columns(path: Path, names: Sequence[str], options: LogOptions) -> tuple
     """The table below its header, the columns that make up the time, and the column of memories."""
 
     def known(row: Sequence[str]) -> bool:
-        usual = headed(row, _MEMORIES) is not None and (
-            headed(row, _TIMES) is not None or any(map(_says_time, row))
-        )
+        has_time = headed(row, _TIMES) is not None or any(map(_says_time, row))
+        usual = has_time and headed(row, _MEMORIES) is not None
         return options.header is not False and (usual or has_columns(row, options.columns))
 
     table = read_cells(path, options, known)
@@ -66,28 +78,30 @@ def read_columns(path: Path, names: Sequence[str], options: LogOptions) -> tuple
             raise InputError(f"columns names a column twice: {given}. Give each once.")
         return table, [time] if options.time_format else _with_clock(table, time, holds), memory
 
-    memory_heading = table.headed(*_MEMORIES)
-    times = [_time_column(table, holds, memory_heading)]
+    times = [_time_column(table, holds)]
     if not options.time_format:
         times = _date_parts(table, times[0]) or _with_clock(table, times[0], holds)
-    memories = [at for at in range(table.width) if at not in times and holds[at] != "nothing"]
-    if memory_heading is not None:
-        memories = [memory_heading]
-    elif len(memories) > 1:
-        memories = [
-            at for at in memories if at or heading_key((table.header or "x")[0]) not in ("", "unnamed0")
-        ]
-        memories = [at for at in memories if heading_key(table.label(at)) not in ("id", "index", "row")]
-        folded = {name.casefold() for name in names}
-        memories = [at for at in memories if any(cell.casefold() in folded for cell in table.sample(at))]
-        memories = [at for at in memories if not re.fullmatch(_COUNT, heading_key(table.label(at)))]
-    if len(memories) != 1:
-        raise table.problem(0, f"it is not clear which of {table.labels()} holds the memory. {_REMEDY}")
-    for other in sorted(set(range(table.width)) - {*times, *memories}):
+    memory = _memory_column(table, times, names)
+    for other in sorted(set(range(table.width)) - {*times, memory}):
         if _rivals(table, other, times, holds):
             both = " and ".join(quoted(table.label(at)) for at in (times[0], other))
             raise table.problem(0, f"both {both} may hold the time. {_REMEDY}")
-    return table, times, memories[0]
+    return table, times, memory
+
+
+def _memory_column(table: Table, times: list[int], names: Sequence[str]) -> int:
+    if (by_heading := table.headed(*_MEMORIES)) is not None:
+        return by_heading
+    found = [at for at in range(table.width) if at not in times]
+    if len(found) > 1:
+        folded, keys = {name.casefold() for name in names}, list(map(heading_key, table.header or []))
+        found = [
+            at for at in found if not (keys and re.fullmatch(f"|unnamed0|id|index|row|{_COUNT}", keys[at]))
+        ]
+        found = [at for at in found if any(cell.casefold() in folded for cell in table.sample(at))]
+    if len(found) != 1:
+        raise table.problem(0, f"it is not clear which of {table.labels()} holds the memory. {_REMEDY}")
+    return found[0]
 
 
 def _says_time(heading: str) -> bool:
@@ -106,12 +120,12 @@ def _holds(cells: list[str]) -> str:
             return "date" if day == cell else "moment"
         return "text" if day.strip() else "clock"
 
-    kinds = [kind(cell) for cell in cells[:20]]
+    kinds = [kind(cell[:100]) for cell in cells[:20]]
     return max(kinds, key=kinds.count, default="nothing")
 
 
-def _time_column(table: Table, holds: list[str], memory: int | None) -> int:
-    others = [at for at in range(table.width) if at != memory]
+def _time_column(table: Table, holds: list[str]) -> int:
+    others = sorted(set(range(table.width)) - {table.headed(*_MEMORIES)})
     found = [at for key in _TIMES if (at := table.headed(key)) is not None]
     if found:
         return next((at for at in found if holds[at] == "moment"), found[0])
@@ -132,7 +146,8 @@ def _time_column(table: Table, holds: list[str], memory: int | None) -> int:
 
 def _with_clock(table: Table, date: int, holds: list[str]) -> list[int]:
     """A column of dates, and the time of day if that has a column of its own."""
-    clocks = [at for at, kind in enumerate(holds) if kind == "clock" and _says_time(table.label(at))]
+    clocks = [at for at, kind in enumerate(holds) if kind == "clock"]
+    clocks = [at for at in clocks if table.header is None or _says_time(table.label(at))]
     if holds[date] != "date":
         return [date]
     return [date, *clocks] if len(clocks) == 1 else [date, *_clock_parts(table)]
@@ -146,11 +161,8 @@ def _clock_parts(table: Table) -> list[int]:
 def _date_parts(table: Table, day: int) -> list[int]:
     """The columns of year, month and day, and perhaps of hour, minute and second, if the date comes so."""
     year, month, within = table.headed("year"), table.headed("month"), table.headed("month", "week", "year")
-    if (
-        day != table.headed("day", "date")
-        or within is None
-        or not matches(table.columns[day], r"\d{1,3}").all()
-    ):
+    is_day = day == table.headed("day", "date")
+    if not is_day or within is None or not matches(table.columns[day], r"\d{1,3}").all():
         return []
     if year is None or month is None or not matches(table.columns[year], r"\d{4}").all():
         raise table.problem(
@@ -172,18 +184,12 @@ def _rivals(table: Table, other: int, times: list[int], holds: list[str]) -> boo
     if is_plain and heading_key(label) in ("day", "week", "month", "year"):
         # The time may start again in each of these.
         order = np.argsort(table.as_numbers(table.columns[time]), kind="stable")
-        return bool((np.diff(table.as_numbers(table.columns[other])[order]) < 0).any()) or _is_finer(
-            table, other, times
-        )
+        if (np.diff(table.as_numbers(table.columns[other])[order]) < 0).any():
+            return True
     if holds[other] == "number" and not _says_time(label):
         return False
-    if (
-        times == [time]
-        and holds[time] == "date"
-        and (holds[other] == "clock" or heading_key(label) == "time")
-    ):
-        return True
-    return _is_finer(table, other, times)
+    is_clock = holds[other] == "clock" or heading_key(label) == "time"
+    return (times == [time] and holds[time] == "date" and is_clock) or _is_finer(table, other, times)
 
 
 def _is_finer(table: Table, other: int, columns: list[int]) -> bool:

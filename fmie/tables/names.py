@@ -57,5 +57,5 @@ def matching(names: Sequence[str], known: Sequence[str]) -> Ints:
         folded: dict[str, int] = {}
         for name, index in exact.items():
             folded[name.casefold()] = -1 if name.casefold() in folded else index
-        places[unknown] = [folded.get(composed(names[at]).casefold(), -1) for at in unknown]
+        places[unknown] = [folded.get(composed(names[at]).casefold(), -1) for at in unknown.tolist()]
     return places

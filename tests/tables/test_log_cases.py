@@ -104,6 +104,11 @@ def test_rows_of_units_and_totals_are_skipped(saved):
     assert uses(saved("time,word,count\n(s),,-\n1,owl,1\n2,bat,1\nTotal,,2\n")) == [(0, 0), (1, 1)]
 
 
+def test_a_log_without_a_header_may_have_the_time_of_day_apart(saved):
+    path = saved("2024-03-01 08:00 owl\n2024-03-02 08:00 bat\n2024-03-03 20:00 owl\n")
+    assert (uses(path), uses(path, end="2024-03-03 6 PM")) == (THREE, THREE[:2])
+
+
 def test_years_of_two_digits(saved):
     assert uses(saved("date,word\n31/01/24,owl\n01/02/24,bat\n")) == [(0, 0), (1, 1)]
     assert uses(saved("date,word\n13/01/24,owl\n14/01/24,bat\n"), day_first=True) == [(0, 0), (1, 1)]

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import fmie
 from fmie import InputError, load_topology
 
 CASES = Path(__file__).parent / "cases"
@@ -187,6 +188,13 @@ def test_a_name_that_cannot_be_stored_is_mended(tmp_path, bad):
         assert load_topology(tmp_path / name).names == graph.names
     with pytest.raises(InputError, match="both written"):
         load_topology(nx.Graph([(f"a{bad}", "a\ufffd")]))
+
+
+def test_a_run_on_such_names_is_saved(tmp_path):
+    graph = nx.Graph([("a\0", "b\ud800")])
+    result = fmie.run({"topology": {"source": graph}, "uses": {"script": [{"memory": "a\0", "time": 0}]}})
+    fmie.save_result(result, tmp_path / "result.nc")
+    assert fmie.load_result(tmp_path / "result.nc").memory.values.tolist() == ["a\ufffd", "b\ufffd"]
 
 
 @pytest.mark.parametrize(
