@@ -9,7 +9,6 @@ from fmie.tables.delimited import ONE_COLUMN, read_delimited
 from fmie.tables.kinds import TEXT_TABLE, WORKBOOK, kind_of
 from fmie.tables.options import TableOptions
 from fmie.tables.table import Recognizer, Table
-from fmie.tables.table import has_columns as has_columns
 from fmie.tables.text import problem
 from fmie.tables.workbook import read_workbook
 

@@ -156,9 +156,7 @@ class Table:
         return replace(self.keep(kept), notes=self.notes + notes) if kept.any() else self
 
     def with_header(self) -> "Table":
-        """Take the first row as the header, unless there is one."""
-        if self.header is not None:
-            return self
+        """Take the first row as the header."""
         # Qualtrics puts each question's text, and then its id, below the header.
         ids = [
             at for at, cell in enumerate(self.columns[0][:3].to_pylist()) if cell.startswith('{"ImportId"')
@@ -213,8 +211,6 @@ class Table:
 
     def numbers(self, index: int, least: float = -np.inf) -> Floats:
         """A column of finite numbers from `least` on, or an InputError that shows the first other cell."""
-        if not isinstance(index, int):
-            return self.as_numbers(index)
         numbers = self.as_numbers(self.columns[index])
         wanted = "a finite number" if least == -np.inf else f"a number of at least {least:g}"
         message = f"the {self.label(index)} {{}} is not {wanted}. Correct it."

@@ -11,7 +11,7 @@ from scipy.sparse import csgraph
 
 from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.files import user_path
-from fmie.tables.names import position as position
+from fmie.tables.names import position
 from fmie.topology.export import export
 from fmie.topology.links import Links
 from fmie.topology.reading import Reading

@@ -194,7 +194,7 @@ def test_a_run_on_such_names_is_saved(tmp_path):
     graph = nx.Graph([("a\0", "b\ud800")])
     result = fmie.run({"topology": {"source": graph}, "uses": {"script": [{"memory": "a\0", "time": 0}]}})
     fmie.save_result(result, tmp_path / "result.nc")
-    assert fmie.load_result(tmp_path / "result.nc").memory.values.tolist() == ["a\ufffd", "b\ufffd"]
+    assert fmie.open_result(tmp_path / "result.nc").memory.values.tolist() == ["a\ufffd", "b\ufffd"]
 
 
 @pytest.mark.parametrize(
