@@ -149,7 +149,9 @@ def test_the_template_is_valid_with_every_key_uncommented():
     Path("s.toml").write_text(
         "\n".join(keys).replace('environment = "none"', 'environment = "walk"'), "utf-8"
     )
-    assert "1 intervention" in call("run", "s.toml", *QUICK).stdout
+    # `directed` is for a file, and cannot act on the bundled graph.
+    Path("links.csv").write_text("source,target\ndog,cat\ndog,has fur\ncat,has fur\ndog,a pet\ncat,a pet\n")
+    assert "1 intervention" in call("run", "s.toml", *QUICK, "--set", "topology.source=links.csv").stdout
 
 
 def test_new_copies_a_bundled_scenario():
