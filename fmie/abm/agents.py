@@ -1,28 +1,49 @@
-"""A memory as a Mesa agent, and the way by which the meeting loop calls a subclass's `meet`."""
+"""A memory as a Mesa agent."""
 
-from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import mesa
 from mesa.discrete_space import Cell
 
 from fmie.abm.live import Event, Live
-from fmie.process.kernel import rules
-
-if TYPE_CHECKING:
-    from fmie.abm.model import MemoryNetwork
+from fmie.support.errors import InputError
 
 
-class Memory(mesa.Agent["MemoryNetwork"]):
-    """One memory. Its state lives in the model's arrays. Override `meet` to give it a rule of your own."""
+class Memory(mesa.Agent[Any]):
+    """One memory. Its state lives in the model's arrays. Override `meet` or `use` to change what it does.
 
-    def __init__(self, model: "MemoryNetwork", index: int) -> None:
-        super().__init__(model)
+    The model makes its memories, one for each name in its graph. Give it a subclass as `memory_class`.
+
+    Parameters
+    ----------
+    model : MemoryNetwork
+    index : int
+        Its position in the model's arrays.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> class Stubborn(fmie.Memory):
+    ...     def meet(self, other):
+    ...         other.age = min(self.age, other.age)
+    >>> model = fmie.MemoryNetwork("priming", memory_class=Stubborn)
+    >>> model.run_until(2)
+    >>> model["dog"].age
+    2.0
+    """
+
+    def __init__(self, model: Any, index: int) -> None:
+        # Mesa registers an agent at once, so a refusal has to come first.
+        if index is None or getattr(model, "_index_to_make", None) != index:
+            raise InputError(
+                "A MemoryNetwork makes its own memories, one for each name in its graph. Add the name to the "
+                "graph, or pass a subclass as memory_class. Other agents should derive from mesa.Agent."
+            )
         self.index = index
-        """Its position in the model's arrays."""
         self.name: str = model.topology.names[index]
-        self._live = model._live
+        self._live: Live = model._live
         self._meeting_age: float | None = None
+        super().__init__(model)
 
     @property
     def age(self) -> float:
@@ -44,6 +65,7 @@ class Memory(mesa.Agent["MemoryNetwork"]):
 
     @property
     def need(self) -> float:
+        """Its expected rate of use now, given its history."""
         return self._live.need(self.index, True)
 
     @property
@@ -63,82 +85,62 @@ class Memory(mesa.Agent["MemoryNetwork"]):
 
     @property
     def neighbors(self) -> list["Memory"]:
-        links = self._live.simulation.links.connectivity
+        """The memories that it is linked to now."""
+        links = self._live.links.connectivity
         row = links.indices[links.indptr[self.index] : links.indptr[self.index + 1]]
         return [self.model.memories[other] for other in row.tolist()]
 
     @property
-    def cell(self) -> Cell:
-        """Its place in `model.space`."""
-        return self.model.space[self.name]
+    def cell(self) -> Cell | None:
+        """Its place in `model.space`, or None once it is removed."""
+        return self.model.space[self.name] if self in self.model.agents else None
 
     def use(self) -> None:
-        """Use it now."""
+        """Use it now. The uses of a script, a log and an environment call this too.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model["dog"].use()
+        >>> model["dog"].age
+        0.0
+        """
         self._live.use(self.index)
         if self._meeting_age is not None:
             self._meeting_age = 0.0
 
     def meet(self, other: "Memory") -> None:
-        """Call on `other`, under the scenario's rule."""
+        """Call on another memory now, under the scenario's rule.
+
+        Parameters
+        ----------
+        other : Memory
+            The callee.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model["dog"].use()
+        >>> model["cat"].meet(model["dog"])
+        >>> model["cat"].history
+        [Event(time=0.0, kind='revival', learned=0.0, source='dog')]
+        """
         self.age, other.age = self._live.rule_on_ages(self.age, other.age)
 
     def remove(self) -> None:
-        """Leave the model's agents, and meet no more."""
+        """Leave the model's agents and its space, and meet no more. Links planned for it are cancelled.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model["barks"].remove()
+        >>> len(model.agents), model["barks"].neighbors
+        (21, [])
+        """
+        self._live.drop_plans_for(self.name)
         if self.neighbors:
             self.model.silence(self.name)
         super().remove()
-
-
-class PythonRule:
-    """Makes the loop hand each meeting to the caller's `meet`."""
-
-    def __init__(self, live: Live, memories: Sequence[Memory]) -> None:
-        self._live, self._memories = live, memories
-        self._error: BaseException | None = None
-        self._exchange = live.simulation.rule.exchange
-        self._start()
-        live.simulation.on_pause = self._after_pause
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """A copy of the model needs a generator of its own."""
-        return type(self), (self._live, self._memories)
-
-    def _start(self) -> None:
-        self._server = self._serve()
-        next(self._server)
-        self._live.simulation.rule = rules.generator_rule(
-            self._server, self._live.setup.scenario.meetings.tolerance, self._exchange
-        )
-
-    def _serve(self) -> Iterator[None]:
-        """Holds one meeting each time it is resumed. Its one `try` also catches Ctrl-C between meetings."""
-        live, memories = self._live, self._memories
-        meeting, go_on = rules.Exchange.from_buffer(self._exchange.view("u1").data), rules.GO_ON
-        caller = callee = memories[0]
-        try:
-            while True:
-                yield
-                caller, callee = memories[meeting.caller], memories[meeting.callee]
-                caller._meeting_age, callee._meeting_age = meeting.caller_age, meeting.callee_age
-                caller.meet(callee)
-                if live.pending:
-                    # Uses made in the meeting come first, and then its outcome.
-                    live.set_ages({caller.index: caller.age, callee.index: callee.age})
-                else:
-                    meeting.caller_age, meeting.callee_age = caller._meeting_age, callee._meeting_age
-                    meeting.status = go_on
-                caller._meeting_age = callee._meeting_age = None
-        except GeneratorExit:
-            raise
-        except BaseException as error:  # none can cross the compiled loop, so it is raised after the pause
-            self._error = error
-            caller._meeting_age = callee._meeting_age = None
-        yield
-
-    def _after_pause(self) -> None:
-        if self._live.pending:
-            self._live.apply_pending()
-        error, self._error = self._error, None
-        if error:
-            self._start()
-            raise error

@@ -1,23 +1,30 @@
 """One replicate that is watched and handled as it goes, by memory position. The Mesa model is its face."""
 
 import math
-from collections import defaultdict
+from collections import defaultdict, deque
+from collections.abc import Callable
+from itertools import islice, takewhile
 from numbers import Real
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from fmie.process.events import RunningNeed, counts_as_use
+from fmie.process.interventions import does_nothing, without
 from fmie.process.kernel import consensus, rules
 from fmie.process.kernel.state import ASSIGNED, EVENT, USE
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
+from fmie.process.wiring import Links
 from fmie.scenario import Intervention
 from fmie.support.arrays import Floats
+from fmie.support.checks import as_number
 from fmie.support.errors import InputError
 
 # One agent's need is read with that of the next few. Each further miss reads more, as all may be wanted.
 _FIRST_READ, _GROWTH = 32, 8
+_RECENT_READS = 8
+_stands_for = rules.stands_for.py_func
 
 
 class Event(NamedTuple):
@@ -32,6 +39,8 @@ class Event(NamedTuple):
 
 
 class Live:
+    """A `Simulation` of one replicate, with its clock and the changes made to it by hand."""
+
     def __init__(self, setup: Setup, replicate: int) -> None:
         self.setup, self.replicate = setup, replicate
         keeps_history = bool({"need", "events"} & set(setup.scenario.record))
@@ -42,6 +51,12 @@ class Live:
         """True while the loop runs, when the only Python that can run is a rule."""
         self.pending: list[tuple[float, float, int, int]] = []
         """Uses and assignments of the present moment that the loop has yet to see."""
+        self.on_use: Callable[[int], None] | None = None
+        """If set, it is called in place of each use that a source gives, and may make it with `use`."""
+        self.is_postponed = False
+        """True while the time up to 0 waits to be run, until some state is first read."""
+        self._due: deque[tuple[float, int]] = deque()
+        self._use_time: float | None = None
         self._stamps = self.simulation.state.stamps[0]
         self._pending_stamps: dict[int, float] = {}
         self._ages_read: dict[float, tuple[float, int]] = {}
@@ -53,7 +68,7 @@ class Live:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy leaves out the code and the filters, which can be made again."""
-        self._refuse_in_meeting("Copying the model")
+        self.refuse_if_busy("Copying the model")
         return vars(self) | {"rule_on_ages": None, "_trackers": {}}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -63,42 +78,97 @@ class Live:
 
     @property
     def now(self) -> float:
-        return self.simulation.rule.exchange["now"].item() if self.in_loop else self.time
+        """The time of the meeting or the use in hand, or else `time`."""
+        if self.in_loop:
+            return self.simulation.rule.exchange["now"].item()
+        return self.time if self._use_time is None else self._use_time
+
+    @property
+    def is_busy(self) -> bool:
+        """Whether a user's code is being called for a meeting or a use."""
+        return self.in_loop or self._use_time is not None
+
+    @property
+    def uses_are_due(self) -> bool:
+        """Whether an error in `on_use` left other uses of its moment waiting."""
+        return bool(self._due)
+
+    @property
+    def links(self) -> Links:
+        """The present links."""
+        self.settle()
+        return self.simulation.links
+
+    def moment_of(self, time: float) -> float:
+        """`time`, or the use, intervention, step or end that comes only a rounding error after it."""
+        limit = time + self.setup.slack(time)
+        changes = (change.time for change in self.simulation.interventions)
+        planned = list(takewhile(lambda each: each <= limit, changes))
+        planned += [self.setup.duration] if self.setup.duration <= limit else []
+        return float(max(time, math.floor(limit), self.simulation.given.last_use(limit), *planned))
+
+    def next_stop(self, until: float) -> float:
+        """The time of the next call of `on_use`, or `until` if that comes first."""
+        if self.on_use is None:
+            return until
+        self.settle()
+        self.time = until
+        time = self._due[0][0] if self._due else self._in_loop(self.simulation.advance_to_use, until)
+        return until if time is None else time
 
     def advance(self, until: float) -> None:
+        """Run up to and including `until`."""
+        self.is_postponed = False
         self.settle()
-        self.time, self.in_loop = until, True
-        try:
-            self.simulation.advance(until)
-        finally:
-            self.in_loop = False
-            self._forget_needs()
+        self.time = until
+        while self.on_use and self._has_use_by(until):
+            self._hand_over_use(self.on_use)
+        if self.simulation.time != until or self.simulation.interventions:
+            self._in_loop(self.simulation.advance, until)
 
     def settle(self) -> None:
         """Bring the arrays up to date with what was done by hand. In a meeting, that has to wait."""
+        if self.is_postponed:
+            self.advance(self.time)
         if self.pending and not self.in_loop:
             self.apply_pending()
 
     def apply_pending(self) -> None:
+        """Hand the changes of this moment to the loop."""
         events, self.pending = np.array(self.pending, EVENT), []
         self._pending_stamps.clear()
         self._forget_needs()
         self.simulation.apply(events)
 
-    def use(self, memory: int, at: float | None = None) -> None:
-        if at is None or self._checked_time(at) == self.now:
-            self._change(memory, self.now, USE)
-        else:
-            self._refuse_in_meeting("Scheduling a use")
-            self.simulation.schedule_use(memory, at)
+    def use(self, memory: int) -> None:
+        """A use now."""
+        self._change(memory, self.now, USE)
+
+    def schedule_use(self, memory: int, time: float) -> None:
+        """A use at a later time."""
+        self._refuse_in_meeting("Scheduling a use")
+        self.simulation.schedule_use(memory, time)
 
     def intervene(self, change: Intervention) -> None:
+        """Plan an intervention, and make it at once if its time is now."""
         self._refuse_in_meeting("An intervention")
-        self._checked_time(change.time)
         self.simulation.schedule_intervention(change)
-        self.advance(self.time)
+        if self.is_busy:
+            self._in_loop(self.simulation.advance, self.now)
+        elif not self.is_postponed:
+            self.advance(self.time)
+
+    def drop_plans_for(self, name: str) -> None:
+        """Cancel the cuts and links still to come that involve a memory."""
+        self._refuse_in_meeting("Removing a memory")
+        if planned := self.simulation.interventions:
+            left = (without(change, name) for change in planned)
+            self.simulation.replan([change for change in left if not does_nothing(change)])
 
     def age(self, memory: int) -> float:
+        """The last-use state. Its timestamp is remembered, in case it is assigned to another memory."""
+        if self.is_postponed:
+            self.settle()
         stamp = self._pending_stamps.get(memory)
         if stamp is None:
             stamp = self._stamps.item(memory)
@@ -106,15 +176,15 @@ class Live:
         if now != self._ages_read_at:
             self._ages_read, self._ages_read_at = {}, now
         age = now - stamp
+        self._ages_read.pop(age, None)  # so that the latest reads come last
         self._ages_read[age] = stamp, memory
         return age
 
     def set_age(self, memory: int, age: float) -> None:
-        """An age that was just read from a memory keeps its exact timestamp, and that source."""
+        """An age that was just read from a memory, but for rounding, keeps its timestamp and that source."""
         if not (isinstance(age, Real) and 0 <= float(age) < math.inf):
             raise InputError(f"An age must be a finite number that is not below 0, not {age!r}.")
-        known = self._ages_read if self.now == self._ages_read_at else {}
-        stamp, source = known.get(age, (self.now - age, ASSIGNED))
+        stamp, source = self._stamp_of(memory, age)
         self._change(memory, stamp, ASSIGNED if source == memory else source)
 
     def set_ages(self, ages: dict[int, float]) -> None:
@@ -125,18 +195,21 @@ class Live:
             self.set_age(memory, age)
 
     def own_age(self, memory: int) -> float:
+        """The time since the memory's own last use."""
         self.settle()
         return self.now - self.simulation.state.own_use.item(0, memory)
 
     def ages(self, network: bool) -> Floats:
+        """The last-use states of one condition."""
         self.settle()
         return self.now - (self._stamps if network else self.simulation.state.own_use[0])
 
     def need(self, memory: int, network: bool) -> float:
+        """One memory's need now."""
         if self.in_loop:
             return float(self.needs(network, np.array([memory]))[0])
-        if self.pending:
-            self.apply_pending()
+        if self.pending or self.is_postponed:
+            self.settle()
         known = self._needs[network]
         if memory not in known:
             size = len(self._stamps)
@@ -159,6 +232,7 @@ class Live:
         return tracker.at(memories, self.now)
 
     def history(self, memory: int) -> list[Event]:
+        """The memory's uses and adoptions so far."""
         if not self.simulation.log.adoptions:
             raise InputError("Histories are not kept. Add 'need' or 'events' to the scenario's `record`.")
         self.settle()
@@ -175,10 +249,12 @@ class Live:
         ]
 
     def agreement(self) -> float:
+        """The share of memories that hold the freshest value in their component."""
         self.settle()
         return consensus.agreement(self._stamps, self.simulation.wiring, self.simulation.rule.tolerance)
 
     def counter(self, name: Literal["meetings", "consensus"]) -> float:
+        """The count of meetings, or the time of consensus."""
         self.settle()
         return self.simulation.state.cursors[name].item()
 
@@ -187,23 +263,67 @@ class Live:
         last = self.simulation.last_planned(self.setup.duration)
         return last <= self.time and not math.isnan(self.counter("consensus"))
 
+    def checked_time(self, time: float | None) -> float:
+        """A time to plan something for. None, or a time that is the present but for rounding, gives `now`."""
+        now = self.now
+        if time is None or abs((time := as_number("at", time)) - now) <= self.setup.slack(now):
+            return now
+        if time < now:
+            raise InputError(f"The time must be finite and not before the present, {now:g}; it is {time:g}.")
+        return time
+
+    def refuse_if_busy(self, action: str) -> None:
+        """Refuse what cannot be done from within a meeting or a use."""
+        self._refuse_in_meeting(action)
+        if self.is_busy:
+            raise InputError(f"{action} cannot happen inside Memory.use. Note it there, and do it in step().")
+
+    def _in_loop[T](self, run: Callable[[float], T], until: float) -> T:
+        self.settle()
+        self.in_loop = True
+        try:
+            return run(until)
+        finally:
+            self.in_loop = False
+            self._forget_needs()
+
+    def _has_use_by(self, until: float) -> bool:
+        if not self._due and (time := self._in_loop(self.simulation.advance_to_use, until)) is not None:
+            self._due.extend((time, memory) for memory in self.simulation.take_uses(time))
+        return bool(self._due) and self._due[0][0] <= until
+
+    def _hand_over_use(self, on_use: Callable[[int], None]) -> None:
+        if self.simulation.time < self._due[0][0]:
+            self._in_loop(self.simulation.advance, self._due[0][0])
+        self._use_time, memory = self._due.popleft()
+        try:
+            on_use(memory)
+        finally:
+            self._use_time = None
+            self.settle()
+
+    def _stamp_of(self, memory: int, age: float) -> tuple[float, int]:
+        """The timestamp that an age stands for, and the memory that it came from."""
+        self.age(memory)
+        now, own = self.now, self._pending_stamps.get(memory, self._stamps.item(memory))
+        if _stands_for(age, now, own):
+            return own, ASSIGNED
+        if age in self._ages_read:
+            return self._ages_read[age]
+        latest = self.simulation.state.latest.item(0, memory), ASSIGNED
+        recent = islice(reversed(self._ages_read.values()), _RECENT_READS)
+        return next(
+            (each for each in (*recent, latest) if _stands_for(age, now, each[0])), (now - age, ASSIGNED)
+        )
+
     def _change(self, memory: int, stamp: float, source: int) -> None:
-        if (
-            not self.in_loop and self.simulation.time < self.time
-        ):  # an error or Ctrl-C cut the last step short
-            self.advance(self.time)
+        if not self.is_busy and (self.simulation.time < self.time or self._due):
+            self.advance(self.time)  # an error or Ctrl-C cut the last step short
         self.pending.append((self.now, stamp, memory, source))
         self._pending_stamps[memory] = stamp
 
     def _forget_needs(self) -> None:
         self._needs = {True: {}, False: {}}
-
-    def _checked_time(self, time: float) -> float:
-        if not self.now <= time < math.inf:
-            raise InputError(
-                f"The time must be finite and not before the present, {self.now:g}; it is {time:g}."
-            )
-        return time
 
     def _refuse_in_meeting(self, action: str) -> None:
         if self.in_loop:

@@ -1,39 +1,61 @@
 """The network of memories as a Mesa model."""
 
-import math
-from collections.abc import Callable, Iterator
+import warnings
+from collections.abc import Iterator
 from copy import deepcopy
 from os import PathLike
+from types import EllipsisType
 from typing import Any, Self
 
-import mesa
 import networkx as nx
 import numpy as np
 from mesa.discrete_space import Network
 
-from fmie.abm.agents import Memory, PythonRule
+from fmie.abm.agents import Memory
+from fmie.abm.clock import ClockedModel
 from fmie.abm.live import Live
+from fmie.abm.python_rule import PythonRule
 from fmie.abm.saving import read_model, write_model
+from fmie.abm.seeds import Seed, scenario_seed
 from fmie.process.kernel.rules import AgeRule
 from fmie.process.setup import prepare
 from fmie.process.wiring import Links
-from fmie.scenario import Scenario, load_scenario
+from fmie.scenario import Scenario, idle_keys, load_scenario
 from fmie.scenario.load import ScenarioSource
 from fmie.support.arrays import Floats
+from fmie.support.checks import as_whole, refusal
 from fmie.support.errors import InputError
+from fmie.support.idle import refuse_idle
+from fmie.topology import Topology
 
 _LARGEST_SPRING_LAYOUT = 300
-_MESA_TIME: Any = mesa.Model.time
 
 
-class MemoryNetwork(mesa.Model[Memory, Any]):
+class MemoryNetwork(ClockedModel[Memory]):
     """One replicate of a scenario, to step, cue and watch. `model["dog"]` is an agent.
 
     A step lasts one time unit, and meetings fall at their exact times within it. The numbers are those of
-    the same replicate of `fmie.run`, however time is cut into steps. `rng` replaces the scenario's seed.
-    """
+    the same replicate of `fmie.run`, however time is cut into steps.
 
-    _user_step: Callable[[], None]
+    Parameters
+    ----------
+    scenario : str, path, dict or Scenario
+        As for `fmie.run`.
+    memory_class : type, optional
+        A subclass of `Memory`, for the agents.
+    replicate : int, optional
+        Which replicate of the scenario this is.
+    rng : int, None, SeedSequence, BitGenerator or Generator, optional
+        Replaces the scenario's seed. As in Mesa, None means fresh entropy. `settings.seed` has the outcome.
+
+    Examples
+    --------
+    >>> import fmie
+    >>> model = fmie.MemoryNetwork("priming", rng=1)
+    >>> model.run_until(20)
+    >>> model["barks"].age, model["barks"].baseline_age
+    (20.0, 120.0)
+    """
 
     def __init__(
         self,
@@ -41,27 +63,29 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
         *,
         memory_class: type[Memory] = Memory,
         replicate: int = 0,
-        rng: int | None = None,
+        rng: Seed | EllipsisType = ...,
     ) -> None:
+        if not (isinstance(memory_class, type) and issubclass(memory_class, Memory)):
+            raise refusal("memory_class", "a subclass of fmie.Memory", memory_class)
+        own_rule = memory_class.meet is not Memory.meet
         if not isinstance(scenario, Live):
-            if not isinstance(replicate, int | np.integer) or not 0 <= replicate < 2**63 - 1:
-                raise InputError(f"replicate must be a whole number from 0 on, not {replicate!r}.")
-            settings = load_scenario(scenario, None if rng is None else {"seed": rng})
-            scenario = Live(prepare(settings), int(replicate))
-        self._live = live = scenario
-        self.settings: Scenario = live.setup.scenario
-        """The scenario. (Mesa keeps the name `scenario` for itself.)"""
-        self.topology = live.setup.topology
+            replicate = as_whole("replicate", replicate, least=0)
+            setup = prepare(load_scenario(scenario, None if rng is ... else {"seed": scenario_seed(rng)}))
+            refuse_idle(idle_keys(setup.scenario, setup.log, purpose="model", own_rule=own_rule))
+            scenario = Live(setup, replicate)
+        super().__init__(live := scenario)
         self._space: tuple[Links, Network] | None = None
-        self._following = False
-        super().__init__(rng=np.random.default_rng([self.settings.seed, live.replicate]))
-        self._catch_up(live.time)
-        self.memories = tuple(memory_class(self, index) for index in range(len(self.topology.names)))
+        self.memories = tuple(self._make_memory(memory_class, index) for index in range(len(live.setup.b)))
         """The agents, in the order of the model's arrays."""
-        if memory_class.meet is not Memory.meet:
+        self._index_to_make: int | None = None
+        if own_rule:
             self._python_rule = PythonRule(live, self.memories)
-        self._following = True
-        self.time = live.time
+        if memory_class.use is not Memory.use:
+            live.on_use = self._use
+            # An agent's `use` may read attributes that a subclass of the model has yet to set.
+            live.is_postponed = live.simulation.time < 0 and type(self).__init__ is not MemoryNetwork.__init__
+        if not live.is_postponed:
+            self.time = live.time
 
     def __getitem__(self, name: str | Memory) -> Memory:
         return self.memories[self.topology.index(_name_of(name))]
@@ -77,41 +101,34 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
         return deepcopy(self)
 
     @property
-    def time(self) -> float:
-        """The clock. Within `Memory.meet` it is the time of that meeting."""
-        return self._live.now if self._live.in_loop else _MESA_TIME.__get__(self, type(self))
+    def settings(self) -> Scenario:
+        """The scenario. (Mesa keeps the name `scenario` for itself.)"""
+        return self._live.setup.scenario
 
-    @time.setter
-    def time(self, time: float) -> None:
-        """Mesa sets the clock before each event and at the end of a run, and the simulation follows it."""
-        if self._following:
-            if not self.time <= time < math.inf:
-                raise InputError(
-                    f"The clock cannot move from {self.time:g} to {time:g}. To start again, make a new model."
-                )
-            if time != self._live.simulation.time:
-                self._live.advance(time)
-            if time >= self._live.setup.duration or (
-                self.settings.stop_at_consensus and self._live.is_settled()
-            ):
-                self.running = False
-        _MESA_TIME.__set__(self, time)
+    @property
+    def topology(self) -> Topology:
+        """The starting graph."""
+        return self._live.setup.topology
 
     @property
     def need(self) -> Floats:
-        return self._live.needs(True, np.arange(len(self.memories)))
+        """Each memory's need now. Like the other arrays, it is a reading that cannot be written to."""
+        return _read_only(self._live.needs(True, np.arange(len(self.memories))))
 
     @property
     def baseline_need(self) -> Floats:
-        return self._live.needs(False, np.arange(len(self.memories)))
+        """Each memory's need, given the same uses and no meetings."""
+        return _read_only(self._live.needs(False, np.arange(len(self.memories))))
 
     @property
     def ages(self) -> Floats:
-        return self._live.ages(network=True)
+        """Each memory's last-use state. To change one, assign to that agent's `age`."""
+        return _read_only(self._live.ages(network=True))
 
     @property
     def baseline_ages(self) -> Floats:
-        return self._live.ages(network=False)
+        """The time since each memory's own last use."""
+        return _read_only(self._live.ages(network=False))
 
     @property
     def agreement(self) -> float:
@@ -125,12 +142,13 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
 
     @property
     def meetings(self) -> int:
+        """How many meetings have been held."""
         return int(self._live.counter("meetings"))
 
     @property
     def space(self) -> Network:
         """The present links as a Mesa network, with a cell for each name, built on first use."""
-        links = self._live.simulation.links
+        links = self._live.links
         if self._space is None or self._space[0] is not links:
             graph = nx.from_scipy_sparse_array(links.connectivity)
             graph = nx.relabel_nodes(graph, dict(enumerate(self.topology.names)))
@@ -144,79 +162,228 @@ class MemoryNetwork(mesa.Model[Memory, Any]):
 
     grid = space  # the name that Mesa's examples use
 
-    def run_model(self) -> None:
-        """Step while `running`, and end at `duration` itself even if it falls within a step."""
-        while self.running:
-            self.run_until(min(self.time + 1, max(self.time, self._live.setup.duration)))
+    def deregister_agent(self, agent: Any) -> None:
+        """Take an agent out of `agents` and `space`. Mesa calls this from the agent's `remove`.
+
+        Parameters
+        ----------
+        agent : mesa.Agent
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> cell = model["barks"].cell
+        >>> model["barks"].remove()
+        >>> cell.agents
+        []
+        """
+        super().deregister_agent(agent)
+        if self._space and isinstance(agent, Memory):
+            self._space[1][agent.name].remove_agent(agent)
 
     def remove_all_agents(self) -> None:
+        """Remove every agent, and with them all links.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model.remove_all_agents()
+        >>> len(model.agents)
+        0
+        """
+        for name in self.topology.names:
+            self._live.drop_plans_for(name)
         self._intervene(None, silence=self.topology.names)  # at once, since each rewiring costs a whole graph
         super().remove_all_agents()
 
     def cue(self, name: str | Memory, at: float | None = None) -> None:
-        """Use a memory now, or at a later time."""
-        if at is None:
-            self[name].use()
+        """Use a memory, now or later.
+
+        Parameters
+        ----------
+        name : str or Memory
+        at : float, optional
+            A time from now on. By default, now.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model.cue("dog", at=2.5)
+        >>> model.run_until(3)
+        >>> model["dog"].age
+        0.5
+        """
+        memory, time = self[name], self._live.checked_time(at)
+        if time == self._live.now:
+            self._live.settle()
+            memory.use()
         else:
-            self._live.use(self[name].index, at)
+            self._live.schedule_use(memory.index, time)
 
     def cut(self, first: str | Memory, second: str | Memory, at: float | None = None) -> None:
-        """Remove a link, now or at a later time."""
+        """Remove a link, now or later.
+
+        Parameters
+        ----------
+        first, second : str or Memory
+        at : float, optional
+            A time from now on. By default, now.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model.cut("dog", "barks")
+        >>> model["barks"].neighbors
+        []
+        """
         self._intervene(at, cut=[[_name_of(first), _name_of(second)]])
 
     def link(
         self, first: str | Memory, second: str | Memory, weight: float | None = None, at: float | None = None
     ) -> None:
-        """Add a link or change its weight, which by default is the graph's mean weight."""
+        """Add a link or change its weight, now or later.
+
+        Parameters
+        ----------
+        first, second : str or Memory
+        weight : float, optional
+            By default, the mean weight of the starting graph.
+        at : float, optional
+            A time from now on. By default, now.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model.link("cat", "dog")
+        >>> model["cat"] in model["dog"].neighbors
+        True
+        """
         pair = [_name_of(first), _name_of(second)]
+        for name in pair:
+            if name in self and self[name] not in self.agents:
+                raise InputError(
+                    f"{name!r} was removed, and cannot be linked. To part it for a time, silence it."
+                )
         self._intervene(at, link=[pair if weight is None else [*pair, weight]])
 
     def silence(self, name: str | Memory, at: float | None = None) -> None:
-        """Cut all the links of a memory. It keeps its own uses."""
+        """Cut all the links of a memory, now or later. It keeps its own uses.
+
+        Parameters
+        ----------
+        name : str or Memory
+        at : float, optional
+            A time from now on. By default, now.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model.silence("dog")
+        >>> model["dog"].neighbors
+        []
+        """
         self._intervene(at, silence=[_name_of(name)])
 
     def set_rate(self, rate: float, at: float | None = None) -> None:
-        """Change `meetings.rate`."""
+        """Change `meetings.rate`, now or later.
+
+        Parameters
+        ----------
+        rate : float
+        at : float, optional
+            A time from now on. By default, now.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model.set_rate(0)
+        >>> model.run_until(10)
+        >>> model.meetings
+        0
+        """
         self._intervene(at, rate=rate)
 
     def save(self, path: str | PathLike[str], *, overwrite: bool = False) -> None:
-        """Write the whole model, graph included, to one .npz file of flat arrays."""
+        """Write the whole model, graph included, to one .npz file of flat arrays.
+
+        Parameters
+        ----------
+        path : str or path
+        overwrite : bool, optional
+            Whether to replace a file that is there.
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork({"meetings": {"rate": 5}})
+        >>> model.run_until(3)
+        >>> model.save("model.npz", overwrite=True)
+        >>> fmie.MemoryNetwork.load("model.npz").time
+        3.0
+        """
+        if self._has_own_events():
+            warnings.warn(
+                "Events given to schedule_event are code, which a file does not hold. Schedule them again "
+                "after load(), or use cue(name, at=...), which is saved.",
+                stacklevel=2,
+            )
         write_model(path, self._live, self.memories, self, overwrite)
 
     @classmethod
     def load(
         cls, path: str | PathLike[str], *, memory_class: type[Memory] = Memory, rule: AgeRule | None = None
     ) -> Self:
-        """Open a saved model, which goes on to the same numbers. Pass any code of your own again."""
+        """Open a saved model, which goes on to the same numbers.
+
+        Parameters
+        ----------
+        path : str or path
+        memory_class : type, optional
+        rule : callable, optional
+            The file holds no code, so a subclass of `Memory` or a rule of your own is passed again.
+
+        Returns
+        -------
+        MemoryNetwork
+
+        Examples
+        --------
+        >>> import fmie
+        >>> model = fmie.MemoryNetwork("priming")
+        >>> model.save("start.npz", overwrite=True)
+        >>> again = fmie.MemoryNetwork.load("start.npz")
+        >>> model.run_until(5)
+        >>> again.run_until(5)
+        >>> again.meetings == model.meetings
+        True
+        """
         live, restore = read_model(path, memory_class, rule)
         model = cls(live, memory_class=memory_class)
         restore(model, model.memories)
         return model
 
     def _intervene(self, at: float | None, **change: Any) -> None:
-        table = {"interventions": [{"time": self.time if at is None else at, **change}]}
+        table = {"interventions": [{"time": max(self._live.checked_time(at), 0.0), **change}]}
         self._live.intervene(Scenario.from_table(table).interventions[0])
 
-    def _advance_time(self, until: float) -> None:
-        if not math.isfinite(until):  # Mesa would step for ever
-            raise InputError(f"A model cannot run until {until}. Give a finite time, or call run_model().")
-        # Mesa takes an event off its list and then sets the clock. Ctrl-C or an error among the meetings
-        # would lose that event, and with it all later steps. So the clock gets there first.
-        events = self._event_list
-        while not events.is_empty():
-            events.add_event(event := events.pop_event())  # peek_ahead would search the whole list
-            if event.time > until:
-                break
-            self.time = float(event.time)
-            super()._advance_time(self.time)
-        super()._advance_time(until)
+    def _make_memory(self, memory_class: type[Memory], index: int) -> Memory:
+        self._index_to_make = index
+        return memory_class(self, index)
 
-    def _catch_up(self, time: float) -> None:
-        """Bring Mesa's clock and step count up to a loaded model's, without calling `step`."""
-        step = self._user_step
-        self._user_step = lambda: None
-        self.run_until(time)
-        self._user_step = step
+    def _use(self, index: int) -> None:
+        self.memories[index].use()
+
+
+def _read_only(values: Floats) -> Floats:
+    values.flags.writeable = False
+    return values
 
 
 def _name_of(memory: object) -> str:

@@ -1,11 +1,8 @@
 """The file of a saved model: one .npz archive of flat arrays, one of which is JSON text."""
 
 import json
-import tempfile
-import warnings
 from collections.abc import Callable, Sequence
 from os import PathLike
-from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
 
@@ -17,7 +14,7 @@ from fmie.abm.live import Live
 from fmie.abm.snapshot import Arrays, restore_snapshot, take_snapshot
 from fmie.process.kernel.rules import AgeRule
 from fmie.support.errors import InputError
-from fmie.support.files import user_path
+from fmie.support.files import user_path, whole_file
 
 MODEL_FORMAT = 1
 _OWN = "agent_"
@@ -33,11 +30,7 @@ def write_model(
     model: mesa.Model[Any, Any],
     overwrite: bool,
 ) -> None:
-    path = user_path(path)
-    if path.is_dir():
-        raise InputError(f"{path} is a folder, but a model is saved as one file. Choose another name.")
-    if path.exists() and not overwrite:
-        raise InputError(f"{path} exists. Choose another name, or pass overwrite=True.")
+    """Write the replicate, the agents' own attributes and the model's random generators."""
     values, arrays = take_snapshot(live)
     values |= {
         "format_version": MODEL_FORMAT,
@@ -47,17 +40,8 @@ def write_model(
         "random": model.random.getstate(),
     }
     arrays |= _own_state(memories) | {"values": np.frombuffer(json.dumps(values).encode(), np.uint8)}
-    if len(model._event_list) > 1:  # the one is Mesa's next step
-        warnings.warn(
-            "Events given to schedule_event are code, which a file does not hold. Schedule them again "
-            "after load(), or use cue(name, at=...), which is saved.",
-            stacklevel=3,
-        )
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".saving-") as staging:
-        draft = Path(staging, "model.npz")
-        np.savez(draft, allow_pickle=False, **arrays)
-        draft.replace(path)
+    with whole_file(path, overwrite) as draft, draft.open("wb") as file:
+        np.savez(file, allow_pickle=False, **arrays)
 
 
 def read_model(
@@ -81,6 +65,8 @@ def read_model(
         raise InputError(f"{path} does not exist. Give the file that MemoryNetwork.save wrote.") from None
     except (ValueError, KeyError, TypeError, EOFError, BadZipFile, IsADirectoryError) as error:
         raise InputError(f"{path} is damaged, or is not a file that MemoryNetwork.save wrote.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror or error}.") from error
 
     def restore(model: mesa.Model[Any, Any], memories: Sequence[Memory]) -> None:
         model.rng.bit_generator.state = values["rng"]
@@ -91,7 +77,7 @@ def read_model(
                 for memory, value in zip(memories, column.tolist(), strict=True):
                     memory.__dict__[key.removeprefix(_OWN)] = value
         for index in values["removed"]:
-            model.deregister_agent(memories[index])
+            mesa.Agent.remove(memories[index])
 
     return live, restore
 

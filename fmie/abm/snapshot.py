@@ -26,8 +26,7 @@ _CSR = ("data", "indices", "indptr")
 
 def take_snapshot(live: Live) -> tuple[dict[str, Any], Arrays]:
     """The values that fit in JSON, and the arrays."""
-    if live.in_loop:
-        raise InputError("A model cannot be saved inside Memory.meet. Save it between steps.")
+    live.refuse_if_busy("Saving the model")
     live.advance(live.time)
     simulation, setup, topology = live.simulation, live.setup, live.setup.topology
     values = {

@@ -10,6 +10,17 @@ from fmie.support.errors import InputError
 from fmie.topology import Topology
 
 
+def without(change: Intervention, name: str) -> Intervention:
+    """`change` less its cuts and links that involve one memory."""
+    kept = {key: tuple(pair for pair in getattr(change, key) if name not in pair) for key in ("cut", "link")}
+    return change.model_copy(update=kept)
+
+
+def does_nothing(change: Intervention) -> bool:
+    """Whether no part of it is left."""
+    return not (change.cut or change.link or change.silence) and change.rate is None
+
+
 def rewire(connectivity: sparse.csr_array, change: Intervention, topology: Topology) -> sparse.csr_array:
     """The links after `change`, which cuts, silences and then links. `topology` is the starting graph."""
     if not (change.cut or change.silence or change.link):

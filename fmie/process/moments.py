@@ -13,13 +13,15 @@ ROUNDING = 1e-12
 _ORIGIN_ROUNDING = 2.0**-50
 
 
-def snapped(times: Floats, planned: Floats, origin: float = 0.0) -> Floats:
-    """`times`, each moved to the latest of the sorted `planned` times that is the same moment, if one is.
+def slack[T: (float, Floats)](time: T, origin: float) -> T:
+    """How far off the same moment may be. Times found by subtracting an `origin` carry its rounding too."""
+    return ROUNDING * abs(time) + _ORIGIN_ROUNDING * abs(origin)
 
-    Planned times that were found by subtracting an `origin` carry its rounding too.
-    """
+
+def snapped(times: Floats, planned: Floats, origin: float) -> Floats:
+    """`times`, each moved to the latest of the sorted `planned` times that is the same moment, if one is."""
     if not len(planned):
         return times
-    slack = ROUNDING * np.abs(times) + _ORIGIN_ROUNDING * abs(origin)
-    nearest = planned[np.searchsorted(planned, times + slack, side="right") - 1]
-    return np.where(np.abs(nearest - times) <= slack, nearest, times)
+    most = slack(times, origin)
+    nearest = planned[np.searchsorted(planned, times + most, side="right") - 1]
+    return np.where(np.abs(nearest - times) <= most, nearest, times)

@@ -10,7 +10,7 @@ import numpy as np
 from fmie.burrell import Prior, check_range
 from fmie.process.interventions import rewire
 from fmie.process.lookup import positions
-from fmie.process.moments import snapped
+from fmie.process.moments import slack, snapped
 from fmie.process.priors import prior_rates
 from fmie.process.rates import weight_unit
 from fmie.scenario import Scenario
@@ -57,6 +57,10 @@ class Setup:
         times[1:] = _on_planned_times(times[1:], self.scenario, self.given, self.log)
         times[-1] = self.duration
         return times
+
+    def slack(self, time: float) -> float:
+        """How far a time may lie from this one and be the same moment."""
+        return slack(time, _origin(self.log))
 
     @property
     def prior(self) -> Prior:
@@ -130,13 +134,17 @@ def prepare(scenario: Scenario, topology: Topology | None = None, log: UseLog | 
     return setup
 
 
-def _on_planned_times(times: Floats, scenario: Scenario, given: Uses, log: UseLog | None) -> Floats:
+def _origin(log: UseLog | None) -> float:
     try:
-        origin = float(log.origin) if log else 0.0
+        return float(log.origin) if log else 0.0
     except ValueError:  # dates are subtracted exactly
-        origin = 0.0
+        return 0.0
+
+
+def _on_planned_times(times: Floats, scenario: Scenario, given: Uses, log: UseLog | None) -> Floats:
     changes = [change.time for change in scenario.interventions]
-    return snapped(times, np.sort(np.append(given.time, changes)) if changes else given.time, origin)
+    planned = np.sort(np.append(given.time, changes)) if changes else given.time
+    return snapped(times, planned, _origin(log))
 
 
 def _default_age(given: Uses, log: UseLog | None) -> float:

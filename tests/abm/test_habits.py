@@ -123,3 +123,105 @@ def test_save_makes_its_folder_and_never_takes_the_place_of_one(tmp_path):
         model.save(tmp_path / "new", overwrite=True)
     with pytest.raises(fmie.InputError, match="is not a file"):
         fmie.MemoryNetwork.load(tmp_path / "new")
+
+
+def test_a_save_that_cannot_write_is_refused(tmp_path):
+    (tmp_path / "file").write_text("")
+    with pytest.raises(fmie.InputError, match="Cannot write"):
+        fmie.MemoryNetwork(twin.scenario()).save(tmp_path / "file" / "model.npz")
+
+
+def seed_of(**options):
+    return fmie.MemoryNetwork(twin.scenario(seed=7), **options).settings.seed
+
+
+def test_only_an_explicit_rng_of_none_is_fresh_entropy():
+    assert (seed_of(), seed_of(rng=3), seed_of(rng=np.int64(3))) == (7, 3, 3)
+    assert len({seed_of(rng=None) for _ in range(3)}) == 3
+    scenario = twin.scenario(duration=1, meetings__rate=1e12)
+    rows = mesa.batch_run(Watched, {"scenario": [scenario]}, rng=[None] * 3, display_progress=False)
+    assert len({row["meetings"] for row in rows}) > 1
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        np.random.default_rng,
+        np.random.SeedSequence,
+        np.random.MT19937,
+        lambda n: [n, 5],
+        lambda n: 2**100 + n,
+    ],
+)
+def test_any_seed_that_mesa_takes_is_taken(kind):
+    assert seed_of(rng=kind(1)) == seed_of(rng=kind(1)) != seed_of(rng=kind(2))
+
+
+def test_a_shared_generator_gives_each_model_its_own_seed():
+    rng = np.random.default_rng(0)
+    assert seed_of(rng=rng) != seed_of(rng=rng)
+
+
+@pytest.mark.parametrize(
+    ("key", "value"), [*(("rng", each) for each in (-1, 1.5, "one", True)), ("memory_class", mesa.Agent)]
+)
+def test_a_bad_argument_is_refused(key, value):
+    with pytest.raises(fmie.InputError, match=f"{key} must be"):
+        seed_of(**{key: value})
+
+
+@pytest.mark.parametrize("index", [0, 7, 99, None])
+def test_a_memory_made_by_hand_is_refused_and_leaves_no_trace(index):
+    model = fmie.MemoryNetwork(twin.scenario())
+    with pytest.raises(fmie.InputError, match="makes its own memories"):
+        Counting(model, index)
+    assert (len(model.agents), model.agent_types) == (8, [fmie.Memory])
+
+
+@pytest.mark.parametrize("name", ["a", "h"])
+def test_a_removed_memory_leaves_the_space_and_stays_out(name):
+    model = fmie.MemoryNetwork(twin.scenario())
+    model.link(name, "g", at=1)
+    model.cut(name, "g", at=2)
+    space, memory = model.space, model[name]
+    memory.remove()
+    memory.remove()
+    assert memory not in [*space.agents, *model.space.agents]
+    model.run_until(1.5)
+    assert (memory.cell, memory.neighbors) == (None, [])
+    with pytest.raises(fmie.InputError, match="was removed"):
+        model.link(memory, "b")
+
+
+@pytest.mark.parametrize("name", ["ages", "baseline_ages", "need", "baseline_need"])
+def test_a_write_to_a_reading_is_never_ignored(name):
+    model = fmie.MemoryNetwork(twin.scenario())
+    with pytest.raises(ValueError, match="read-only"):
+        getattr(model, name)[0] = 1
+    for attribute in (name, "settings", "topology"):
+        with pytest.raises(AttributeError):
+            setattr(model, attribute, None)
+
+
+@pytest.mark.parametrize("parts", [10, 3, 7, 100])
+def test_short_runs_add_up_to_the_times_of_uses_interventions_and_steps(parts):
+    script = [(part / parts, "a") for part in range(1, 2 * parts + 1)]
+    change = {"time": (parts - 1) / parts, "silence": ["f"]}
+    model = fmie.MemoryNetwork(twin.scenario(script, duration=2, interventions=[change]))
+    for part in range(1, 2 * parts + 1):
+        model.run_for(1 / parts)
+        assert model["a"].age == pytest.approx(0, abs=1e-14)
+        assert (model.steps, bool(model["f"].neighbors)) == (part // parts, part < parts - 1)
+        model.cue("h", at=part / parts)
+    assert not model.running
+
+
+def test_a_recurring_event_sees_the_use_of_its_moment():
+    model, ages = fmie.MemoryNetwork(twin.scenario([(tenth / 10, "a") for tenth in range(31)])), []
+
+    def look():
+        ages.append(model["a"].age)
+
+    model.schedule_recurring(look, mesa.time.Schedule(interval=0.1))
+    model.run_until(3.05)
+    assert ages == pytest.approx([0] * 30, abs=1e-14)

@@ -142,3 +142,36 @@ def test_a_subclass_cannot_set_a_negative_age():
 
     with pytest.raises(fmie.InputError, match="two finite ages"):
         finished(twin.scenario(), Negative)
+
+
+def leaning(caller, callee):
+    return 0.3 * caller + 0.7 * callee, 0.9 * caller + 0.1 * callee
+
+
+def mean(caller, callee):
+    return (caller + callee) / 2, (caller + callee) / 2
+
+
+class Mean(fmie.Memory):
+    def meet(self, other):
+        self.age, other.age = mean(self.age, other.age)
+
+
+@pytest.mark.parametrize("memory_class", [fmie.Memory, Counting])
+def test_rounding_is_no_adoption(memory_class):
+    model = finished(twin.scenario(meetings__rule=leaning, meetings__rate=50, memory__age=3.3), memory_class)
+    for time in np.linspace(100, 101, 50):
+        model.run_until(time)
+        model["a"].meet(model["b"])
+        model["c"].age = model["c"].age / 3 * 3
+    assert not any(memory.history for memory in model)
+
+
+@pytest.mark.parametrize("tolerance", [1e-6, 0.5])
+def test_own_rules_reach_consensus_within_the_tolerance(tolerance):
+    scenario = twin.scenario([(0, "a")], meetings__rate=100, meetings__tolerance=tolerance)
+    built_in, function = (finished(scenario.changed({"meetings.rule": each})) for each in ("average", mean))
+    for own in (function, finished(scenario, Mean)):
+        assert own.consensus_time == built_in.consensus_time
+        assert own.agreement == 1
+        assert len(own["e"].history) <= len(built_in["e"].history)

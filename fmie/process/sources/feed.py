@@ -1,6 +1,7 @@
 """The uses that a source has handed out, waiting for the meeting loop to reach them."""
 
 import math
+from bisect import bisect
 from collections.abc import Callable
 
 import numpy as np
@@ -41,6 +42,8 @@ class Feed:
     def last_use(self, limit: float) -> float:
         """The last time up to `limit` at which a use may fall."""
         times = self.uses["time"]
+        if len(self.ends) == 1:  # a model asks at every step, and its uses are in order
+            times = times[: bisect(times, limit)][-1:]
         return max(min(self.source.last_use_by(), limit), times.max(initial=-math.inf, where=times <= limit))
 
     # The rest serve a lone replicate.
