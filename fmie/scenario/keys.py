@@ -134,10 +134,6 @@ class UsesSection(LogOptions, Section):
     walk_rate: NonNegative | None = None
     log: Annotated[str, PlainValidator(_path)] | None = None
 
-    def options(self) -> dict[str, Any]:
-        """The keywords for `read_use_log`."""
-        return changed_options(self, LogOptions, self.idle(self.log) if self.log else ())
-
 
 class ScoringSection(Section):
     """How need is judged as a prediction of uses."""

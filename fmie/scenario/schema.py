@@ -7,7 +7,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
 import tomli_w
-from pydantic import ValidationError
+from pydantic import PrivateAttr, ValidationError
 
 from fmie.scenario.idle import Purpose, events_out_of_time, prefixed, settings_without_object
 from fmie.scenario.keys import Keys
@@ -47,7 +47,7 @@ class Scenario(Keys):
     (5.0, 'dog')
     """
 
-    _origin: Origin = Origin()
+    _origin: Origin = PrivateAttr(default_factory=Origin)
 
     def changed(self, overrides: Mapping[str, Any]) -> Self:
         """Make a copy with other values for some keys.

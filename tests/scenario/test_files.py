@@ -83,7 +83,7 @@ def test_paths_are_relative_to_the_file_and_overrides_to_the_current_folder():
     scenario = load_scenario(file)
     assert scenario.name == "s"
     assert scenario.topology.source == tuple(map(str, parts))
-    assert (scenario.uses.log, scenario.uses.options()) == (str(log), {"start": "1660-01-02"})
+    assert (scenario.uses.log, scenario.uses.start) == (str(log), "1660-01-02")
     assert load_scenario(file, {"uses.log": "uses.csv"}).uses.log == str(other)
     assert scenario.changed({"uses.log": Path("uses.csv")}).uses.log == str(other)
     assert load_scenario({"uses": {"log": "uses.csv"}}).uses.log == str(other)

@@ -175,3 +175,10 @@ def test_a_stored_result_with_idle_keys_opens_and_replays():
     assert fmie.run("saved/scenario.toml").equals(result)
     with pytest.raises(InputError, match=r"^uses\.until has no effect[^\n]*$"):
         fmie.run(load_scenario("saved", {"uses.until": 1}))
+
+
+def test_a_key_that_only_the_log_s_content_shows_to_be_idle():
+    scenario = short({"uses.log": "uses.csv", "uses.day_first": True})
+    with pytest.raises(InputError, match=r"uses\.day_first has no effect, because the times in uses\.csv"):
+        fmie.run(scenario)
+    assert fmie.run(as_stored(scenario)).equals(fmie.run(scenario.changed({"uses.day_first": None})))
