@@ -23,6 +23,8 @@ def read_spp(path: PathLike) -> pd.DataFrame:
     """Return a row for each lexical decision item, with its words in lower case."""
     table = read_table(user_path(path), known=lambda row: has_columns(row, WORDS))
     items = pd.DataFrame({name: [word.lower() for word in table.names(table.find(name))] for name in WORDS})
+    if (blank := items.eq("").any(axis=1)).any():
+        raise table.problem(int(blank.argmax()), "an item needs all three words. Fix or delete the row.")
     for name in TIMES:
         items[name] = table.numbers(table.find(name), least=1)
     return items

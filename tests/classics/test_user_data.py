@@ -108,6 +108,12 @@ def test_bad_items_are_named(spp, old, new, message):
         read_spp(spp)
 
 
+def test_a_row_of_totals_is_no_item(spp):
+    spp.write_text(spp.read_text() + "Total,,,7000,7400\n")
+    with pytest.raises(InputError, match="all three words"):
+        read_spp(spp)
+
+
 def test_semantic_priming_project(shared_data, monkeypatch):
     monkeypatch.setattr("fmie.classics.lexical.REPLICATES", 20)
     outcome = reproduce(

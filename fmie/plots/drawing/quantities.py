@@ -122,7 +122,7 @@ def measure(result: xr.Dataset, quantity: Quantity, memories: Ints, frames: Ints
 
     def total(name: str) -> Floats:
         values = result[name].values
-        return np.array([values[..., frame, :].sum(axis=-1, dtype=float) for frame in frames]).T[..., None]
+        return np.array([values[..., frame, :].sum(axis=-1) for frame in frames], float).T[..., None]
 
     errors = "difference_sem" if quantity.scale == "ratio" else f"{quantity.recorded_as}_sem"
     mean, error = take(quantity.recorded_as), take(errors)
