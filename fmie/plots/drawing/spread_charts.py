@@ -27,7 +27,7 @@ def agreement_chart(view: Viewpoint) -> Chart:
     agreement = view.result["agreement"]
     # Results of format 1 hold no error, but no share with a mean of p has a variance above p(1 − p).
     bound = np.sqrt(abs(agreement * (1 - agreement)) / max(view.replicates - 1, 1))
-    margin = half_width(view.result.get("agreement_sem", bound).values[frames], view.replicates - 1)
+    margin = half_width(np.asarray(view.result.get("agreement_sem", bound))[frames], view.replicates - 1)
     line = Curve("", view.times[frames], 100 * agreement.values[frames], margin=100 * margin, colour=NETWORK)
     title = "Agreement within each part" if view.in_parts else "Agreement"
     y_label = "Hold the freshest value (% of memories)"
