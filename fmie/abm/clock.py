@@ -38,17 +38,7 @@ class ClockedModel[A: mesa.Agent[Any]](mesa.Model[A, Any]):
     @time.setter
     def time(self, time: float) -> None:
         if self._following:
-            live, now = self._live, self.time
-            live.refuse_if_busy("Running the model")
-            if not now - live.setup.slack(now) <= time < math.inf:
-                raise InputError(
-                    f"The clock cannot move from {now:g} to {time:g}. To start again, make a new model."
-                )
-            time = max(now, live.moment_of(time))
-            if time != live.simulation.time or live.uses_are_due:
-                live.advance(time)
-            if time >= live.setup.duration or (live.setup.scenario.stop_at_consensus and live.is_settled()):
-                self.running = False
+            time = self._follow(time)
         _MESA_TIME.__set__(self, time)
 
     def run_for(self, duration: float) -> None:
@@ -83,6 +73,21 @@ class ClockedModel[A: mesa.Agent[Any]](mesa.Model[A, Any]):
         """
         while self.running:
             self.run_until(min(self.time + 1, max(self.time, self._live.setup.duration)))
+
+    def _follow(self, time: float) -> float:
+        """Run the simulation to the moment that `time` stands for, and return that."""
+        live = self._live
+        live.refuse_if_busy("Running the model")
+        if time != live.simulation.time or live.uses_are_due:
+            now = self.time
+            if not now - live.setup.slack(now) <= time < math.inf:
+                raise InputError(
+                    f"The clock cannot move from {now:g} to {time:g}. To start again, make a new model."
+                )
+            live.advance(time := max(now, live.moment_of(time)))
+        if time >= live.setup.duration or (live.setup.scenario.stop_at_consensus and live.is_settled()):
+            self.running = False
+        return time
 
     def _has_own_events(self) -> bool:
         return len(self._event_list) > 1  # the one is Mesa's next step

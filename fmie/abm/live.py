@@ -274,8 +274,8 @@ class Live:
 
     def refuse_if_busy(self, action: str) -> None:
         """Refuse what cannot be done from within a meeting or a use."""
-        self._refuse_in_meeting(action)
         if self.is_busy:
+            self._refuse_in_meeting(action)
             raise InputError(f"{action} cannot happen inside Memory.use. Note it there, and do it in step().")
 
     def _in_loop[T](self, run: Callable[[float], T], until: float) -> T:

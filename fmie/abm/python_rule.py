@@ -32,20 +32,23 @@ class PythonRule:
     def _serve(self) -> Iterator[None]:
         """Holds one meeting each time it is resumed. Its one `try` also catches Ctrl-C between meetings."""
         live, memories = self._live, self._memories
-        meeting, go_on = rules.Exchange.from_buffer(self._exchange.view("u1").data), rules.GO_ON
+        # Of all ways to reach a number in an array from Python, a memoryview is the quickest.
+        meeting: Any = {name: self._exchange[name].data for name in self._exchange.dtype.names or ()}
+        calling, called, status = meeting["caller"], meeting["callee"], meeting["status"]
+        caller_age, callee_age, go_on = meeting["caller_age"], meeting["callee_age"], rules.GO_ON
         caller = callee = memories[0]
         try:
             while True:
                 yield
-                caller, callee = memories[meeting.caller], memories[meeting.callee]
-                caller._meeting_age, callee._meeting_age = meeting.caller_age, meeting.callee_age
+                caller, callee = memories[calling[0]], memories[called[0]]
+                caller._meeting_age, callee._meeting_age = caller_age[0], callee_age[0]
                 caller.meet(callee)
                 if live.pending:
                     # Uses made in the meeting come first, and then its outcome.
                     live.set_ages({caller.index: caller.age, callee.index: callee.age})
                 else:
-                    meeting.caller_age, meeting.callee_age = caller._meeting_age, callee._meeting_age
-                    meeting.status = go_on
+                    caller_age[0], callee_age[0] = caller._meeting_age, callee._meeting_age
+                    status[0] = go_on
                 caller._meeting_age = callee._meeting_age = None
         except GeneratorExit:
             raise

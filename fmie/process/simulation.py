@@ -204,11 +204,17 @@ class Simulation:
 
     def _run_to(self, time: float, frames: Frames, limit: float) -> None:
         """Each replicate runs as far as its uses are known, and then the sources are asked for more."""
-        given, drawn = self.given, self.environment
+        given, drawn, cursors = self.given, self.environment, self.state.cursors
+        meetings = cursors["operational_origin"] + (time - cursors["clock_origin"]) * cursors["rate"]
+        if time > 0 and not meetings.max() <= 2 * MOST_MEETINGS:
+            raise InputError(
+                f"Running to time {time:g} takes about {meetings.max():.0e} meetings, and the limit is "
+                f"{MOST_MEETINGS:.0e}. Lower meetings.rate, or the time."
+            )
         while True:
             reach = np.minimum(drawn.known_until, time)
             self._run(Agenda(given.uses, given.ends, drawn.uses, drawn.ends, reach), frames)
-            self.time = float(reach.min())
+            self.time = float(reach[reach.argmin()])
             if self.time == time:
                 return
             self._draw_uses(time, limit)
@@ -238,21 +244,15 @@ class Simulation:
         consensus.note_rewiring(self.state, self.wiring, self.rule.tolerance, change.time)
 
     def _run(self, agenda: Agenda, frames: Frames) -> None:
-        cursors, until = self.state.cursors, float(agenda.until.max())
-        meetings = cursors["operational_origin"] + (until - cursors["clock_origin"]) * cursors["rate"]
-        if until > 0 and not meetings.max() <= 2 * MOST_MEETINGS:
-            raise InputError(
-                f"Running to time {until:g} takes about {meetings.max():.0e} meetings, and the limit is "
-                f"{MOST_MEETINGS:.0e}. Lower meetings.rate, or the time."
-            )
+        cursors = self.state.cursors
         replicate = 0
         while replicate < len(cursors):
             if self.log.size[0] + loop.LOG_ROOM > len(self.log.events):
                 self._make_room()
             batch = loop.Batch(self.state, self.wiring, self.rule, self.log, self._journal, self._block)
             replicate, reached = loop.advance(batch, agenda, frames, replicate)
-            meeting = self.rule.exchange[0]
-            status, meeting["status"] = meeting["status"], rules.GO_ON
+            statuses = self.rule.exchange["status"]
+            status, statuses[0] = statuses.item(), rules.GO_ON
             if status == rules.BAD_AGE:
                 raise InputError(
                     f"The meeting rule failed at time {reached:g}. It must give two finite ages, from 0 up."

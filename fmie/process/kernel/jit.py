@@ -34,6 +34,11 @@ def inner(function: Callable[..., Any]) -> Any:
     return njit(**dict[str, Any](_OPTIONS, no_cpython_wrapper=True))(function)
 
 
+def inlined(function: Callable[..., Any]) -> Any:
+    """`inner`, for a step of a hot loop that is too long for the compiler to inline unasked."""
+    return njit(**dict[str, Any](_OPTIONS, no_cpython_wrapper=True, forceinline=True))(function)
+
+
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         data = context.make_array(array)(context, builder, arguments[0]).data
@@ -59,11 +64,23 @@ def _call_address(typing_context: Any, address: Any, array: Any) -> Any:
 def _resume(typing_context: Any, address: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         python = context.get_python_api(builder)
-        held = python.gil_ensure()
         python.decref(python.iter_next(builder.inttoptr(arguments[0], python.pyobj)))
-        python.gil_release(held)
 
     return types.void(address), generate
+
+
+def _take_gil(typing_context: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(context.get_python_api(builder).gil_ensure())
+
+    return types.int32(), generate
+
+
+def _release_gil(typing_context: Any, held: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        context.get_python_api(builder).gil_release(cgutils.alloca_once_value(builder, arguments[0]))
+
+    return types.void(types.int32), generate
 
 
 prefetch: Any = intrinsic(_prefetch)
@@ -72,3 +89,6 @@ call_address: Any = intrinsic(_call_address)
 """call_address(address, array) calls a C function on the array. No function needs its own compile."""
 resume: Any = intrinsic(_resume)
 """resume(id(generator)) runs a Python generator to its next yield, far quicker than a ctypes callback."""
+take_gil: Any = intrinsic(_take_gil)
+release_gil: Any = intrinsic(_release_gil)
+"""`resume` must stand between `held = take_gil()` and `release_gil(held)`."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fmie.process.kernel import consensus, journal, rules, sieve, stream
-from fmie.process.kernel.jit import inner, int64, kernel
+from fmie.process.kernel.jit import inner, int64, kernel, release_gil, take_gil
 from fmie.process.kernel.journal import Journal
 from fmie.process.kernel.rules import Rule
 from fmie.process.kernel.state import USE, Agenda, Frames, Log, Record, State, Wiring
@@ -115,9 +115,14 @@ def _meet_until(batch: Batch, replicate: int, stop: float, replayed: float) -> t
 
     # With constants for its last arguments, numba compiles a copy without the other cases.
     if rule.code == rules.DEFAULT and not watched:
-        done = _meet(batch, replicate, first, last, rules.DEFAULT, False)
+        done = _meet(batch, replicate, (first, last), rules.DEFAULT, False, False)
+    elif not rules.is_own(rule.code):
+        done = _meet(batch, replicate, (first, last), rule.code, watched, False)
     else:
-        done = _meet(batch, replicate, first, last, rule.code, watched)
+        held = take_gil() if rule.code == rules.PYTHON else np.int32(0)
+        done = _meet(batch, replicate, (first, last), rule.code, watched, True)
+        if rule.code == rules.PYTHON:
+            release_gil(held)
     if waiting and consensus.witnesses_agree(cursor, stamps, rule.tolerance):  # noqa: SIM102
         if not consensus.find_dissent(cursor, stamps, wiring, rule.tolerance):
             stream.draw_times(block, cursor)
@@ -132,10 +137,10 @@ def _meet_until(batch: Batch, replicate: int, stop: float, replayed: float) -> t
 
 
 @inner
-def _meet(batch: Batch, replicate: int, first: int, last: int, code: int, watched: bool) -> int:
-    """Hold the meetings `first:last`, or fewer if consensus may have come. Returns the next one."""
+def _meet(batch: Batch, replicate: int, span: tuple[int, int], code: int, watched: bool, own: bool) -> int:
+    """Hold a span of the block's meetings, or fewer if consensus may have come. Returns the next one."""
     state, _, rule, log, notes, block = batch
-    cursor, stamps, own = state.cursors[replicate], state.stamps[replicate], rules.is_own(code)
+    cursor, stamps, (first, last) = state.cursors[replicate], state.stamps[replicate], span
     witness, dissenter = np.uint64(cursor["witness"]), np.uint64(cursor["dissenter"])
     tolerance = rule.tolerance if np.isnan(cursor["consensus"]) else -1.0
     for k in range(np.uint64(stream.pairs_before(block, first)), np.uint64(stream.pairs_before(block, last))):

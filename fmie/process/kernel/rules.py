@@ -4,7 +4,6 @@ A user's rule speaks of ages, while the state is kept as timestamps, and going t
 age that is a rounding error away from a timestamp at hand is read as that very timestamp.
 """
 
-import ctypes
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -14,7 +13,7 @@ from numba import carray, cfunc, from_dtype, njit, types
 from numba.core.errors import NumbaError
 from numba.extending import is_jitted
 
-from fmie.process.kernel.jit import call_address, inner, resume
+from fmie.process.kernel.jit import call_address, inlined, inner, resume
 from fmie.process.kernel.state import Records
 from fmie.scenario.rules import DEFAULT_RULE, RULES, PairFunction, properties_of
 from fmie.support.arrays import Floats
@@ -30,22 +29,11 @@ COMPILED, PYTHON = len(RULES), len(RULES) + 1
 GO_ON, PAUSE, BAD_AGE = range(3)
 """The statuses of an exchange. The loop presets PAUSE, so it also stops if the user's rule fails."""
 _ROUNDING = 2.0**-48  # sixteen units in the last place, which allows for some arithmetic
-
-
-class Exchange(ctypes.Structure):
-    """One meeting, as the loop hands it to a user's rule and gets it back. ctypes is quickest from Python."""
-
-    _fields_ = (
-        ("caller_age", ctypes.c_double),
-        ("callee_age", ctypes.c_double),
-        ("now", ctypes.c_double),
-        ("caller", ctypes.c_int64),
-        ("callee", ctypes.c_int64),
-        ("status", ctypes.c_int64),
-    )
-
-
-_EXCHANGE = np.dtype(Exchange)
+_EXCHANGE = np.dtype(
+    [(name, "f8") for name in ("caller_age", "callee_age", "now")]
+    + [(name, "i8") for name in ("caller", "callee", "status")],
+    align=True,
+)
 
 
 class Rule(NamedTuple):
@@ -59,7 +47,7 @@ class Rule(NamedTuple):
     address: int
     """Of a COMPILED rule's C function or a PYTHON rule's generator."""
     exchange: Records
-    """One `Exchange`, on which both of those work."""
+    """One record, in which both of those are handed a meeting and hand back its outcome."""
 
 
 def make_rule(rule: str | AgeRule, tolerance: float) -> Rule:
@@ -111,7 +99,7 @@ def is_own(code: int) -> bool:
     return code in (COMPILED, PYTHON)
 
 
-@inner
+@inlined
 def own_outcome(
     rule: Rule, stamps: Floats, latest: Floats, caller: int, callee: int, now: float
 ) -> tuple[float, float]:
@@ -127,9 +115,17 @@ def own_outcome(
         meeting["status"] = BAD_AGE
     if meeting["status"] != GO_ON:
         return first, second
-    return (
-        _stamp(meeting["caller_age"], now, first, second, latest[caller]),
-        _stamp(meeting["callee_age"], now, second, first, latest[callee]),
+    ages = meeting["caller_age"], meeting["callee_age"]
+    earlier, later = min(first, second), max(first, second)
+    # Most rules pass ages on as they are. That is quick to see if the two are equal or well apart, which
+    # is put as one test because the processor could not foresee which of them holds.
+    gap = later - earlier
+    if gap * (gap - 2 * _ROUNDING * (abs(now) + abs(earlier))) >= 0:
+        is_later = ages[0] == now - later, ages[1] == now - later
+        if (is_later[0] | (ages[0] == now - earlier)) & (is_later[1] | (ages[1] == now - earlier)):
+            return later if is_later[0] else earlier, later if is_later[1] else earlier
+    return _stamp(ages[0], now, first, second, latest[caller]), _stamp(
+        ages[1], now, second, first, latest[callee]
     )
 
 

@@ -43,8 +43,11 @@ class Feed:
         """The last time up to `limit` at which a use may fall."""
         times = self.uses["time"]
         if len(self.ends) == 1:  # a model asks at every step, and its uses are in order
-            times = times[: bisect(times, limit)][-1:]
-        return max(min(self.source.last_use_by(), limit), times.max(initial=-math.inf, where=times <= limit))
+            count = bisect(times, limit)
+            last = times.item(count - 1) if count else -math.inf
+        else:
+            last = times.max(initial=-math.inf, where=times <= limit)
+        return max(min(self.source.last_use_by(), limit), last)
 
     # The rest serve a lone replicate.
 
