@@ -127,6 +127,8 @@ class Memory(mesa.Agent[Any]):
         >>> model["cat"].history
         [Event(time=0.0, kind='revival', learned=0.0, source='dog')]
         """
+        if other._live is not self._live:
+            raise InputError(f"{other.name!r} belongs to another model. Only memories of one model can meet.")
         self.age, other.age = self._live.rule_on_ages(self.age, other.age)
 
     def remove(self) -> None:

@@ -55,6 +55,8 @@ class Live:
         """If set, it is called in place of each use that a source gives, and may make it with `use`."""
         self.is_postponed = False
         """True while the time up to 0 waits to be run, until some state is first read."""
+        self.held: list[tuple[float, float, int, int]] | None = None
+        """If a list, changes wait in it until the uses up to time 0 have gone through `on_use`."""
         self._due: deque[tuple[float, int]] = deque()
         self._use_time: float | None = None
         self._stamps = self.simulation.state.stamps[0]
@@ -119,6 +121,10 @@ class Live:
     def advance(self, until: float) -> None:
         """Run up to and including `until`."""
         self.is_postponed = False
+        if self.held is not None and self.on_use:
+            held, self.held = self.held, None
+            self.advance(self.time)
+            self.pending += held
         self.settle()
         self.time = until
         while self.on_use and self._has_use_by(until):
@@ -155,7 +161,7 @@ class Live:
         self.simulation.schedule_intervention(change)
         if self.is_busy:
             self._in_loop(self.simulation.advance, self.now)
-        elif not self.is_postponed:
+        elif self.held is None:
             self.advance(self.time)
 
     def drop_plans_for(self, name: str) -> None:
@@ -317,6 +323,9 @@ class Live:
         )
 
     def _change(self, memory: int, stamp: float, source: int) -> None:
+        if self.held is not None and not self.on_use:
+            self.held.append((self.time, stamp, memory, source))
+            return
         if not self.is_busy and (self.simulation.time < self.time or self._due):
             self.advance(self.time)  # an error or Ctrl-C cut the last step short
         self.pending.append((self.now, stamp, memory, source))

@@ -75,15 +75,20 @@ class MemoryNetwork(ClockedModel[Memory]):
             scenario = Live(setup, replicate)
         super().__init__(live := scenario)
         self._space: tuple[Links, Network] | None = None
+        own_use = memory_class.use is not Memory.use
+        if own_use and live.simulation.time < 0:
+            live.held = []
+        else:
+            live.advance(live.time)  # so that an agent's constructor finds the state of time 0
         self.memories = tuple(self._make_memory(memory_class, index) for index in range(len(live.setup.b)))
         """The agents, in the order of the model's arrays."""
         self._index_to_make: int | None = None
         if own_rule:
             self._python_rule = PythonRule(live, self.memories)
-        if memory_class.use is not Memory.use:
+        if own_use:
             live.on_use = self._use
             # An agent's `use` may read attributes that a subclass of the model has yet to set.
-            live.is_postponed = live.simulation.time < 0 and type(self).__init__ is not MemoryNetwork.__init__
+            live.is_postponed = live.held is not None and type(self).__init__ is not MemoryNetwork.__init__
         if not live.is_postponed:
             self.time = live.time
 

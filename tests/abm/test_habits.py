@@ -225,3 +225,26 @@ def test_a_recurring_event_sees_the_use_of_its_moment():
     model.schedule_recurring(look, mesa.time.Schedule(interval=0.1))
     model.run_until(3.05)
     assert ages == pytest.approx([0] * 30, abs=1e-14)
+
+
+def test_a_constructor_finds_the_state_of_time_0():
+    class Looking(fmie.Memory):
+        def __init__(self, model, index):
+            super().__init__(model, index)
+            self.first_age = self.age
+
+    model = fmie.MemoryNetwork(twin.scenario([(-2, "a")]), memory_class=Looking)
+    assert (model["a"].first_age, model["b"].first_age) == (2, 100)
+
+
+def test_memories_of_two_models_cannot_meet():
+    first, second = (fmie.MemoryNetwork(twin.scenario()) for _ in range(2))
+    with pytest.raises(fmie.InputError, match="another model"):
+        first["a"].meet(second["b"])
+
+
+def test_a_key_without_effect_is_refused_unless_an_own_rule_takes_it():
+    scenario = {"meetings": {"tolerance": 0.1}}
+    with pytest.raises(fmie.InputError, match="tolerance"):
+        fmie.MemoryNetwork(scenario)
+    assert fmie.MemoryNetwork(scenario, memory_class=Counting).settings.meetings.tolerance == 0.1

@@ -98,3 +98,15 @@ def test_after_an_error_in_it_the_other_uses_still_come():
         model.run_until(2)
     model.run_until(2)
     assert (model.steps, [event.kind for event in model["b"].history].count("use")) == (2, 2)
+
+
+def test_a_use_in_a_constructor_comes_after_those_up_to_time_0():
+    class Eager(Noting):
+        def __init__(self, model, index):
+            super().__init__(model, index)
+            if self.name in "ec":
+                fmie.Memory.use(self)
+
+    model = fmie.MemoryNetwork(twin.scenario(USES), memory_class=Eager)
+    assert [event.time for event in model["e"].history] == [-3, 0]
+    assert (model["e"].noted, model["a"].noted, model["c"].age) == ("-3.0 ", "0.0 ", 0)
