@@ -9,8 +9,7 @@ import math
 from collections.abc import Callable
 
 from fmie.experiment.limits import expected_events
-from fmie.process.setup import Setup
-from fmie.support.progress import Progress
+from fmie.experiment.recording import Job
 from fmie.support.threads import Turns, ordered_map
 
 BATCH_VALUES = 1_000_000
@@ -20,14 +19,15 @@ BATCH_VALUES = 1_000_000
 class Batches:
     """The batches of some replicates. The first is alone in its batch, as others may share its work."""
 
-    def __init__(self, setup: Setup, replicates: range, threads: int, progress: Progress, stage: str) -> None:
+    def __init__(self, job: Job, replicates: range, stage: str) -> None:
+        setup = job.setup
         largest = BATCH_VALUES / (setup.scenario.frames * len(setup.b) + expected_events(setup))
         # Enough batches to keep threads busy, unless that would make them tiny.
-        self.size = math.ceil(min(largest, max(len(replicates) / 32, largest / 8)))
+        self.size = job.batch_size or math.ceil(min(largest, max(len(replicates) / 32, largest / 8)))
         self._replicates, self._count = replicates, 1 + len(replicates[1 :: self.size])
-        self.threads = min(threads, self._count)
+        self.threads = min(job.threads, self._count)
         self.turns = Turns()
-        self._progress, self._stage = progress, stage
+        self._progress, self._stage = job.progress, stage
         self._done, self._underway = 0, dict[int, float]()
 
     def run(self, work: Callable[[int, range], None]) -> None:

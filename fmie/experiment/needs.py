@@ -9,7 +9,7 @@ import numpy as np
 from fmie.burrell import Histories, read_need
 from fmie.experiment.one_pass import TILE_VALUES
 from fmie.experiment.recording import Job, Tile
-from fmie.process.histories import adoptions_matter
+from fmie.process.events import adoptions_matter
 from fmie.process.setup import Setup
 from fmie.scenario.rules import properties_of
 from fmie.support.arrays import Flags, Floats

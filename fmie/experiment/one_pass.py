@@ -1,6 +1,6 @@
 """The one pass over the replicates of a run: each batch is simulated once, and shown to every recorder."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -8,7 +8,7 @@ from fmie.experiment.batches import BATCH_VALUES, Batches
 from fmie.experiment.limits import expected_events
 from fmie.experiment.recording import Batch, Frames, Job, Recorder, Tile
 from fmie.experiment.tiled_log import TiledLog, log_store
-from fmie.process.histories import adoptions_matter
+from fmie.process.events import adoptions_matter
 from fmie.process.simulation import Simulation
 from fmie.process.wiring import Links
 from fmie.support.threads import ordered_map, slices
@@ -18,27 +18,20 @@ TILE_VALUES = 250_000
 _MOST_TILES = 4096  # since the estimate of events can be far too high
 _MEETINGS_SHARE = 0.2  # of the progress bar, when tiles follow
 
-type Starter = Callable[..., Simulation]
-"""Called like `Simulation`, to make that of a batch."""
-
 
 def record(
-    job: Job,
-    recorders: Sequence[Recorder],
-    replicates: range | None = None,
-    stage: str = "Simulating",
-    start: Starter = Simulation,
+    job: Job, recorders: Sequence[Recorder], replicates: range | None = None, stage: str = "Simulating"
 ) -> None:
     """Simulate some replicates, by default the scenario's own, and feed the recorders."""
     replicates = range(job.setup.scenario.replicates) if replicates is None else replicates
-    batches = Batches(job.setup, replicates, job.threads, job.progress, stage)
-    batches.run(_Pass(job, recorders, batches, start).run_batch)
+    batches = Batches(job, replicates, stage)
+    batches.run(_Pass(job, recorders, batches).run_batch)
 
 
 class _Pass:
-    def __init__(self, job: Job, recorders: Sequence[Recorder], batches: Batches, start: Starter) -> None:
+    def __init__(self, job: Job, recorders: Sequence[Recorder], batches: Batches) -> None:
         setup, memories = job.setup, len(job.setup.b)
-        self._setup, self._recorders, self._batches, self._start = setup, recorders, batches, start
+        self._setup, self._recorders, self._batches, self._start = setup, recorders, batches, job.start
         self._links = Links(setup.topology.connectivity, setup.topology.component)
         self._readers = [each for each in recorders if each.values_per_history]
         values = sum(each.values_per_history for each in recorders) + expected_events(setup) / memories

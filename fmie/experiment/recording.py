@@ -16,6 +16,7 @@ from fmie.burrell import Histories
 from fmie.process.histories import group_events
 from fmie.process.kernel.state import Records
 from fmie.process.setup import Setup
+from fmie.process.simulation import Simulation
 from fmie.support.arrays import Floats
 from fmie.support.progress import Progress
 
@@ -29,6 +30,10 @@ class Job:
     progress: Progress
     controls: bool = True
     """Whether recorders may simulate the controls that only a summary needs."""
+    start: Callable[..., Simulation] = Simulation
+    """Makes the simulation of a batch."""
+    batch_size: int | None = None
+    """By default it follows from what a replicate costs."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from process import twin
 from scipy import sparse, stats
 
 import fmie
-from fmie.experiment import batches, limits, one_pass, tiled_log
+from fmie.experiment import batches, limits, one_pass, stopping, tiled_log
 from fmie.process import simulation
 from fmie.process.setup import prepare
 
@@ -188,6 +188,16 @@ def test_a_run_can_stop_at_the_slowest_consensus(rule):
     np.testing.assert_array_equal(stopped.consensus_time, whole.consensus_time)
     assert stopped.time[-1] == whole.consensus_time.max()
     assert stopped.agreement[-1] == 1 > stopped.agreement[5]
+
+
+@pytest.mark.parametrize("rule", ["min", "voter", "average"])
+@pytest.mark.parametrize("room", [0, 2000, 2**20])
+def test_stopping_records_what_a_run_of_that_length_does(rule, room, monkeypatch):
+    monkeypatch.setattr(stopping, "JOURNAL_BYTES", room)
+    options = {"meetings__rate": 20, "meetings__rule": rule, "replicates": 21, "frames": 7}
+    stopped = fmie.run(twin.scenario([(0, "a"), (3, "e")], duration=1e6, stop_at_consensus=True, **options))
+    plain = fmie.run(twin.scenario([(0, "a"), (3, "e")], duration=stopped.time.values[-1], **options))
+    twin.assert_same_numbers(stopped, plain)
 
 
 def test_a_run_without_consensus_goes_on_to_its_duration():

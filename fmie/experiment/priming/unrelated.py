@@ -33,7 +33,8 @@ def unrelated_ratios(job: Job, times: Floats, baseline: Floats) -> Halves:
     if control.stand_ins.size:
         # Replicates that the run itself did not use, so that the two are independent.
         replicates = range(count, count + min(count, MOST_REPLICATES))
-        record(job, [control], replicates, "Trying unrelated uses", control.simulation)
+        job = replace(job, start=control.simulation, batch_size=None)
+        record(job, [control], replicates, "Trying unrelated uses")
     return control.ratios
 
 
