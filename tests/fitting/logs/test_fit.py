@@ -88,7 +88,8 @@ def test_a_gain_from_the_graph_is_found_and_the_shuffle_loses_it(topics):
 
 
 def test_busy_spells_help_the_network_but_draw_no_claim(tmp_path, capsys):
-    scenario = claims.spells(np.random.default_rng(0), tmp_path)
+    # In this draw the network clearly beats the baseline, so only the control can stop the claim.
+    scenario = claims.spells(np.random.default_rng(12), tmp_path).changed({"seed": 12})
     found = fmie.fit(scenario, progress=True)
     assert found.table.loc[models.NETWORK, "log_loss_gain_low"] > 0
     assert "no evidence that the network helps" in str(found)

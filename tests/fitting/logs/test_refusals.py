@@ -48,7 +48,7 @@ def test_the_split_follows_the_uses_and_not_the_clock():
 
 def test_the_last_day_of_a_daily_log_is_a_whole_window(tmp_path):
     setup = prepare(fmie.load_scenario(write_log(tmp_path / "log.csv", np.arange(60))))
-    assert Windows.of(setup) == Windows(1, 60)
+    assert Windows.of(setup) == Windows(1, 60, age=1)
 
 
 @pytest.mark.parametrize("dated", [True, False])
