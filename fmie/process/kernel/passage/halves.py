@@ -1,0 +1,150 @@
+"""Chances that are not small, by growing news from both ends for half the time.
+
+The meetings of the two halves are independent. So news of a prime reaches a target within t exactly when the
+memories that it reaches in t/2 include one from which news would reach the target in the other t/2. Every
+sample of the one set can be tried against every sample of the other, and each set is about the square root
+of the size that a whole run would reach.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fmie.process.kernel.draws import Keys, bits
+from fmie.process.kernel.jit import inner, int64, kernel
+from fmie.process.kernel.passage.spread import (
+    GROUPS,
+    SPARE_SLOTS,
+    Sets,
+    Spread,
+    Words,
+    next_step,
+    set_key,
+    stratified,
+    take_slots,
+    wait,
+)
+from fmie.process.kernel.passage.vectors import count_union
+from fmie.support.arrays import Floats, Ints
+
+LARGEST_GROUP = 32
+"""A group's samples are the bits of a word."""
+
+
+class Growth(NamedTuple):
+    """Room for one group of samples. They take their steps in turn, so that none waits for the cache."""
+
+    seen: Words
+    """For each memory, the samples that have reached it. Zero between groups."""
+    holders: Words
+    found: Words
+    slot_count: Ints
+    found_count: Ints
+    growing: Ints
+    left: Floats
+    waits: NDArray[np.float32]
+
+    @classmethod
+    def of(cls, spread: Spread, size: int) -> "Growth":
+        """For groups of `size` samples."""
+        memories, slots = len(spread.slots), int(spread.slots.sum()) + SPARE_SLOTS
+        lists = (np.empty((size, length | 17), np.uint32) for length in (slots, memories + 1))
+        counts = np.empty((3, size), np.int64)
+        return cls(np.zeros(memories, np.uint32), *lists, *counts, np.empty(size), np.empty(size, np.float32))
+
+
+@kernel
+def grow_sets(
+    spread: Spread, starts: Sets, which: int, time: float, key: Keys, orders: Words, room: Growth, out: Sets
+) -> None:
+    """Fill `out` with samples, group by group, of the memories that one set of `starts` reaches in `time`."""
+    size, filled = orders.shape[1], int64(0)
+    stream = set_key(key[0], starts, which)
+    members = starts.members[starts.offsets[which] : starts.offsets[which + 1]]
+    out.offsets[0] = 0
+    for group in range(GROUPS):
+        _grow_group(spread, members, time, bits(stream, group), orders, room)
+        for sample in range(size):
+            for k in range(room.found_count[sample]):
+                memory = room.found[sample, k]
+                room.seen[memory], out.members[np.uint64(filled + k)] = 0, memory
+            filled += room.found_count[sample]
+            out.offsets[group * size + sample + 1] = filled
+
+
+@inner
+def _grow_group(
+    spread: Spread, starts: Words, time: float, key: np.uint64, orders: Words, room: Growth
+) -> None:
+    seen, holders, found, slot_count, found_count, growing, left, waits = room
+    alive, whole = orders.shape[1], int64(0)
+    for memory in starts:
+        seen[memory] = 0xFFFFFFFF
+        whole += spread.component_slots[memory]
+    for sample in range(alive):
+        count = int64(0)
+        for k in range(len(starts)):
+            count = take_slots(holders[sample], count, starts[k], int64(spread.slots[starts[k]]))
+            found[sample, k] = starts[k]
+        slot_count[sample], found_count[sample] = count, len(starts)
+        growing[sample], left[sample] = sample, time * spread.slot_rate
+    step = int64(0)
+    while alive:
+        when, where = bits(key, step), bits(key, step + 1)
+        for sample in range(len(waits)):
+            waits[sample] = wait(stratified(orders, when, sample))
+        kept = int64(0)
+        for k in range(alive):
+            own = np.uint64(growing[k])
+            count = slot_count[own]
+            left[own] -= waits[own] / count
+            goes_on = (left[own] > 0) & (count < whole)
+            _, told = next_step(spread, holders[own], count, stratified(orders, where, int64(own)))
+            is_new = int64(goes_on) & ~int64(seen[told] >> own)
+            seen[told] |= is_new << int64(own)
+            slot_count[own] = take_slots(holders[own], count, told, is_new * int64(spread.slots[told]))
+            found[own, np.uint64(found_count[own])] = told
+            found_count[own] += is_new
+            growing[np.uint64(kept)] = own
+            kept += goes_on
+        alive, step = kept, step + 2
+
+
+@kernel
+def mark_sets(sets: Sets, marks: Words) -> None:
+    """Flip, in `marks[memory, group]`, the bit of each sample that holds the memory."""
+    size = (len(sets.offsets) - 1) // GROUPS
+    for sample in range(GROUPS * size):
+        group, bit = sample // size, np.uint32(1 << (sample % size))
+        for k in range(sets.offsets[sample], sets.offsets[sample + 1]):
+            marks[sets.members[np.uint64(k)], np.uint64(group)] ^= bit
+
+
+@kernel
+def count_overlaps(marks: Words, offsets: Ints, members: Words, ends: Ints, hits: Words, out: Floats) -> None:
+    """For each of `ends`, the share of pairs of samples that overlap, and the variance of that share.
+
+    `offsets[end]` bounds the end's samples in `members`. The groups of the two sides form a table with one
+    count in each cell, whose mean has the variance (rows + columns − residual mean squares) / cells.
+    """
+    size = (offsets.shape[1] - 1) // GROUPS
+    for pair in range(len(ends)):
+        bounds = offsets[ends[pair]]
+        for group in range(GROUPS):
+            for other in range(GROUPS):
+                hits[group, other] = 0
+            for sample in range(group * size, (group + 1) * size):
+                count_union(marks, members, bounds[sample], bounds[sample + 1], hits[group])
+        total = rows = columns = cells = int64(0)
+        for group in range(GROUPS):
+            row = column = int64(0)
+            for other in range(GROUPS):
+                row, column = row + int64(hits[group, other]), column + int64(hits[other, group])
+                cells += int64(hits[group, other]) ** 2
+            total, rows, columns = total + row, rows + row**2, columns + column**2
+        level = total**2 / GROUPS**2
+        sides = (rows + columns) / GROUPS - 2 * level
+        residual = (cells - level - sides) / (GROUPS - 1) ** 2
+        square = max(sides / (GROUPS - 1) - residual, residual)
+        out[pair, 0], out[pair, 1] = total / (GROUPS * size) ** 2, square / (GROUPS * size**2) ** 2

@@ -1,0 +1,77 @@
+"""Primes used one after another: which of their stamps a target adopts, and so what its history is.
+
+A target's need depends on every stamp that it adopted, but most on the last. The outcomes are therefore split by
+that last stamp. Where it is likely to arrive, plain runs serve; where it is not, routes are planted for it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from fmie.process.kernel.passage.routes import Room, Script, run_plainly
+from fmie.process.passage.network import ROUND, Estimate, Network, as_sets
+from fmie.process.passage.pairs import LARGEST_RARE
+from fmie.process.passage.rare import Planter, mean_of_routes
+from fmie.support.arrays import Flags, Floats, Ints
+
+_MORE_ROUTES = 2
+
+
+class Adoptions(NamedTuple):
+    """Weighted samples of what each target adopted. Bit k of a sample stands for the stamp of prime k."""
+
+    stamps: Ints
+    """On [target, sample]: the plain runs, and then the routes of each prime in turn."""
+    weights: Floats
+    runs: int
+    primes: int
+    is_likely: Flags
+    """For each target, whether the plain runs cover any of its stamps."""
+
+    def mean(self, values: Floats) -> Estimate:
+        """The expectation of a value, given for each sample, that is 0 when nothing was adopted."""
+        weighted = values * self.weights
+        plain = weighted[:, : self.runs]
+        routes = mean_of_routes(weighted[:, self.runs :].reshape(len(values) * self.primes, -1))
+        means, errors = (each.reshape(-1, self.primes) for each in routes)
+        unseen = np.abs(plain).max(axis=1) / self.runs
+        errors = np.column_stack([errors, plain.std(axis=1, ddof=1) / np.sqrt(self.runs), unseen])
+        return Estimate(plain.mean(axis=1) + means.sum(axis=1), np.hypot.reduce(errors, axis=1))
+
+    def reached(self) -> Estimate:
+        """The chance of adopting any stamp."""
+        share = (self.stamps[:, : self.runs] > 0).mean(axis=1)
+        error = np.sqrt(share * (1 - share) / self.runs + 1 / self.runs**2)
+        plain = self.is_likely & (share > LARGEST_RARE)
+        mean, sem = self.mean(np.ones(self.stamps.shape))
+        return Estimate(np.where(plain, share, np.minimum(mean, 1)), np.where(plain, error, sem))
+
+
+def adoptions(network: Network, primes: Sequence[int], interval: float, delay: float, targets: Ints) -> Adoptions:
+    """For up to MOST_STAMPS `primes`, used `interval` apart, and read `delay` after the last."""
+    count, runs = len(primes), ROUND * network.rounds
+    times = np.arange(count) * float(interval)
+    script = Script(np.array(primes, np.uint32), times, np.arange(count) + 1, float(times[-1] + delay))
+    network.check_span(script.end)
+    plain = np.empty((len(targets), runs), np.int64)
+    run_plainly(network.forward, script, targets, network.key(3), Room.of(network.forward), plain)
+    sets, counted = as_sets([[prime] for prime in primes]), np.zeros(plain.shape)
+    stamps, weights, is_likely = [plain], [counted], np.zeros(len(targets), bool)
+    for k, prime in enumerate(primes):
+        planter, is_last = Planter(network, script.end - times[k]), plain >> k == 1
+        weight, stamp = planter.no_routes(len(targets), _MORE_ROUTES)
+        is_rare = np.zeros(len(targets), bool)
+        joined = np.flatnonzero(network.component[targets] == network.component[prime])
+        for guided in planter.guides(sets, np.array([k]), [targets[joined]], k + 1) if planter.span else ():
+            rows = joined[guided.rows]
+            # Where the guide misjudges, the runs show it: the stamp or a later one seldom arrives.
+            seldom = (plain[rows] >> k > 0).mean(axis=1) < LARGEST_RARE / 10
+            rows = rows[(guided.rough < LARGEST_RARE) | seldom]
+            weight[rows], stamp[rows] = planter.plant(script, guided.proposal, targets[rows], _MORE_ROUTES)
+            is_rare[rows] = True
+        counted += is_last & ~is_rare[:, np.newaxis]
+        is_likely[joined] |= ~is_rare[joined]
+        stamps.append(stamp)
+        weights.append(weight)
+    return Adoptions(np.hstack(stamps), np.hstack(weights), runs, count, is_likely)
