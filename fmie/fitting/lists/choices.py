@@ -51,10 +51,17 @@ def fluency_choices(lists: Sequence[Sequence[int]], people: Sequence[Hashable]) 
             if word != UNKNOWN and is_open[word]:
                 options = np.flatnonzero(is_open)
                 cues = before[position : position + WINDOW][::-1]
-                rows.append((numbers[name], cues, np.searchsorted(options, word), options, np.log(base[options])))
+                rows.append(
+                    (numbers[name], cues, np.searchsorted(options, word), options, np.log(base[options]))
+                )
                 is_open[word] = False
     person, cues, chosen, words, bases = zip(*rows, strict=True)
     offsets = np.cumsum([0, *map(len, words)])
     return Choices(
-        vocabulary, np.array(person), np.array(cues), offsets, offsets[:-1] + chosen, *map(np.concatenate, (words, bases))
+        vocabulary,
+        np.array(person),
+        np.array(cues),
+        offsets,
+        offsets[:-1] + chosen,
+        *map(np.concatenate, (words, bases)),
     )

@@ -32,7 +32,10 @@ from fmie.topology import Topology, load_topology
 V, B, AGE = 2.0, 0.1, 100.0
 _POWERS, _BALANCES = (0.25, 0.5, 0.75, 1.0), (0.0, 0.25, 0.5, 0.75, 1.0)
 _PACES = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
-_MEMORY = {"alpha": (0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5, 2.5), "beta": (1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.04)}
+_MEMORY = {
+    "alpha": (0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5, 2.5),
+    "beta": (1e-5, 1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.04),
+}
 _CUES = {"gain": (10, 30, 100, 300, 1e3, 3e3, 1e4, 3e4, 1e5), "fading": (0.03, 0.1, 0.2, 0.35, 0.5, 0.75, 1)}
 _SPREADING = {"retention": (0.1, 0.3, 0.5, 0.7, 0.9), "steps": (1, 2, 3, 4, 6, 8, 12)}
 _HEADINGS = {"subject": "id", "entry": "word", "item": "word"}
@@ -54,7 +57,9 @@ def models(graph: Topology, categories: Sequence[Choices]) -> dict[str, Model]:
         network = Network(at_pace(rates(graph, **shape), per_memory))
         return [reach_tables(network, choices.vocabulary) for choices in categories]
 
-    def meetings(rates: Callable[..., sparse.csr_array], alpha: float, beta: float, **keys: float) -> list[Floats]:
+    def meetings(
+        rates: Callable[..., sparse.csr_array], alpha: float, beta: float, **keys: float
+    ) -> list[Floats]:
         gains = revival_gains(Prior(V, alpha, beta), B, AGE)
         return list(map(partial(log_ratios, gains=gains), categories, tables(rates, **keys)))
 
@@ -122,7 +127,9 @@ def _least_bits(choices: Choices, features: Floats, exponents: Floats) -> float:
 
 def read_categories(path: Path, graph: Topology) -> Iterator[Choices]:
     """Each category of a file as forager, SNAFU or Lundin et al. publish it. Plurals count as their singular."""
-    table = pd.read_csv(path, sep=None, engine="python", dtype=str, keep_default_na=False).rename(columns=_HEADINGS)
+    table = pd.read_csv(path, sep=None, engine="python", dtype=str, keep_default_na=False).rename(
+        columns=_HEADINGS
+    )
     table = pd.DataFrame({"category": "", "listnum": ""}, table.index).assign(**table)
     known = {name.lower(): place for name, place in graph.positions.items()}
 

@@ -23,7 +23,7 @@ def reach_tables(network: Network, vocabulary: Ints, threads: int = 1) -> Floats
     cue, word = np.triu_indices(len(vocabulary))
     tables, primes = np.empty((WINDOW, len(vocabulary), len(vocabulary))), vocabulary[:, np.newaxis].tolist()
     for table, lag in zip(tables, LAGS, strict=True):
-        found = chances(network, primes, cue, vocabulary[word], lag, quick=True, threads=threads)
+        found = chances(network, primes, cue, vocabulary[word], lag, threads=threads)
         table[cue, word] = table[word, cue] = found.mean
     return tables
 

@@ -10,7 +10,7 @@ on the number of threads nor on which other pairs or delays are asked for.
 """
 
 from fmie.process.passage.network import Estimate, Network
-from fmie.process.passage.pairs import chances
+from fmie.process.passage.pairs import chances, rough_chances
 from fmie.process.passage.sequences import Adoptions, adoptions
 
-__all__ = ["Adoptions", "Estimate", "Network", "adoptions", "chances"]
+__all__ = ["Adoptions", "Estimate", "Network", "adoptions", "chances", "rough_chances"]

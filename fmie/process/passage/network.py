@@ -1,7 +1,7 @@
 """A graph made ready for first passage, and how much is sampled on it."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain, pairwise
+from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -67,9 +67,8 @@ def as_sets(sets: Sequence[Sequence[int]]) -> Sets:
     return Sets(offsets, np.fromiter(chain.from_iterable(members), np.uint32, offsets[-1]))
 
 
-def rows_by(labels: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each distinct label, in rising order, with the rows that have it."""
+def tasks_by(labels: Ints, most: int) -> list[Ints]:
+    """The rows in order of their labels, cut into tasks of up to `most` distinct labels."""
     order = np.argsort(labels, kind="stable")
-    distinct, first = np.unique(labels[order], return_index=True)
-    bounds = pairwise([*first.tolist(), len(labels)])
-    return zip(distinct.tolist(), (order[start:stop] for start, stop in bounds), strict=True)
+    firsts = np.unique(labels[order], return_index=True)[1]
+    return np.split(order, firsts[most::most]) if len(labels) else []

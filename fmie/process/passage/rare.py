@@ -2,99 +2,115 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy.special import gammainc
 
-from fmie.process.kernel.passage.guide import Worths, fill_guide
-from fmie.process.kernel.passage.routes import Proposal, Room, Script, plant_routes
-from fmie.process.kernel.passage.spread import GROUPS, Sets, strata
-from fmie.process.kernel.passage.vectors import LANES
+from fmie.process.kernel.passage.guide import fill_guide
+from fmie.process.kernel.passage.routes import Batch, Proposal, Room, Script, plant_routes
+from fmie.process.kernel.passage.spread import Sets, strata
+from fmie.process.kernel.passage.vectors import LANES, aligned
 from fmie.process.passage.network import Estimate, Network
 from fmie.support.arrays import Floats, Ints
 
-_FEWEST_STEPS, _MOST_FIRST_STEPS, _MOST_STEPS = 7, 24, 512
-_GROUP_SIZE = 4
+ROUTES = 24
+"""For a pair, in one round."""
+_FEWEST_STEPS, _MOST_FIRST_STEPS, _MOST_STEPS = 6, 24, 512
+_ORDERS = strata(2)
 
 
 class Guided(NamedTuple):
-    """Some targets of one set of primes, and a guide that serves them."""
+    """Some of the pairs, and a guide that serves them."""
 
-    lane: int
     rows: Ints
-    """Among the targets that were given for this lane."""
+    lane: Ints
     rough: Floats
-    """The guide's own figure for their chances."""
-    reach: float
-    """Its figure for the number of memories reached."""
+    """The guide's own figure for each pair's chance."""
+    reach: Floats
+    """And for the number of memories that its primes reach."""
     proposal: Proposal
+
+    def only(self, which: Any) -> "Guided":
+        """The same guide, for fewer pairs."""
+        return Guided(self.rows[which], self.lane[which], self.rough[which], self.reach[which], self.proposal)
 
 
 class Planter:
     """One thread's means of planting routes that take `span` time units."""
 
     def __init__(self, network: Network, span: float) -> None:
-        self._network, self.span, self._key = network, span, network.key(2)
+        self._network, self._meetings, self._key = network, network.mean_rate * span, network.key(2)
         # A link that is all but sure to fire is worth less than its rate times the span.
         self._pulls = network.inflow.rates * span / (1 + network.inflow.rates * span / 4)
-        self._steps = int(np.clip(math.ceil(1.5 * network.mean_rate * span), _FEWEST_STEPS, _MOST_FIRST_STEPS))
-        self._single_pulls = self._pulls.astype(np.float32)
-        self._guide = _aligned((self._steps + 3, network.size, LANES))
-        self._room, self._orders = Room.of(network.forward), strata(_GROUP_SIZE)
-
-    def guides(self, primes: Sets, lanes: Ints, targets: list[Ints], stamp: int = 1) -> Iterator[Guided]:
-        """For up to LANES sets of `primes`, each with its targets. Those too far for any guide are left out."""
-        fill_guide(self._network.inflow, self._single_pulls, primes, lanes, self._guide)
-        reach = self._guide[0].sum(axis=0)
-        for lane, wanted in enumerate(targets):
-            proposal, rows = Proposal(self._single_pulls, self._guide, lane, stamp), np.arange(len(wanted))
-            while len(rows):
-                guide, steps = proposal.guide[:, :, proposal.lane], len(proposal.guide) - 3
-                # Routes of over twice the steps are lost. A chain at the mean rate shows what they could carry.
-                lost = 100 * gammainc(2 * steps + 1, self._network.mean_rate * self.span / 2)
-                rough, is_last = guide[0, wanted[rows]], steps >= min(self._network.size, _MOST_STEPS)
-                least = np.finfo(guide.dtype).tiny * 1e8
-                served = (rough > (least if is_last else max(min(lost, 0.01), least))) & (
-                    guide[steps, wanted[rows]] > 0
-                )
-                if served.any():
-                    yield Guided(lane, rows[served], rough[served], float(reach[lane]), proposal)
-                rows = rows[~served]
-                if is_last and guide.dtype == float:
-                    break
-                if len(rows):
-                    deeper = np.empty((min(2 * steps, _MOST_STEPS) + 3, self._network.size, 1))
-                    fill_guide(self._network.inflow, self._pulls, primes, lanes[lane : lane + 1], deeper)
-                    proposal = Proposal(self._pulls, deeper, 0, stamp)
-
-    def no_routes(self, targets: int, more: int) -> tuple[Floats, Ints]:
-        """What `plant` returns for so many targets that cannot be reached."""
-        shape = targets, GROUPS * _GROUP_SIZE * self._network.rounds * more
-        return np.zeros(shape), np.zeros(shape, np.int64)
-
-    def plant(self, script: Script, proposal: Proposal, targets: Ints, more: int = 1) -> tuple[Floats, Ints]:
-        """Weights and adopted stamps on [target, sample], for `more` times the usual samples."""
-        network, out = self._network, self.no_routes(len(targets), more)
-        plant_routes(
-            network.forward, network.inflow, script, proposal, targets, self._key, self._orders, self._room, *out
+        steps = int(np.clip(math.ceil(1.5 * self._meetings), _FEWEST_STEPS, _MOST_FIRST_STEPS))
+        self._first = Proposal(
+            self._pulls.astype(np.float32), aligned((steps + 3, network.size, LANES), np.float32)
         )
-        return out
+        self._room = Room.of(network.forward)
+
+    def rough(self, primes: Sets, lanes: Ints) -> Floats:
+        """The first guide's chances, on [memory, lane]."""
+        fill_guide(self._network.inflow, self._first.pulls, primes, lanes, self._first.guide)
+        return self._first.guide[0, :, : len(lanes)]
+
+    def guides(self, primes: Sets, prime: Ints, target: Ints) -> Iterator[Guided]:
+        """For pairs with up to LANES sets of `primes` among them. Any that no guide reaches are left out."""
+        lanes, lane = np.unique(prime, return_inverse=True)
+        guided, left = self._guided(self._first, primes, lanes, lane, target, np.arange(len(target)))
+        yield guided
+        for own in np.unique(lane[left]):
+            rows, steps = left[lane[left] == own], len(self._first.guide) - 3
+            while len(rows) and steps < _MOST_STEPS:
+                steps = min(2 * steps, _MOST_STEPS)
+                deeper = Proposal(self._pulls, np.empty((steps + 3, self._network.size, 1)))
+                guided, rows = self._guided(deeper, primes, lanes[own : own + 1], 0 * lane, target, rows)
+                yield guided
+
+    def _guided(
+        self, proposal: Proposal, primes: Sets, lanes: Ints, lane: Ints, target: Ints, rows: Ints
+    ) -> tuple[Guided, Ints]:
+        """Fill a guide. Return the rows that it serves, and those that need a deeper one."""
+        guide, steps = proposal.guide, len(proposal.guide) - 3
+        fill_guide(self._network.inflow, proposal.pulls, primes, lanes, guide)
+        # Routes of over twice the steps may be lost. A chain at the mean rate shows what they could carry.
+        is_whole = steps >= min(self._network.size, _MOST_STEPS)
+        lost = 0 if is_whole else min(100 * gammainc(2 * steps + 1, self._meetings / 2), 0.01)
+        rough, nearness = guide[[[0], [steps]], target[rows], lane[rows]]
+        served = (rough > max(lost, np.finfo(guide.dtype).tiny * 1e8)) & (nearness > 0)
+        reach = np.einsum("ml->l", guide[0])[lane[rows]]
+        return Guided(rows, lane[rows], rough, reach, proposal).only(served), rows[~served]
+
+    def plant(
+        self, scripts: Script, uses: Ints, stamp: int, guided: Guided, target: Ints, routes: int
+    ) -> Batch:
+        """So many routes for each guided pair. `uses` and `target` are for all the pairs."""
+        network, shape = self._network, (len(guided.rows), routes)
+        batch = Batch(
+            guided.lane, target[guided.rows], uses[guided.rows], np.zeros(shape), np.zeros(shape, np.int64)
+        )
+        plant_routes(
+            network.forward,
+            network.inflow,
+            scripts,
+            stamp,
+            guided.proposal,
+            batch,
+            self._key,
+            _ORDERS,
+            self._room,
+        )
+        return batch
 
 
 def mean_of_routes(values: Floats) -> Estimate:
-    """From values on [target, sample], in the groups in which they were planted."""
-    groups = values.reshape(len(values), -1, _GROUP_SIZE).sum(axis=2) / _GROUP_SIZE
+    """From values on [target, sample], in the twos in which they were planted."""
+    groups = (values[:, ::2] + values[:, 1::2]) / 2
     count = groups.shape[1]
     mean = groups.sum(axis=1) / count
     # Relative terms keep the squares of tiny chances from underflowing.
     scale = np.where(mean == 0, 1, np.abs(mean))
     squares = np.square((groups - mean[:, np.newaxis]) / scale[:, np.newaxis]).sum(axis=1)
-    return Estimate(mean, np.abs(mean) * np.sqrt(squares / (count * (count - 1)) + 0.1 / values.shape[1] ** 2))
-
-
-def _aligned(shape: tuple[int, int, int]) -> Worths:
-    """Single precision, with each row in one cache line."""
-    room = np.empty(math.prod(shape) + LANES, np.float32)
-    start = -room.ctypes.data // 4 % LANES
-    return room[start : start + math.prod(shape)].reshape(shape)
+    return Estimate(
+        mean, np.abs(mean) * np.sqrt(squares / (count * (count - 1)) + 0.1 / values.shape[1] ** 2)
+    )

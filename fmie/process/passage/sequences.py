@@ -11,11 +11,10 @@ import numpy as np
 
 from fmie.process.kernel.passage.routes import Room, Script, run_plainly
 from fmie.process.passage.network import ROUND, Estimate, Network, as_sets
-from fmie.process.passage.pairs import LARGEST_RARE
-from fmie.process.passage.rare import Planter, mean_of_routes
+from fmie.process.passage.rare import ROUTES, Planter, mean_of_routes
 from fmie.support.arrays import Flags, Floats, Ints
 
-_MORE_ROUTES = 2
+_MORE_ROUTES, _PILOTS, _OFTEN = 4, 64, 0.4
 
 
 class Adoptions(NamedTuple):
@@ -43,33 +42,39 @@ class Adoptions(NamedTuple):
         """The chance of adopting any stamp."""
         share = (self.stamps[:, : self.runs] > 0).mean(axis=1)
         error = np.sqrt(share * (1 - share) / self.runs + 1 / self.runs**2)
-        plain = self.is_likely & (share > LARGEST_RARE)
+        plain = self.is_likely & (share > 0)
         mean, sem = self.mean(np.ones(self.stamps.shape))
         return Estimate(np.where(plain, share, np.minimum(mean, 1)), np.where(plain, error, sem))
 
 
-def adoptions(network: Network, primes: Sequence[int], interval: float, delay: float, targets: Ints) -> Adoptions:
+def adoptions(
+    network: Network, primes: Sequence[int], interval: float, delay: float, targets: Ints
+) -> Adoptions:
     """For up to MOST_STAMPS `primes`, used `interval` apart, and read `delay` after the last."""
     count, runs = len(primes), ROUND * network.rounds
     times = np.arange(count) * float(interval)
     script = Script(np.array(primes, np.uint32), times, np.arange(count) + 1, float(times[-1] + delay))
     network.check_span(script.end)
-    plain = np.empty((len(targets), runs), np.int64)
-    run_plainly(network.forward, script, targets, network.key(3), Room.of(network.forward), plain)
+    drawn = np.empty((len(targets), _PILOTS + runs), np.int64)
+    run_plainly(network.forward, script, targets, network.key(3), Room.of(network.forward), drawn)
+    pilot, plain = np.hsplit(
+        drawn, [_PILOTS]
+    )  # runs that choose the method are not counted, which would bias it
     sets, counted = as_sets([[prime] for prime in primes]), np.zeros(plain.shape)
     stamps, weights, is_likely = [plain], [counted], np.zeros(len(targets), bool)
+    uses, routes = np.tile([0, count], (len(targets), 1)), _MORE_ROUTES * ROUTES * network.rounds
     for k, prime in enumerate(primes):
-        planter, is_last = Planter(network, script.end - times[k]), plain >> k == 1
-        weight, stamp = planter.no_routes(len(targets), _MORE_ROUTES)
-        is_rare = np.zeros(len(targets), bool)
+        weight, stamp = np.zeros((len(targets), routes)), np.zeros((len(targets), routes), np.int64)
+        is_last, is_rare, span = plain >> k == 1, np.zeros(len(targets), bool), script.end - times[k]
+        # Routes are of no use where this stamp or a later one often arrives.
         joined = np.flatnonzero(network.component[targets] == network.component[prime])
-        for guided in planter.guides(sets, np.array([k]), [targets[joined]], k + 1) if planter.span else ():
-            rows = joined[guided.rows]
-            # Where the guide misjudges, the runs show it: the stamp or a later one seldom arrives.
-            seldom = (plain[rows] >> k > 0).mean(axis=1) < LARGEST_RARE / 10
-            rows = rows[(guided.rough < LARGEST_RARE) | seldom]
-            weight[rows], stamp[rows] = planter.plant(script, guided.proposal, targets[rows], _MORE_ROUTES)
-            is_rare[rows] = True
+        open_rows = joined[(pilot[joined] >> k > 0).mean(axis=1) < _OFTEN]
+        if span > 0 and len(open_rows):
+            planter = Planter(network, span)
+            for guided in planter.guides(sets, np.full(len(open_rows), k), targets[open_rows]):
+                batch = planter.plant(script, uses[open_rows], k + 1, guided, targets[open_rows], routes)
+                rows = open_rows[guided.rows]
+                weight[rows], stamp[rows], is_rare[rows] = batch.weights, batch.adopted, True
         counted += is_last & ~is_rare[:, np.newaxis]
         is_likely[joined] |= ~is_rare[joined]
         stamps.append(stamp)

@@ -46,12 +46,27 @@ class Growth(NamedTuple):
     waits: NDArray[np.float32]
 
     @classmethod
-    def of(cls, spread: Spread, size: int) -> "Growth":
-        """For groups of `size` samples."""
+    def of(cls, spread: Spread) -> "Growth":
+        """For one thread."""
+        size = LARGEST_GROUP
         memories, slots = len(spread.slots), int(spread.slots.sum()) + SPARE_SLOTS
         lists = (np.empty((size, length | 17), np.uint32) for length in (slots, memories + 1))
         counts = np.empty((3, size), np.int64)
         return cls(np.zeros(memories, np.uint32), *lists, *counts, np.empty(size), np.empty(size, np.float32))
+
+
+class Tally(NamedTuple):
+    """The targets' samples, and what is found for each pair."""
+
+    offsets: Ints
+    """On [target, sample]: bounds in `members`."""
+    members: Words
+    end: Ints
+    """For each pair, its target's row in `offsets`."""
+    marks: Words
+    hits: Words
+    found: Floats
+    """On [pair, (share of the pairs of samples that overlap, its variance)]."""
 
 
 @kernel
@@ -112,7 +127,29 @@ def _grow_group(
 
 
 @kernel
-def mark_sets(sets: Sets, marks: Words) -> None:
+def overlaps(
+    spread: Spread,
+    starts: Sets,
+    prime: Ints,
+    time: float,
+    key: Keys,
+    orders: Words,
+    room: Growth,
+    own: Sets,
+    tally: Tally,
+) -> None:
+    """Grow each set of primes, in `own`, and try it against its targets. Pairs with one `prime` lie together."""
+    for pair in range(len(prime)):
+        if pair == 0 or prime[pair] != prime[pair - 1]:
+            if pair:
+                _flip_marks(own, tally.marks)
+            grow_sets(spread, starts, prime[pair], time, key, orders, room, own)
+            _flip_marks(own, tally.marks)
+        _count_overlaps(tally, pair)
+
+
+@inner
+def _flip_marks(sets: Sets, marks: Words) -> None:
     """Flip, in `marks[memory, group]`, the bit of each sample that holds the memory."""
     size = (len(sets.offsets) - 1) // GROUPS
     for sample in range(GROUPS * size):
@@ -121,30 +158,26 @@ def mark_sets(sets: Sets, marks: Words) -> None:
             marks[sets.members[np.uint64(k)], np.uint64(group)] ^= bit
 
 
-@kernel
-def count_overlaps(marks: Words, offsets: Ints, members: Words, ends: Ints, hits: Words, out: Floats) -> None:
-    """For each of `ends`, the share of pairs of samples that overlap, and the variance of that share.
-
-    `offsets[end]` bounds the end's samples in `members`. The groups of the two sides form a table with one
-    count in each cell, whose mean has the variance (rows + columns − residual mean squares) / cells.
-    """
-    size = (offsets.shape[1] - 1) // GROUPS
-    for pair in range(len(ends)):
-        bounds = offsets[ends[pair]]
-        for group in range(GROUPS):
-            for other in range(GROUPS):
-                hits[group, other] = 0
-            for sample in range(group * size, (group + 1) * size):
-                count_union(marks, members, bounds[sample], bounds[sample + 1], hits[group])
-        total = rows = columns = cells = int64(0)
-        for group in range(GROUPS):
-            row = column = int64(0)
-            for other in range(GROUPS):
-                row, column = row + int64(hits[group, other]), column + int64(hits[other, group])
-                cells += int64(hits[group, other]) ** 2
-            total, rows, columns = total + row, rows + row**2, columns + column**2
-        level = total**2 / GROUPS**2
-        sides = (rows + columns) / GROUPS - 2 * level
-        residual = (cells - level - sides) / (GROUPS - 1) ** 2
-        square = max(sides / (GROUPS - 1) - residual, residual)
-        out[pair, 0], out[pair, 1] = total / (GROUPS * size) ** 2, square / (GROUPS * size**2) ** 2
+@inner
+def _count_overlaps(tally: Tally, pair: int) -> None:
+    """The groups of the two sides form a table of counts. The variance of its mean follows from the mean
+    squares: (rows + columns − residual) / cells."""
+    bounds, hits = tally.offsets[tally.end[pair]], tally.hits
+    size = (len(bounds) - 1) // GROUPS
+    for group in range(GROUPS):
+        for other in range(GROUPS):
+            hits[group, other] = 0
+        for sample in range(group * size, (group + 1) * size):
+            count_union(tally.marks, tally.members, bounds[sample], bounds[sample + 1], hits[group])
+    total = rows = columns = cells = int64(0)
+    for group in range(GROUPS):
+        row = column = int64(0)
+        for other in range(GROUPS):
+            row, column = row + int64(hits[group, other]), column + int64(hits[other, group])
+            cells += int64(hits[group, other]) ** 2
+        total, rows, columns = total + row, rows + row**2, columns + column**2
+    level = total**2 / GROUPS**2
+    sides = (rows + columns) / GROUPS - 2 * level
+    residual = (cells - level - sides) / (GROUPS - 1) ** 2
+    tally.found[pair, 0] = total / (GROUPS * size) ** 2
+    tally.found[pair, 1] = max(sides / (GROUPS - 1) - residual, residual) / (GROUPS * size**2) ** 2

@@ -72,48 +72,57 @@ class Room(NamedTuple):
 
 
 class Proposal(NamedTuple):
-    """What routes are drawn by: one lane of a guide to the primes of one stamp."""
+    """What routes are drawn by: a guide, and rate · time for each link as the guide took it."""
 
     pulls: Worths
     guide: Worths
-    lane: int
-    stamp: int
+
+
+class Batch(NamedTuple):
+    """The pairs for which routes are planted, and what is found on [pair, sample]."""
+
+    lane: Ints
+    """In the guide."""
+    target: Ints
+    uses: Ints
+    """On [pair, (start, stop)]: its own stretch of the script."""
+    weights: Floats
+    adopted: Ints
 
 
 @kernel
 def plant_routes(
     spread: Spread,
     inflow: Inflow,
-    script: Script,
+    scripts: Script,
+    stamp: int,
     proposal: Proposal,
-    targets: Ints,
+    batch: Batch,
     key: Keys,
     orders: Words,
     room: Room,
-    weights: Floats,
-    adopted: Ints,
 ) -> None:
-    """Fill [target, sample] with weights, and the stamps that the target adopted, group after group."""
-    size, stream, start = orders.shape[1], bits(key[0], proposal.stamp), 0.0
-    for use in range(len(script.memory)):
-        stream = bits(stream, int64(script.memory[use]) + 1)
-        if script.stamp[use] == proposal.stamp:
-            start = script.time[use]
-    for row in range(len(targets)):
-        for sample in range(weights.shape[1]):
-            shared = bits(bits(stream, targets[row]), sample // size)
-            own, span = bits(shared, -1 - sample), script.end - start
-            places, weight = _draw_route(inflow, proposal, targets[row], span, shared, orders, sample, room)
-            adopted[row, sample] = 0
+    """Plant routes for one stamp, group after group."""
+    size = orders.shape[1]
+    for pair in range(len(batch.target)):
+        own, target = slice(batch.uses[pair, 0], batch.uses[pair, 1]), batch.target[pair]
+        script = Script(scripts.memory[own], scripts.time[own], scripts.stamp[own], scripts.end)
+        stream, start = bits(bits(key[0], stamp), target), 0.0
+        for use in range(len(script.memory)):
+            stream = bits(stream, int64(script.memory[use]) + 1)
+            if script.stamp[use] == stamp:
+                start = script.time[use]
+        for sample in range(batch.weights.shape[1]):
+            shared, lane = bits(stream, sample // size), np.uint64(batch.lane[pair])
+            places, weight = _draw_route(inflow, proposal, lane, target, shared, orders, sample % size, room)
             if weight > 0:
-                weight *= _draw_times(places, start, script.end, bits(own, int64(0)), room)
-                told, intact = _run(spread, script, proposal.stamp, places, bits(own, int64(1)), room)
-                weight *= intact * math.exp(-_hazard(inflow, places, proposal.stamp < script.stamp[-1], room))
-                adopted[row, sample] = room.adopted[targets[row]]
+                weight *= _draw_times(places, start, script.end, bits(shared, -1 - 2 * sample), room)
+                told, intact = _run(spread, script, stamp, places, bits(shared, -2 - 2 * sample), room)
+                weight *= intact * math.exp(-_hazard(inflow, places, stamp < script.stamp[-1], room))
+                batch.weights[pair, sample], batch.adopted[pair, sample] = weight, room.adopted[target]
                 _forget(told, room)
             for place in range(1, places + 1):
                 room.place[room.route[place]] = 0
-            weights[row, sample] = weight
 
 
 @kernel
@@ -133,15 +142,15 @@ def run_plainly(spread: Spread, script: Script, targets: Ints, key: Keys, room: 
 def _draw_route(
     inflow: Inflow,
     proposal: Proposal,
+    lane: np.uint64,
     target: int,
-    span: float,
     key: np.uint64,
     orders: Words,
     sample: int,
     room: Room,
 ) -> tuple[int, float]:
-    """Its places, and Π rates · span^m / m! over the chance of drawing it; 0 if it came to a dead end."""
-    pulls, guide, lane = proposal.pulls, proposal.guide, np.uint64(proposal.lane)
+    """Its places, and 1 over the chance of drawing it; 0 if it came to a dead end."""
+    pulls, guide = proposal
     last, places, weight, memory = len(guide) - 3, int64(1), 1.0, np.uint32(target)
     while True:
         room.route[places], room.place[memory] = memory, places
@@ -156,23 +165,22 @@ def _draw_route(
             worth = worths[teller, lane]
             # Part of a neighbour's worth comes by way of this very memory, which a route cannot pass twice.
             worth = max(worth - pull * back * (1 - worth), 0.05 * worth)
-            total += pull * worth * (room.place[teller] == 0)
+            total += pull * worth if room.place[teller] == 0 else 0.0
             room.sums[k] = total
         if total == 0:
             return places, 0.0
-        goal = (stratified(orders, bits(key, places), sample % orders.shape[1]) + 0.5) * 2.0**-32 * total
+        goal = (stratified(orders, bits(key, places), sample) + 0.5) * 2.0**-32 * total
         chosen = int64(0)
         for k in range(stop - start - 1):
             chosen += room.sums[k] < goal
         chance = (room.sums[chosen] - (room.sums[chosen - 1] if chosen else 0.0)) / total
         room.rates[places], memory = inflow.rates[start + chosen], inflow.tellers[start + chosen]
-        weight *= room.rates[places] * span / places / chance
-        places += 1
+        places, weight = places + 1, weight / chance
 
 
 @inner
 def _draw_times(places: int, start: float, end: float, key: np.uint64, room: Room) -> float:
-    """Cut the time into gaps, shorter before a fast link. Return the even density over that of this draw."""
+    """Cut the time into gaps, shorter before a fast link. Return Π rates over the density of the draw."""
     span, total, plain, factor = end - start, 0.0, 0.0, 1.0
     for place in range(places):
         haste = 1 + room.rates[place] * span / places if place else 1.0
@@ -181,7 +189,7 @@ def _draw_times(places: int, start: float, end: float, key: np.uint64, room: Roo
         total, plain, factor = total + gap / haste, plain + gap, factor / haste
     for place in range(places):
         room.times[place] = end - span * room.times[place] / total
-        factor *= plain / total
+        factor *= plain / total * (room.rates[place] * span / place if place else 1.0)
     room.times[places] = start
     return factor
 

@@ -20,9 +20,9 @@ type Words = NDArray[np.uint32]
 
 GROUPS = 16
 """An estimate is the mean of so many independent groups of samples, whose scatter gives its error."""
-SPARE_SLOTS = 8
+SPARE_SLOTS = 16
 """`take_slots` always writes so many, since a loop of varying length is slower."""
-_SLOTS_A_MEMORY = 3
+_SLOTS_A_MEMORY = 6
 _ORDERS = 256
 
 
