@@ -1,6 +1,7 @@
 """A graph made ready for first passage, and how much is sampled on it."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import chain
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from fmie.process.kernel.draws import Keys
-from fmie.process.kernel.passage.guide import Inflow
+from fmie.process.kernel.passage.guide import Inflow, find_stems
 from fmie.process.kernel.passage.halves import LARGEST_GROUP
 from fmie.process.kernel.passage.spread import GROUPS, Sets, spread_of
 from fmie.support.arrays import Floats, Ints
@@ -43,13 +44,21 @@ class Network:
         self.component = connected_components(onward, directed=False)[1]
         self.forward = spread_of(onward, self.component)
         self.backward = spread_of(inward, self.component) if (onward != inward).nnz else self.forward
-        self.inflow = Inflow(inward.indptr.astype(np.int64), inward.indices.astype(np.uint32), inward.data)
+        linked, stem = sparse.csr_array(onward + inward > 0, dtype=np.int64), np.full(self.size, -1, np.int32)
+        find_stems(linked.sum(axis=1), linked @ np.arange(self.size), stem)
+        self.inflow = Inflow(inward.indptr.astype(np.int64), inward.indices.astype(np.uint32), inward.data, stem)
         self.mean_rate = float(onward.sum()) / self.size
         self.rounds = max(-(-samples // ROUND), min(_LINK_ROUNDS // (onward.nnz + 1), _MOST_FREE_ROUNDS), 1)
 
     def key(self, *purpose: int) -> Keys:
         """The root of one of the seed's independent streams."""
         return np.random.SeedSequence(self.seed, spawn_key=purpose).generate_state(1, np.uint64)
+
+    def reseeded(self) -> "Network":
+        """The same graph, with luck of its own."""
+        other = copy(self)
+        other.seed = int(self.key(4)[0])
+        return other
 
     def check_span(self, span: float) -> None:
         """Refuse a trial that is too long to sample."""

@@ -19,7 +19,7 @@ LARGEST_RARE = 0.5
 _MOST_MEETINGS, _MOST_REACHED = 4.5, 150
 """A route costs as much as the memories that are reached. Past these, the two ends are tried first."""
 _POOR, _SECOND_TRY = 0.2, 3
-"""An estimate with a larger relative error is made again, from so many times the routes."""
+"""An estimate with a larger relative error in one round is made again, from so many times the routes."""
 _ROUTES_AT_ONCE = 2**17
 
 
@@ -60,22 +60,22 @@ def chances(
     found[:, common] = from_both_ends(
         network, sets, prime[common], target[common], delay, threads, part_of(done, 0.5, 0.4)
     )
-    poor = rows[found[1, rows] >= _POOR * found[0, rows]]
+    poor = rows[found[1, rows] * np.sqrt(network.rounds) >= _POOR * found[0, rows]]
     again = _by_routes(
         network, sets, prime[poor], target[poor], delay, _SECOND_TRY, threads, part_of(done, 0.9, 0.1)
     )
-    usable = (again[0] > 0) & ((found[0, poor] == 0) | (again[1] < 2 * _POOR * again[0]))
+    usable = (again[0] > 0) & (again[1] * found[0, poor] <= found[1, poor] * again[0])
     found[:, poor[usable]] = again[:, usable]
     return Estimate(np.minimum(found[0, place], 1), found[1, place])
 
 
-def rough_chances(network: Network, primes: Ints, targets: Ints, delay: float) -> Floats:
-    """The guide's own figures, on [prime, target]: quick and free of noise, but not the model's.
+def rough_chances(network: Network, primes: Sequence[Sequence[int]], targets: Ints, delay: float) -> Floats:
+    """The guide's own figures, on [set of primes, target]: quick and free of noise, but not the model's.
 
     They serve to shortlist targets and to start a search. On word norms they run 10% to 60% too high.
     """
     planter, table = Planter(network, delay), np.empty((len(primes), len(targets)))
-    sets = Sets(np.arange(len(primes) + 1), np.asarray(primes, np.uint32))
+    sets = as_sets(primes)
     for some in slices(len(primes), LANES):
         table[some] = planter.rough(sets, np.arange(some.start, some.stop))[targets].T
     return table

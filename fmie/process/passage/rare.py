@@ -108,6 +108,7 @@ def mean_of_routes(values: Floats) -> Estimate:
     groups = (values[:, ::2] + values[:, 1::2]) / 2
     count = groups.shape[1]
     mean = groups.sum(axis=1) / count
+    # A kind of route that was never drawn might still count, so the error is never below about one sample.
     # Relative terms keep the squares of tiny chances from underflowing.
     scale = np.where(mean == 0, 1, np.abs(mean))
     squares = np.square((groups - mean[:, np.newaxis]) / scale[:, np.newaxis]).sum(axis=1)

@@ -26,6 +26,20 @@ class Inflow(NamedTuple):
     offsets: Ints
     tellers: Words
     rates: Floats
+    stem: Ints
+    """For a memory in a tree that dangles from the graph, its one way out; otherwise -1."""
+
+
+@kernel
+def find_stems(degree: Ints, neighbours: Ints, stem: Ints) -> None:
+    """Pluck leaves until none is left. `neighbours` has the sum of each memory's, so a leaf's is its stem."""
+    for start in range(len(degree)):
+        leaf = start
+        while degree[leaf] == 1:
+            stem[leaf], degree[leaf] = neighbours[leaf], 0
+            degree[stem[leaf]] -= 1
+            neighbours[stem[leaf]] -= leaf
+            leaf = stem[leaf]
 
 
 @kernel

@@ -51,6 +51,8 @@ class Room(NamedTuple):
     """When each memory first held [the planted stamp or a later one, a later one]."""
     place: Ints
     """On the route, from 1 at the target; 0 if off it."""
+    above_primes: Ints
+    """How many primes hang from each memory. No route enters a dangling tree that holds none."""
     holders: Words
     told: Words
     route: Words
@@ -65,10 +67,10 @@ class Room(NamedTuple):
     def of(cls, spread: Spread) -> "Room":
         """For one thread."""
         size = len(spread.slots)
-        stamp, adopted, place = np.zeros((3, size), np.int64)
+        stamp, adopted, *marks = np.zeros((4, size), np.int64)
         holders = np.empty(int(spread.slots.sum()) + SPARE_SLOTS, np.uint32)
         lists, numbers = np.empty((2, size + 2), np.uint32), np.empty((3, size + 2))
-        return cls(stamp, adopted, np.full((2, size), np.inf), place, holders, *lists, *numbers)
+        return cls(stamp, adopted, np.full((2, size), np.inf), *marks, holders, *lists, *numbers)
 
 
 class Proposal(NamedTuple):
@@ -112,6 +114,7 @@ def plant_routes(
             stream = bits(stream, int64(script.memory[use]) + 1)
             if script.stamp[use] == stamp:
                 start = script.time[use]
+        _mark_stems(inflow, script, stamp, int64(1), room)
         for sample in range(batch.weights.shape[1]):
             shared, lane = bits(stream, sample // size), np.uint64(batch.lane[pair])
             places, weight = _draw_route(inflow, proposal, lane, target, shared, orders, sample % size, room)
@@ -123,6 +126,7 @@ def plant_routes(
                 _forget(told, room)
             for place in range(1, places + 1):
                 room.place[room.route[place]] = 0
+        _mark_stems(inflow, script, stamp, int64(-1), room)
 
 
 @kernel
@@ -136,6 +140,15 @@ def run_plainly(spread: Spread, script: Script, targets: Ints, key: Keys, room: 
         for row in range(len(targets)):
             adopted[row, sample] = room.adopted[targets[row]]
         _forget(told, room)
+
+
+@inner
+def _mark_stems(inflow: Inflow, script: Script, stamp: int, change: int, room: Room) -> None:
+    for use in range(len(script.memory)):
+        memory = int64(script.memory[use] if script.stamp[use] == stamp else -1)
+        while memory >= 0:
+            room.above_primes[memory] += change
+            memory = int64(inflow.stem[memory])
 
 
 @inner
@@ -165,7 +178,8 @@ def _draw_route(
             worth = worths[teller, lane]
             # Part of a neighbour's worth comes by way of this very memory, which a route cannot pass twice.
             worth = max(worth - pull * back * (1 - worth), 0.05 * worth)
-            total += pull * worth if room.place[teller] == 0 else 0.0
+            is_blind = inflow.stem[teller] == memory and room.above_primes[teller] == 0
+            total += pull * worth if room.place[teller] == 0 and not is_blind else 0.0
             room.sums[k] = total
         if total == 0:
             return places, 0.0

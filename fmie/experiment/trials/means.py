@@ -1,0 +1,79 @@
+"""Means of a probed table by condition, with intervals over items."""
+
+import json
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from fmie.support.errors import InputError, suggestion
+
+MEASURES = ("reached", "ratio", "control_ratio", "priming_ms")
+MOST_LEVELS = 24
+"""A column with more distinct values is not taken for a condition unless it is asked for."""
+
+
+def probe_means(table: pd.DataFrame, by: str | Sequence[str] = (), *, item: str | None = None) -> pd.DataFrame:
+    """Return the mean of each measure at each delay, with a 95% interval over items.
+
+    Parameters
+    ----------
+    table : pandas.DataFrame
+        From `probe`. Trials with missing names are left out.
+    by : str or list of str, optional
+        Columns of conditions. Several are crossed.
+    item : str, optional
+        The column that says which trials are of one item; by default the target. Such trials are not
+        independent, so the interval is Student's on the items, with a cluster-robust error.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The columns of `by`, `after`, `measure`, `mean`, `low`, `high`, `items` and `trials`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import fmie
+    >>> trials = pd.DataFrame({"prime": "dog", "target": ["barks", "chases", "meows", "a feline"]})
+    >>> trials["owner"] = ["dog", "dog", "cat", "cat"]
+    >>> means = fmie.probe_means(fmie.probe(trials), by="owner")
+    >>> means.query("measure == 'reached'")["mean"].round(1).tolist()
+    [0.9, 0.2]
+    """
+    options = json.loads(table.attrs.get("probe", "{}"))
+    keys = list(dict.fromkeys([*([by] if isinstance(by, str) else by), "after"]))
+    item = item or options.get("target") or "target"
+    check_conditions(table, [*keys, item, "ratio"])
+    parts = []
+    for measure in (name for name in MEASURES if name in table):
+        rows = table[table[measure].notna()]
+        labels = [rows[key].map(as_text) if rows[key].dtype == object else rows[key] for key in keys]
+        groups = rows[measure].groupby(labels, sort=False, dropna=False)
+        part = groups.agg(mean="mean", trials="size")
+        by_item = (rows[measure] - groups.transform("mean")).groupby([groups.ngroup(), rows[item]]).sum()
+        squares = np.square(by_item).groupby(level=0)
+        items = squares.size().to_numpy()
+        error = np.sqrt(squares.sum().to_numpy() * items / np.maximum(items - 1, 1)) / part["trials"]
+        margin = stdtrit(items - 1, 0.975) * error
+        part = part.assign(measure=measure, low=part["mean"] - margin, high=part["mean"] + margin, items=items)
+        parts.append(part[["measure", "mean", "low", "high", "items", "trials"]].reset_index())
+    return pd.concat(parts, ignore_index=True)
+
+
+def check_conditions(table: pd.DataFrame, headings: Sequence[Hashable]) -> None:
+    """Refuse a column that the table lacks."""
+    for heading in headings:
+        if heading not in table:
+            raise InputError(f"The trials have no column {heading!r}.{suggestion(str(heading), map(str, table))}")
+
+
+def likely_conditions(own: pd.DataFrame) -> list[str]:
+    """The columns with a few values, which recur."""
+    return [str(name) for name, column in own.items() if 1 < column.nunique() <= min(MOST_LEVELS, len(own) - 1)]
+
+
+def as_text(cell: object) -> object:
+    """Several primes as they are written in a file; anything else as it is."""
+    return ";".join(map(str, cell)) if isinstance(cell, list | tuple) else cell
