@@ -14,7 +14,9 @@ MOST_LEVELS = 24
 """A column with more distinct values is not taken for a condition unless it is asked for."""
 
 
-def probe_means(table: pd.DataFrame, by: str | Sequence[str] = (), *, item: str | None = None) -> pd.DataFrame:
+def probe_means(
+    table: pd.DataFrame, by: str | Sequence[str] = (), *, item: str | None = None
+) -> pd.DataFrame:
     """Return the mean of each measure at each delay, with a 95% interval over items.
 
     Parameters
@@ -57,7 +59,9 @@ def probe_means(table: pd.DataFrame, by: str | Sequence[str] = (), *, item: str 
         items = squares.size().to_numpy()
         error = np.sqrt(squares.sum().to_numpy() * items / np.maximum(items - 1, 1)) / part["trials"]
         margin = stdtrit(items - 1, 0.975) * error
-        part = part.assign(measure=measure, low=part["mean"] - margin, high=part["mean"] + margin, items=items)
+        part = part.assign(
+            measure=measure, low=part["mean"] - margin, high=part["mean"] + margin, items=items
+        )
         parts.append(part[["measure", "mean", "low", "high", "items", "trials"]].reset_index())
     return pd.concat(parts, ignore_index=True)
 
@@ -66,12 +70,16 @@ def check_conditions(table: pd.DataFrame, headings: Sequence[Hashable]) -> None:
     """Refuse a column that the table lacks."""
     for heading in headings:
         if heading not in table:
-            raise InputError(f"The trials have no column {heading!r}.{suggestion(str(heading), map(str, table))}")
+            raise InputError(
+                f"The trials have no column {heading!r}.{suggestion(str(heading), map(str, table))}"
+            )
 
 
 def likely_conditions(own: pd.DataFrame) -> list[str]:
     """The columns with a few values, which recur."""
-    return [str(name) for name, column in own.items() if 1 < column.nunique() <= min(MOST_LEVELS, len(own) - 1)]
+    return [
+        str(name) for name, column in own.items() if 1 < column.nunique() <= min(MOST_LEVELS, len(own) - 1)
+    ]
 
 
 def as_text(cell: object) -> object:

@@ -83,19 +83,30 @@ class TrialModel:
                 f"A trial has {lengths.max()} primes, and the limit with an interval is {MOST_STAMPS}. "
                 "Leave out the earliest, or set the interval to 0."
             )
-        found, share = np.empty((len(Outcomes._fields), len(target))), float(apart.mean()) if len(apart) else 0
-        found[:, ~apart] = self._together(primes, prime[~apart], target[~apart], delay, part_of(done, 0, 1 - share))
+        found, share = (
+            np.empty((len(Outcomes._fields), len(target))),
+            float(apart.mean()) if len(apart) else 0,
+        )
+        found[:, ~apart] = self._together(
+            primes, prime[~apart], target[~apart], delay, part_of(done, 0, 1 - share)
+        )
         rows = np.flatnonzero(apart)
         step = _SAMPLES_AT_ONCE // (200 * self.network.rounds * lengths.max(initial=1))
         tasks = [rows[same[some]] for same in tasks_by(prime[rows], 1) for some in slices(len(same), step)]
-        results = ordered_map(lambda task: self._in_turn(primes[prime[task[0]]], target[task], delay), tasks, self.threads)
-        for task, result in zip(tasks, watched(results, len(tasks), part_of(done, 1 - share, share)), strict=True):
+        results = ordered_map(
+            lambda task: self._in_turn(primes[prime[task[0]]], target[task], delay), tasks, self.threads
+        )
+        for task, result in zip(
+            tasks, watched(results, len(tasks), part_of(done, 1 - share, share)), strict=True
+        ):
             found[:, task] = result
         return Outcomes(*found)
 
     def gains(self, target: Ints, delay: float) -> Floats:
         """The factor by which news of one use, `delay` ago, multiplies each target's need."""
-        never, once = (self._needs(target, 0 * target, 0 * target + heard, np.zeros(1), delay) for heard in (0, 1))
+        never, once = (
+            self._needs(target, 0 * target, 0 * target + heard, np.zeros(1), delay) for heard in (0, 1)
+        )
         return once / never
 
     def _together(
@@ -120,7 +131,9 @@ class TrialModel:
         needs = self._needs(*each, stamps.ravel(), times, times[-1] + delay).reshape(stamps.shape)
         baseline, (reached, error) = needs[:, 0], found.reached()
         rise = found.mean(needs[:, 1:] - needs[:, :1])
-        return Outcomes(np.where(own, 1, reached), np.where(own, 0, error), baseline + rise.mean, rise.sem, baseline)
+        return Outcomes(
+            np.where(own, 1, reached), np.where(own, 0, error), baseline + rise.mean, rise.sem, baseline
+        )
 
     def _needs(self, target: Ints, own: Ints, stamps: Ints, times: Floats, end: float) -> Floats:
         """Need at `end`. Bit k of `stamps` is an event at `times[k]`, and the target's own use if `own` has it."""

@@ -25,7 +25,10 @@ def most_primed(
     luck which put a memory among the winners is not in the figures that are then reported for it.
     """
     lists = _shortlists(model, primes, 3 * count + 10, delay, part_of(done, 0, 0.2))
-    prime, target = np.repeat(np.arange(len(primes)), list(map(len, lists))), np.concatenate([[], *lists]).astype(int)
+    prime, target = (
+        np.repeat(np.arange(len(primes)), list(map(len, lists))),
+        np.concatenate([[], *lists]).astype(int),
+    )
     chooser = copy(model)
     chooser.network = model.network.reseeded()
     found = chooser.outcomes(primes, prime, target, delay, part_of(done, 0.2, 0.8))
@@ -48,7 +51,10 @@ def _shortlists(
         sets = primes[some]
         scores = np.zeros((len(sets), len(everyone)))
         for lag in range(max(map(len, sets)) if model.interval else 1):
-            span, rows = delay + lag * model.interval, [row for row, each in enumerate(sets) if len(each) > lag]
+            span, rows = (
+                delay + lag * model.interval,
+                [row for row, each in enumerate(sets) if len(each) > lag],
+            )
             used = [[sets[row][-1 - lag]] if model.interval else sets[row] for row in rows]
             scores[rows] += rough_chances(model.network, used, everyone, span) * worth(span)
         for own, score in zip(sets, scores, strict=True):

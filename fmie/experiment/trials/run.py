@@ -104,7 +104,13 @@ def check_no_targets_are_overlooked(trials: Trials, setup: Setup) -> None:
 
 
 def run_trials(
-    trials: Trials, setup: Setup, after: ArrayLike, interval: float, top: int, jobs: int | None, progress: Progress
+    trials: Trials,
+    setup: Setup,
+    after: ArrayLike,
+    interval: float,
+    top: int,
+    jobs: int | None,
+    progress: Progress,
 ) -> pd.DataFrame:
     """`probe`, once its inputs are read."""
     delays, top = _delays(after), as_whole("top", top, least=1)
@@ -163,7 +169,10 @@ def _values(
     # Most controls are the primes of other trials, and the two share their work.
     numbers: dict[tuple[int, ...], int] = {}
     number = np.array([numbers.setdefault(each, len(numbers)) for each in sets], int)
-    (role, row), found = np.nonzero(wanted), np.full((len(Outcomes._fields), len(wanted), len(target)), np.nan)
+    (role, row), found = (
+        np.nonzero(wanted),
+        np.full((len(Outcomes._fields), len(wanted), len(target)), np.nan),
+    )
     prime = number[np.array(entries, int)]
     if len(row):
         found[:, role, row] = model.outcomes(list(numbers), prime[role, row], target[row], delay, done)
@@ -187,13 +196,22 @@ def _latency_ms(setup: Setup, need: Floats, error: Floats) -> tuple[Floats, Floa
 
 
 def _without_targets(
-    model: TrialModel, trials: Trials, primes: Named, controls: Named | None, top: int, delay: float, done: Done
+    model: TrialModel,
+    trials: Trials,
+    primes: Named,
+    controls: Named | None,
+    top: int,
+    delay: float,
+    done: Done,
 ) -> pd.DataFrame:
     """A row for each of a trial's most primed memories, or one without a target if it primes none."""
     known = list(dict.fromkeys(filter(None, primes.memories)))
     chosen = dict(zip(known, most_primed(model, known, top, delay, part_of(done, 0, 0.8)), strict=True))
     lists = [list(chosen.get(primes.memories[entry], ())) or [-1] for entry in primes.entry]
-    trial, target = np.repeat(np.arange(len(lists)), list(map(len, lists))), np.concatenate([[], *lists]).astype(int)
+    trial, target = (
+        np.repeat(np.arange(len(lists)), list(map(len, lists))),
+        np.concatenate([[], *lists]).astype(int),
+    )
     primes = primes._replace(entry=primes.entry[trial])
     controls = controls and controls._replace(entry=controls.entry[trial])
     values = _values(model, primes, target, controls, delay, part_of(done, 0.8, 0.2))
@@ -214,4 +232,6 @@ def _missing(primes: Named, targets: Named | None, controls: Named | None) -> li
         excused = _is_blank(column)[column.entry] & (column is controls)
         for row in np.flatnonzero(~column.is_found & ~excused).tolist():
             lacks.setdefault(row, []).extend(column.missing[column.entry[row]])
-    return [SEPARATOR.join(dict.fromkeys(lacks[row])) if row in lacks else "" for row in range(len(primes.entry))]
+    return [
+        SEPARATOR.join(dict.fromkeys(lacks[row])) if row in lacks else "" for row in range(len(primes.entry))
+    ]

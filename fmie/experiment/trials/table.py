@@ -107,7 +107,10 @@ def look_up(column: pd.Series, names: Sequence[str], several: bool) -> Named:
     words = list({word for each in parts for word in each})
     places = dict(zip(words, matching(words, names).tolist(), strict=True))
     missing = [tuple(word for word in each if places[word] < 0) if each else (BLANK,) for each in parts]
-    found = [() if lacks else tuple(map(places.__getitem__, each)) for each, lacks in zip(parts, missing, strict=True)]
+    found = [
+        () if lacks else tuple(map(places.__getitem__, each))
+        for each, lacks in zip(parts, missing, strict=True)
+    ]
     return Named(entry, found, missing)
 
 
@@ -118,7 +121,13 @@ def _hashable(cell: Any) -> Any:
 def _parts(cell: Any, known: set[str], several: bool) -> tuple[str, ...]:
     if isinstance(cell, str) and cell in known:
         return (cell,)
-    items = cell if isinstance(cell, tuple) else cell.split(SEPARATOR) if several and isinstance(cell, str) else [cell]
+    items = (
+        cell
+        if isinstance(cell, tuple)
+        else cell.split(SEPARATOR)
+        if several and isinstance(cell, str)
+        else [cell]
+    )
     return tuple(filter(None, map(_name, items)))
 
 

@@ -46,7 +46,9 @@ class Network:
         self.backward = spread_of(inward, self.component) if (onward != inward).nnz else self.forward
         linked, stem = sparse.csr_array(onward + inward > 0, dtype=np.int64), np.full(self.size, -1, np.int32)
         find_stems(linked.sum(axis=1), linked @ np.arange(self.size), stem)
-        self.inflow = Inflow(inward.indptr.astype(np.int64), inward.indices.astype(np.uint32), inward.data, stem)
+        self.inflow = Inflow(
+            inward.indptr.astype(np.int64), inward.indices.astype(np.uint32), inward.data, stem
+        )
         self.mean_rate = float(onward.sum()) / self.size
         self.rounds = max(-(-samples // ROUND), min(_LINK_ROUNDS // (onward.nnz + 1), _MOST_FREE_ROUNDS), 1)
 
