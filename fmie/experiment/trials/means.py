@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from fmie.experiment.trials.table import Trials, find_heading
 from fmie.support.errors import InputError, suggestion
 
 MEASURES = ("reached", "ratio", "control_ratio", "priming_ms")
+_OWN = ("measure", "mean", "low", "high", "items", "trials")
 MOST_LEVELS = 24
 """A column with more distinct values is not taken for a condition unless it is asked for."""
 
@@ -47,7 +49,11 @@ def probe_means(
     options = json.loads(table.attrs.get("probe", "{}"))
     keys = list(dict.fromkeys([*([by] if isinstance(by, str) else by), "after"]))
     item = item or options.get("target") or "target"
-    check_conditions(table, [*keys, item, "ratio"])
+    _check_columns(table, [*keys, item, "ratio"])
+    if taken := [key for key in keys if key in _OWN]:
+        raise InputError(
+            f"The table of means has a column {taken[0]!r} of its own. Rename that of the trials."
+        )
     parts = []
     for measure in (name for name in MEASURES if name in table):
         rows = table[table[measure].notna()]
@@ -62,11 +68,11 @@ def probe_means(
         part = part.assign(
             measure=measure, low=part["mean"] - margin, high=part["mean"] + margin, items=items
         )
-        parts.append(part[["measure", "mean", "low", "high", "items", "trials"]].reset_index())
+        parts.append(part[list(_OWN)].reset_index())
     return pd.concat(parts, ignore_index=True)
 
 
-def check_conditions(table: pd.DataFrame, headings: Sequence[Hashable]) -> None:
+def _check_columns(table: pd.DataFrame, headings: Sequence[Hashable]) -> None:
     """Refuse a column that the table lacks."""
     for heading in headings:
         if heading not in table:
@@ -75,11 +81,13 @@ def check_conditions(table: pd.DataFrame, headings: Sequence[Hashable]) -> None:
             )
 
 
-def likely_conditions(own: pd.DataFrame) -> list[str]:
-    """The columns with a few values, which recur."""
-    return [
-        str(name) for name, column in own.items() if 1 < column.nunique() <= min(MOST_LEVELS, len(own) - 1)
-    ]
+def groupings(trials: Trials, by: Sequence[str] | None) -> list[tuple[str, ...]]:
+    """The means to report: overall, and by the columns asked for or else by each that has a few recurring values."""
+    if by:
+        return [(), tuple(find_heading(list(trials.rows), name, "by", trials.path) for name in by)]
+    others = trials.rows.drop(columns=[trials.prime, trials.target, trials.control, *_OWN], errors="ignore")
+    most = min(MOST_LEVELS, len(others) - 1)
+    return [(), *((name,) for name, column in others.items() if 1 < column.nunique() <= most)]
 
 
 def as_text(cell: object) -> object:

@@ -23,6 +23,7 @@ from fmie.support.errors import InputError
 from fmie.support.progress import Done, Progress, ProgressChoice, part_of, reporting
 from fmie.support.threads import thread_count
 
+TOP = 10
 VALUES = ("reached", "reached_sem", "need", "baseline_need", "ratio", "ratio_sem")
 CONTROL_VALUES = ("control_ratio", "control_ratio_sem", "priming_ms", "priming_ms_sem")
 
@@ -36,7 +37,7 @@ def probe(
     target: str | None = "target",
     control: str | None = None,
     interval: float = 0,
-    top: int = 10,
+    top: int = TOP,
     jobs: int | None = None,
     progress: ProgressChoice = None,
 ) -> pd.DataFrame:

@@ -60,7 +60,7 @@ def read_trials(trials: Any, prime: Any, target: Any, control: Any) -> Trials:
     if twice := [heading for heading in headings if headings.count(heading) > 1]:
         raise InputError(f"{owner} has more than one column {twice[0]!r}. Rename all but one.")
     columns = [
-        _heading(headings, name, role, owner)
+        find_heading(headings, name, role, owner)
         for role, name in (("prime", prime), ("target", target), ("control", control))
     ]
     if path is not None:
@@ -68,7 +68,8 @@ def read_trials(trials: Any, prime: Any, target: Any, control: Any) -> Trials:
     return Trials(trials.reset_index(drop=True), *columns, path, notes)
 
 
-def _heading(headings: list[Any], name: Any, role: str, owner: object) -> Any:
+def find_heading(headings: list[Any], name: Any, role: str, owner: object) -> Any:
+    """The heading that the user means, whatever its case and punctuation."""
     if name in headings or (name is None and role != "prime"):
         return name
     if (found := headed(list(map(str, headings)), [heading_key(str(name))])) is not None:
@@ -78,7 +79,7 @@ def _heading(headings: list[Any], name: Any, role: str, owner: object) -> Any:
     known = list(map(str, headings))
     raise InputError(
         f"{owner} has no column {name!r}.{suggestion(str(name), known)} Its columns are "
-        f"{', '.join(map(repr, known[:12]))}. Name the right one as the {role} (--{role})."
+        f"{', '.join(map(repr, known[:12]))}. Give the right one as {role}."
     )
 
 
