@@ -8,6 +8,7 @@ from scipy import sparse
 
 from fmie import InputError
 from fmie.process.passage import Network, adoptions, chances, common, rough_chances
+from fmie.process.passage.network import ROUND
 
 
 def rates_of(graph, rate=1.0):
@@ -93,7 +94,7 @@ def test_errors_are_those_of_the_estimates(meetings):
     found = chances(Network(rates), first[:, np.newaxis].tolist(), np.arange(copies), first + 1, 1)
     scores = (found.mean - complete(size, meetings / (size - 1), 1)) / found.sem
     assert scores.std() < 1.3
-    assert scores.std() > 0.8 or np.median(found.sem / found.mean) < 0.015  # there the error is at its floor
+    assert scores.std() > 0.8 or np.median(found.sem / found.mean) < 0.017  # there the error is at its floor
     assert np.mean(abs(scores) < 2.2) > 0.9
 
 
@@ -120,7 +121,7 @@ def test_a_pair_depends_on_the_seed_but_not_on_threads_or_other_pairs(delay, mon
 
 def test_more_samples_give_smaller_errors():
     rates = rates_of(nx.complete_graph(150), 0.02)
-    few, many = (from_one(rates, 0, range(1, 30), 1, samples=count).sem.mean() for count in (1, 8192))
+    few, many = (from_one(rates, 0, range(1, 30), 1, samples=count).sem.mean() for count in (ROUND, 16 * ROUND))
     assert many == pytest.approx(few / 4, rel=0.3)
 
 

@@ -17,9 +17,9 @@ from fmie.support.threads import slices, thread_count
 from fmie.topology import Topology
 
 OURS = "fmie"
-SLIDES_RATES = {"per_memory": 0.5, "alpha": 0.5, "beta": 0.001}
-LINK_STRENGTH = {"power": 0.5, "balance": 0.5, "both_ways": True, "gain": 300}
-SPREADING = {"retention": 0.5, "steps": 4, "power": 0.5, "balance": 0.5, "gain": 300}
+SLIDES_RATES = {"per_memory": 0.2, "alpha": 0.5, "beta": 1e-4}
+LINK_STRENGTH = {"power": 0.75, "balance": 0.5, "both_ways": True, "gain": 1000}
+SPREADING = {"retention": 0.3, "steps": 4, "power": 0.5, "balance": 0.5, "gain": 3000}
 _CUES_AT_ONCE = 256
 
 

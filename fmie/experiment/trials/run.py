@@ -49,7 +49,7 @@ def probe(
         One independent trial a row. A prime may be several memories: a list, or names joined by ";".
     scenario : name, path, dict or Scenario, optional
         The graph and the model, under the preset "words" unless it names one. The default graph is cat-dog.
-        The trials take the place of its script. `replicates` above 512 make the errors smaller.
+        The trials take the place of its script. `replicates` above 320 make the errors smaller.
     after : float or list of float
         The delays, counted from the last prime.
     prime, target, control : str

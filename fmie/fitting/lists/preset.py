@@ -33,7 +33,7 @@ from fmie.process.weights import at_pace, shaped_weights
 from fmie.support.arrays import Floats
 from fmie.topology import Topology, load_topology
 
-TIE = 0.005
+TIE, SAMPLES = 0.005, 640
 V, B, AGE = 2.0, 0.1, 100.0
 _POWERS, _BALANCES = (0.25, 0.5, 0.75, 1.0), (0.0, 0.25, 0.5, 0.75, 1.0)
 _PACES = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
@@ -57,7 +57,7 @@ def models(graph: Topology, categories: Sequence[Choices]) -> dict[str, Model]:
 
     @lru_cache(1)
     def tables(rates: Callable[..., sparse.csr_array], per_memory: float, **shape: float) -> list[Floats]:
-        network = Network(at_pace(rates(graph, **shape), per_memory))
+        network = Network(at_pace(rates(graph, **shape), per_memory), samples=SAMPLES)
         return [reach_tables(network, choices.vocabulary) for choices in categories]
 
     def meetings(

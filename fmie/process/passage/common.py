@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fmie.process.kernel.passage.halves import LARGEST_GROUP, Growth, Tally, grow_sets, overlaps
+from fmie.process.kernel.passage.halves import GROUP_SIZE, Growth, Tally, grow_sets, overlaps
 from fmie.process.kernel.passage.spread import GROUPS, Sets, Spread, Words, strata
 from fmie.process.kernel.passage.vectors import aligned
 from fmie.process.passage.network import ROUND, Estimate, Network, tasks_by
@@ -18,7 +18,7 @@ from fmie.support.threads import ordered_map
 _HELD_AT_ONCE = 2**25
 """Members of the targets' samples. Past this, primes are grown again for the next targets."""
 _MEMORIES_A_TASK, _MOST_ENDS_A_TASK = 2**19, 64
-_ORDERS = strata(LARGEST_GROUP)
+_ORDERS = strata(GROUP_SIZE)
 
 
 def from_both_ends(

@@ -11,15 +11,15 @@ from scipy.sparse.csgraph import connected_components
 
 from fmie.process.kernel.draws import Keys
 from fmie.process.kernel.passage.guide import Inflow, find_stems
-from fmie.process.kernel.passage.halves import LARGEST_GROUP
+from fmie.process.kernel.passage.halves import GROUP_SIZE
 from fmie.process.kernel.passage.spread import GROUPS, Sets, spread_of
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
 
-ROUND = GROUPS * LARGEST_GROUP
+ROUND = GROUPS * GROUP_SIZE
 """Samples from each end in one round. Smaller errors come from more rounds."""
 MOST_MEETINGS_EACH = 10_000
-_LINK_ROUNDS, _MOST_FREE_ROUNDS = 2**14, 64
+_LINK_ROUNDS, _MOST_FREE_ROUNDS = 2**15, 64
 
 
 class Estimate(NamedTuple):

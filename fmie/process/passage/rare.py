@@ -14,7 +14,7 @@ from fmie.process.kernel.passage.vectors import LANES, aligned
 from fmie.process.passage.network import Estimate, Network
 from fmie.support.arrays import Floats, Ints
 
-ROUTES = 24
+ROUTES = 20
 """For a pair, in one round."""
 _FEWEST_STEPS, _MOST_FIRST_STEPS, _MOST_STEPS = 6, 24, 512
 _ORDERS = strata(2)

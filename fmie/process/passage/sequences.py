@@ -26,7 +26,7 @@ class Adoptions(NamedTuple):
     runs: int
     primes: int
     is_likely: Flags
-    """For each target, whether the plain runs cover any of its stamps."""
+    """For each target, whether some stamp often arrives."""
 
     def mean(self, values: Floats) -> Estimate:
         """The expectation of a value, given for each sample, that is 0 when nothing was adopted."""
@@ -42,9 +42,8 @@ class Adoptions(NamedTuple):
         """The chance of adopting any stamp."""
         share = (self.stamps[:, : self.runs] > 0).mean(axis=1)
         error = np.sqrt(share * (1 - share) / self.runs + 1 / self.runs**2)
-        plain = self.is_likely & (share > 0)
         mean, sem = self.mean(np.ones(self.stamps.shape))
-        return Estimate(np.where(plain, share, np.minimum(mean, 1)), np.where(plain, error, sem))
+        return Estimate(np.where(self.is_likely, share, np.minimum(mean, 1)), np.where(self.is_likely, error, sem))
 
 
 def adoptions(
@@ -61,7 +60,7 @@ def adoptions(
         drawn, [_PILOTS]
     )  # runs that choose the method are not counted, which would bias it
     sets, counted = as_sets([[prime] for prime in primes]), np.zeros(plain.shape)
-    stamps, weights, is_likely = [plain], [counted], np.zeros(len(targets), bool)
+    stamps, weights, is_likely = [plain], [counted], (pilot > 0).mean(axis=1) >= _OFTEN
     uses, routes = np.tile([0, count], (len(targets), 1)), _MORE_ROUTES * ROUTES * network.rounds
     for k, prime in enumerate(primes):
         weight, stamp = np.zeros((len(targets), routes)), np.zeros((len(targets), routes), np.int64)
@@ -76,7 +75,6 @@ def adoptions(
                 rows = open_rows[guided.rows]
                 weight[rows], stamp[rows], is_rare[rows] = batch.weights, batch.adopted, True
         counted += is_last & ~is_rare[:, np.newaxis]
-        is_likely[joined] |= ~is_rare[joined]
         stamps.append(stamp)
         weights.append(weight)
     return Adoptions(np.hstack(stamps), np.hstack(weights), runs, count, is_likely)

@@ -28,8 +28,8 @@ from fmie.process.kernel.passage.spread import (
 from fmie.process.kernel.passage.vectors import count_union
 from fmie.support.arrays import Floats, Ints
 
-LARGEST_GROUP = 32
-"""A group's samples are the bits of a word."""
+GROUP_SIZE = 20
+"""At most 32, since a group's samples are bits of one word."""
 
 
 class Growth(NamedTuple):
@@ -42,16 +42,17 @@ class Growth(NamedTuple):
     slot_count: Ints
     found_count: Ints
     growing: Ints
+    told: Ints
     left: Floats
     waits: NDArray[np.float32]
 
     @classmethod
     def of(cls, spread: Spread) -> "Growth":
         """For one thread."""
-        size = LARGEST_GROUP
+        size = GROUP_SIZE
         memories, slots = len(spread.slots), int(spread.slots.sum()) + SPARE_SLOTS
         lists = (np.empty((size, length | 17), np.uint32) for length in (slots, memories + 1))
-        counts = np.empty((3, size), np.int64)
+        counts = np.empty((4, size), np.int64)
         return cls(np.zeros(memories, np.uint32), *lists, *counts, np.empty(size), np.empty(size, np.float32))
 
 
@@ -92,7 +93,7 @@ def grow_sets(
 def _grow_group(
     spread: Spread, starts: Words, time: float, key: np.uint64, orders: Words, room: Growth
 ) -> None:
-    seen, holders, found, slot_count, found_count, growing, left, waits = room
+    seen, holders, found, slot_count, found_count, growing, told, left, waits = room
     alive, whole = orders.shape[1], int64(0)
     for memory in starts:
         seen[memory] = 0xFFFFFFFF
@@ -109,20 +110,27 @@ def _grow_group(
         when, where = bits(key, step), bits(key, step + 1)
         for sample in range(len(waits)):
             waits[sample] = wait(stratified(orders, when, sample))
+        # Short loops: a load that follows a store to an unknown place may have to wait for it.
         kept = int64(0)
         for k in range(alive):
             own = np.uint64(growing[k])
-            count = slot_count[own]
+            told[k] = int64((waits[own] < left[own] * slot_count[own]) & (slot_count[own] < whole))
+        for k in range(alive):
+            growing[np.uint64(kept)] = growing[k]
+            kept += told[k]
+        for k in range(kept):
+            own = np.uint64(growing[k])
+            told[k] = next_step(spread, holders[own], slot_count[own], stratified(orders, where, int64(own)))[
+                1
+            ]
+        for k in range(kept):
+            own, memory = np.uint64(growing[k]), np.uint32(told[k])
+            count, is_new = slot_count[own], 1 & ~int64(seen[memory] >> own)
             left[own] -= waits[own] / count
-            goes_on = (left[own] > 0) & (count < whole)
-            _, told = next_step(spread, holders[own], count, stratified(orders, where, int64(own)))
-            is_new = int64(goes_on) & ~int64(seen[told] >> own)
-            seen[told] |= is_new << int64(own)
-            slot_count[own] = take_slots(holders[own], count, told, is_new * int64(spread.slots[told]))
-            found[own, np.uint64(found_count[own])] = told
+            seen[memory] |= 1 << int64(own)
+            slot_count[own] = take_slots(holders[own], count, memory, is_new * int64(spread.slots[memory]))
+            found[own, np.uint64(found_count[own])] = memory
             found_count[own] += is_new
-            growing[np.uint64(kept)] = own
-            kept += goes_on
         alive, step = kept, step + 2
 
 

@@ -14,13 +14,14 @@ from scipy import sparse
 from fmie.process.kernel.alias import alias_segments
 from fmie.process.kernel.draws import bits
 from fmie.process.kernel.jit import inner, int64
+from fmie.process.kernel.passage.vectors import LANES, fill_lanes
 from fmie.support.arrays import Ints
 
 type Words = NDArray[np.uint32]
 
 GROUPS = 16
 """An estimate is the mean of so many independent groups of samples, whose scatter gives its error."""
-SPARE_SLOTS = 16
+SPARE_SLOTS = LANES
 """`take_slots` always writes so many, since a loop of varying length is slower."""
 _SLOTS_A_MEMORY = 6
 _ORDERS = 256
@@ -97,10 +98,9 @@ def next_step(spread: Spread, holders: Words, count: int, draw: np.uint32) -> tu
 @inner
 def take_slots(holders: Words, count: int, memory: np.uint32, slots: int) -> int:
     """Give `memory` so many slots after the first `count`, and return the new count."""
-    for k in range(SPARE_SLOTS):
-        holders[np.uint64(count + k)] = memory
-    for k in range(SPARE_SLOTS, slots):
-        holders[np.uint64(count + k)] = memory
+    fill_lanes(holders, count, memory)
+    for k in range(SPARE_SLOTS, slots, LANES):
+        fill_lanes(holders, count + k, memory)
     return count + slots
 
 

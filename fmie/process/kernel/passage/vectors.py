@@ -1,7 +1,4 @@
-"""Two loops over scattered rows of a table, each with its running result in one vector register.
-
-numba would keep that result in memory, and run them several times slower.
-"""
+"""Short loops that fit one vector register. numba would work through memory, several times slower."""
 
 import math
 from collections.abc import Callable
@@ -48,11 +45,14 @@ def _fold(step: Callable[..., Any], finish: Callable[..., Any]) -> Callable[...,
     return generate
 
 
-def _add_scaled(builder: Any, total: Any, values: Any, factor: Any) -> Any:
+def _in_all_lanes(builder: Any, value: Any, lanes: int) -> Any:
     word = ir.IntType(32)
-    first = builder.insert_element(values.type(None), factor, word(0))
-    factors = builder.shuffle_vector(first, first, ir.VectorType(word, values.type.count)(None))
-    return builder.fadd(total, builder.fmul(factors, values))
+    first = builder.insert_element(ir.VectorType(value.type, lanes)(None), value, word(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(word, lanes)(None))
+
+
+def _add_scaled(builder: Any, total: Any, values: Any, factor: Any) -> Any:
+    return builder.fadd(total, builder.fmul(_in_all_lanes(builder, factor, values.type.count), values))
 
 
 def _add_bit_counts(builder: Any, total: Any, before: Any) -> Any:
@@ -71,6 +71,17 @@ def _count_union(typing_context: Any, table: Any, rows: Any, start: Any, stop: A
     return types.void(table, rows, types.int64, types.int64, out), generate
 
 
+def _fill_lanes(typing_context: Any, array: Any, start: Any, value: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        place = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, [arguments[1]])
+        values = _in_all_lanes(builder, arguments[2], LANES)
+        builder.store(values, builder.bitcast(place, values.type.as_pointer()), align=4)
+
+    return types.void(array, types.int64, array.dtype), generate
+
+
+fill_lanes: Any = intrinsic(_fill_lanes)
+"""fill_lanes(array, start, value) sets LANES elements with one store."""
 sum_rows: Any = intrinsic(_sum_rows)
 """sum_rows(table, rows, start, stop, out, by) sets out to Σ by[k] · table[rows[k]] over start ≤ k < stop."""
 count_union: Any = intrinsic(_count_union)
