@@ -30,6 +30,10 @@ def settings_without_object(keys: Keys, purpose: Purpose, own_rule: bool = False
             f"the rule {rule!r} only copies last uses, so they agree exactly or not at all. "
             "Set meetings.rule to 'average'"
         )
+    if keys.meetings.per_memory is not None and all(change.rate is None for change in keys.interventions):
+        reasons["meetings.normalize"] = (
+            "meetings.per_memory fixes the scale of the weights. Set meetings.rate"
+        )
     return reasons | (dict(_unrecorded(keys)) if purpose == "run" else {})
 
 

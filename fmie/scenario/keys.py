@@ -8,9 +8,11 @@ from pydantic import BeforeValidator, PlainValidator, TypeAdapter, field_validat
 
 from fmie.burrell import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V
 from fmie.scenario.plain import changed_options
+from fmie.scenario.presets import DEFAULT_PRESET, PRESETS
 from fmie.scenario.rules import DEFAULT_RULE, RULES
-from fmie.scenario.values import AbsentRule, Pair, Section, WeightedPair
+from fmie.scenario.values import PRIORS, AbsentRule, Pair, Section, WeightedPair, names_a_file
 from fmie.support.checks import as_choice, as_whole, refusal
+from fmie.support.errors import suggestion
 from fmie.support.fields import (
     Count,
     Name,
@@ -26,8 +28,13 @@ from fmie.support.fields import (
 from fmie.tables.options import LogOptions
 from fmie.topology.options import TopologyOptions
 
+DEFAULT_RATE = 1.0
+PACES = ("rate", "per_memory")
+"""The two ways to say how often memories meet. Giving one takes the other away."""
+
 _PAIR, _WEIGHTED_PAIR = TypeAdapter[Any](Pair), TypeAdapter[Any](WeightedPair)
 _BY_NAME = TypeAdapter[dict[str, float]](dict[Name, NonNegative])
+_WEIGHTS = TypeAdapter[dict[str, float]](dict[Name, Positive])
 
 
 def _rule(value: Any) -> Any:
@@ -40,6 +47,18 @@ def _desirability(value: Any) -> Any:
     if isinstance(value, Mapping):
         return _BY_NAME.validate_python(value)
     return as_choice("", value, ("prior", "sampled", "decay"))
+
+
+def _prior(value: Any) -> Any:
+    if isinstance(value, str) and (value in PRIORS or names_a_file(value)):
+        return value
+    if not (hasattr(value, "items") and getattr(value, "ndim", 1) == 1 and len(value)):  # a Series counts
+        wanted = "'pagerank', 'uniform', a file such as 'counts.csv', or a table of weights by name"
+        raise refusal("", wanted, value, suggestion(str(value), PRIORS))
+    weights = _WEIGHTS.validate_python(dict(value.items()))
+    if len(weights) < len(value):
+        raise ValueError("names a memory more than once. Give each one weight.")
+    return weights
 
 
 def _link(value: Any) -> Any:
@@ -93,20 +112,38 @@ class MemorySection(Section):
     b: Positive = DEFAULT_B
     alpha: Positive = DEFAULT_ALPHA
     beta: Positive = DEFAULT_BETA
-    prior: Annotated[str, one_of("pagerank", "uniform")] = "pagerank"
+    prior: Annotated[str | dict[str, float], PlainValidator(_prior)] = "pagerank"
     age: NonNegative | None = None
+
+    @property
+    def prior_file(self) -> str | None:
+        """The path of the file of weights, if `prior` names one."""
+        return self.prior if isinstance(self.prior, str) and self.prior not in PRIORS else None
 
 
 class MeetingsSection(Section):
     """How often memories meet, what they exchange, and what that does to need."""
 
-    rate: NonNegative = 1.0
+    rate: NonNegative | None = DEFAULT_RATE
+    """None if `per_memory` takes its place: the rate then depends on the graph."""
+    per_memory: NonNegative | None = None
+    power: NonNegative = 1.0
+    balance: Share = 0.0
     normalize: bool = True
     desirability: Annotated[str | dict[str, float], PlainValidator(_desirability)] = "prior"
     rule: Annotated[str | Callable[..., Any], PlainValidator(_rule)] = DEFAULT_RULE
     adoption: Annotated[str, one_of("revival", "use")] = "revival"
     coupling: Share = 1.0
     tolerance: Positive = 1e-6
+
+    @model_validator(mode="after")
+    def _has_one_pace(self) -> Self:
+        if self.per_memory is not None:
+            if self.rate not in (None, DEFAULT_RATE):
+                raise ValueError("meetings.per_memory takes the place of meetings.rate. Give only one.")
+            vars(self)["rate"] = None  # assignment is refused, as the section is frozen
+            self.model_fields_set.discard("rate")
+        return self
 
     @model_validator(mode="after")
     def _a_use_is_never_partial(self) -> Self:
@@ -150,13 +187,16 @@ class Intervention(Section):
     link: tuple[Annotated[tuple[str, str] | tuple[str, str, float], PlainValidator(_link)], ...] = ()
     silence: Names = ()
     rate: NonNegative | None = None
+    per_memory: NonNegative | None = None
 
     @model_validator(mode="after")
     def _does_something(self) -> Self:
-        if not (self.cut or self.link or self.silence or self.rate is not None):
-            raise ValueError(
-                f"interventions: the one at time {self.time:g} does nothing. Give cut, link, silence or rate."
-            )
+        which = f"interventions: the one at time {self.time:g}"
+        paces = [key for key in PACES if getattr(self, key) is not None]
+        if not (self.cut or self.link or self.silence or paces):
+            raise ValueError(f"{which} does nothing. Give cut, link, silence, rate or per_memory.")
+        if len(paces) > 1:
+            raise ValueError(f"{which} has both rate and per_memory. Give only one.")
         return self
 
 
@@ -164,6 +204,7 @@ class Keys(Section):
     """The top level of a scenario."""
 
     name: Name = "scenario"
+    preset: Annotated[str, one_of(*PRESETS)] = DEFAULT_PRESET
     duration: Positive | None = None
     frames: Annotated[int, checked_by(as_whole, least=2)] = 101
     replicates: Count = 1
@@ -179,3 +220,29 @@ class Keys(Section):
     uses: UsesSection = UsesSection.model_validate({})
     scoring: ScoringSection = ScoringSection()
     interventions: tuple[Intervention, ...] = ()
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _with_preset(cls, table: Any, check: Callable[[Any], Self]) -> Self:
+        """A preset's values do not count as set, so that they go when another preset is chosen."""
+        supplied = _left_to_preset(table) if isinstance(table, Mapping) else {}
+        if not supplied:
+            return check(table)
+        keys = check(
+            {**table, **{name: {**(table.get(name) or {}), **rest} for name, rest in supplied.items()}}
+        )
+        for name, rest in supplied.items():
+            getattr(keys, name).model_fields_set.difference_update(rest)
+        return keys
+
+
+def _left_to_preset(table: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
+    """The values of the table's preset that it does not override. Faults are left to the fields' checks."""
+    supplied = {}
+    for name, values in PRESETS.get(str(table.get("preset")), {}).items():
+        if isinstance(section := {} if table.get(name) is None else table[name], Mapping):
+            given = {key for key, value in section.items() if value is not None}
+            if given.intersection(PACES):
+                given.update(PACES)
+            supplied[name] = {key: value for key, value in values.items() if key not in given}
+    return supplied

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from fmie.scenario.overrides import flattened
-from fmie.scenario.values import GRAPH_FROM_PYTHON
+from fmie.scenario.values import GRAPH_FROM_PYTHON, names_a_file
 from fmie.support.errors import InputError
 from fmie.support.files import user_path
 from fmie.topology.sources import is_named, source_files
 
 PATH_KEYS = ("topology.source", "uses.log")
+"""The keys that are wholly described by the graph or the log that they give."""
+_FILE_KEYS = (*PATH_KEYS, "memory.prior")
 
 type Finder = Callable[[str], list[Path]]
 """Gives the files that a path or pattern stands for."""
@@ -19,7 +21,7 @@ type Finder = Callable[[str], list[Path]]
 
 def paths_in(table: Mapping[str, Any]) -> dict[str, Any]:
     """The values of the keys that may name files."""
-    return {key: value for key, value in flattened(table).items() if key in PATH_KEYS}
+    return {key: value for key, value in flattened(table).items() if key in _FILE_KEYS}
 
 
 def relative_to(base: Path) -> Finder:
@@ -39,13 +41,13 @@ def resolved(paths: Mapping[str, Any], find: Finder, origin: str = "") -> dict[s
         items = value if isinstance(value, list | tuple) else [value]
         if not items or not all(isinstance(item, str | PathLike) for item in items):
             continue
-        if key == "topology.source" and isinstance(value, str) and _is_no_file(value):
+        if isinstance(value, str) and _is_no_file(key, value):
             continue
         try:
             files = [str(file) for item in items for file in find(_checked_path(item))]
         except InputError as error:
             raise InputError(f"{origin}{key}: {error}") from None
-        if key == "uses.log" and len(files) > 1:
+        if key != "topology.source" and len(files) > 1:
             raise InputError(f"{origin}{key} must name one file, not {len(files)}. Join them into one table.")
         found[key] = files[0] if len(files) == 1 else files
     return found
@@ -57,5 +59,7 @@ def _checked_path(path: str | PathLike[str]) -> str:
     return fspath(path)
 
 
-def _is_no_file(source: str) -> bool:
-    return source == GRAPH_FROM_PYTHON or is_named(source)
+def _is_no_file(key: str, value: str) -> bool:
+    if key == "memory.prior":
+        return not names_a_file(value)
+    return key == "topology.source" and (value == GRAPH_FROM_PYTHON or is_named(value))

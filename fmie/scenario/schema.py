@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,12 +11,13 @@ import tomli_w
 from pydantic import PrivateAttr, ValidationError
 
 from fmie.scenario.idle import Purpose, events_out_of_time, prefixed, settings_without_object
-from fmie.scenario.keys import Keys
+from fmie.scenario.keys import PACES, Keys
 from fmie.scenario.messages import describe
 from fmie.scenario.origin import Origin
 from fmie.scenario.overrides import apply_overrides
 from fmie.scenario.paths import resolve_overrides
 from fmie.scenario.plain import all_values, given_values
+from fmie.scenario.presets import PRESETS
 from fmie.scenario.values import GRAPH_FROM_PYTHON, AbsentRule
 from fmie.support.checks import storable
 from fmie.support.errors import InputError
@@ -32,7 +34,7 @@ class Scenario(Keys):
 
     Attributes
     ----------
-    name, duration, frames, replicates, seed, record, stop_at_consensus
+    name, preset, duration, frames, replicates, seed, record, stop_at_consensus
         The top-level keys.
     topology, memory, meetings, uses, scoring
         The sections, each with its keys as attributes.
@@ -134,7 +136,9 @@ def idle_keys(
     settings = settings_without_object(scenario, purpose, own_rule)
     settings |= prefixed("uses", log.idle if log else {})
     events = events_out_of_time(scenario, purpose)
-    given = {key for key in settings if attrgetter(key)(scenario) != attrgetter(key)(_DEFAULTS)} | set(events)
+    given = {
+        key for key in settings if attrgetter(key)(scenario) != attrgetter(key)(_defaults(scenario.preset))
+    } | set(events)
     return {
         key: origin.lead(key) + idle_message(key, reason) if key in given and not origin.excuses(key) else ""
         for key, reason in (settings | events).items()
@@ -155,8 +159,10 @@ def _made[S: Scenario](
     origin: Origin,
     before: Scenario | None = None,
 ) -> S:
+    if origin.stored and before is not None and "preset" in overrides:
+        table = apply_overrides(table, dict.fromkeys(_as_preset_has_them(before)))
     try:
-        scenario = kind.model_validate(apply_overrides(table, overrides))
+        scenario = kind.model_validate(apply_overrides(table, _displaced(overrides) | dict(overrides)))
     except ValidationError as error:
         raise InputError(describe(error, kind, origin.after(overrides).lead)) from None
     switched_off = set() if before is None else _cannot_act(scenario) - _cannot_act(before)
@@ -169,4 +175,27 @@ def _cannot_act(scenario: Scenario) -> set[str]:
     return set(settings_without_object(scenario, "run" if "record" in scenario.model_fields_set else "fit"))
 
 
-_DEFAULTS = Keys()
+def _displaced(overrides: Mapping[str, Any]) -> dict[str, None]:
+    """An override of `rate` takes away the `per_memory` beside it, and the other way round."""
+    places = [key.rpartition(".") for key, value in overrides.items() if value is not None]
+    return {
+        f"{holder}.{other}": None
+        for holder, _, last in places
+        if last in PACES and holder.startswith(("meetings", "interventions."))
+        for other in PACES
+        if other != last
+    }
+
+
+def _as_preset_has_them(scenario: Scenario) -> list[str]:
+    """The keys that a stored scenario spells out at its preset's values, which yield to a new preset."""
+    keys = {
+        f"{name}.{key}" for preset in PRESETS.values() for name, values in preset.items() for key in values
+    }
+    keys |= {f"meetings.{key}" for key in PACES}
+    return [key for key in keys if attrgetter(key)(scenario) == attrgetter(key)(_defaults(scenario.preset))]
+
+
+@cache
+def _defaults(preset: str) -> Keys:
+    return Keys(preset=preset)

@@ -13,6 +13,12 @@ from fmie.support.fields import Name, Positive
 
 GRAPH_FROM_PYTHON = "<a graph given in Python>"
 """What a saved scenario has for `topology.source` when the graph was an object."""
+PRIORS = ("pagerank", "uniform")
+
+
+def names_a_file(prior: str) -> bool:
+    """Whether a value of `memory.prior` is a path. A bare word is taken for a misspelled choice."""
+    return any(mark in prior for mark in "./\\")
 
 
 class Section(BaseModel):
