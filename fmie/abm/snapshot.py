@@ -12,7 +12,6 @@ from fmie.process.kernel.loop import LOG_ROOM
 from fmie.process.kernel.rules import AgeRule
 from fmie.process.kernel.state import ASSIGNED, EVENT
 from fmie.process.setup import Setup, Uses
-from fmie.process.wiring import Links
 from fmie.scenario import Scenario
 from fmie.scenario.values import AbsentRule
 from fmie.support.errors import InputError
@@ -82,7 +81,7 @@ def restore_snapshot(values: dict[str, Any], arrays: Arrays, rule: AgeRule | Non
     for name, target in _fixed_size(live).items():
         np.copyto(target, arrays[name], casting="no")
     simulation.rate = float(values["rate"])
-    simulation.connect(Links(now))
+    simulation.connect(live.setup.links(now))
     simulation.replan(list(Scenario.from_table({"interventions": values["interventions"]}).interventions))
     known = values["drawn_until"]
     simulation.environment.known_until[0] = np.inf if known is None else float(known)

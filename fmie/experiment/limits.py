@@ -33,11 +33,12 @@ def value_type(setup: Setup) -> type:
 
 def expected_meetings(setup: Setup) -> float:
     """In one replicate, on the starting graph."""
-    exposure, rate, since = 0.0, setup.scenario.meetings.rate, 0.0
+    exposure, rate, since = 0.0, setup.pace.rate, 0.0
     for change in sorted(setup.scenario.interventions, key=lambda change: change.time):
-        if change.rate is not None and change.time < setup.duration:
-            exposure, rate, since = exposure + rate * (change.time - since), change.rate, change.time
-    return (exposure + rate * (setup.duration - since)) * setup.calls
+        if change.time < setup.duration:
+            exposure += rate * (change.time - since)
+            rate, since = setup.pace.rate_after(change, rate), change.time
+    return (exposure + rate * (setup.duration - since)) * setup.pace.calls
 
 
 def expected_events(setup: Setup) -> float:

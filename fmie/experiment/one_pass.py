@@ -10,7 +10,6 @@ from fmie.experiment.recording import Batch, Frames, Job, Recorder, Tile
 from fmie.experiment.tiled_log import TiledLog, log_store
 from fmie.process.events import adoptions_matter
 from fmie.process.simulation import Simulation
-from fmie.process.wiring import Links
 from fmie.support.threads import ordered_map, slices
 
 TILE_VALUES = 250_000
@@ -32,7 +31,7 @@ class _Pass:
     def __init__(self, job: Job, recorders: Sequence[Recorder], batches: Batches) -> None:
         setup, memories = job.setup, len(job.setup.b)
         self._setup, self._recorders, self._batches, self._start = setup, recorders, batches, job.start
-        self._links = Links(setup.topology.connectivity, setup.topology.component)
+        self._links = setup.links()
         self._readers = [each for each in recorders if each.values_per_history]
         values = sum(each.values_per_history for each in recorders) + expected_events(setup) / memories
         self._width = max(int(TILE_VALUES / (batches.size * max(values, 1))), memories // _MOST_TILES, 1)

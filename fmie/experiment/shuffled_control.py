@@ -33,7 +33,7 @@ def control_histories(setup: Setup, replicates: range, uses: list[Uses], cut: fl
 
     Uses up to the time `cut` are shuffled apart from later ones, so that the future has no say in them.
     """
-    group, links = _groups(setup), Links(setup.topology.connectivity, setup.topology.component)
+    group, links = _groups(setup), setup.links()
     events = [
         part
         for number in range(min(GROUPS, len(group)))

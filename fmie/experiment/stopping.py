@@ -15,7 +15,6 @@ from fmie.experiment.recording import Job
 from fmie.process.kernel.journal import Journal
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
-from fmie.process.wiring import Links
 
 JOURNAL_BYTES = 2**28
 """For all replicates together."""
@@ -25,7 +24,7 @@ def until_consensus(job: Job) -> Job:
     """Run every replicate to consensus, and return the job of recording that, up to the slowest."""
     setup, count = job.setup, job.setup.scenario.replicates
     batches = Batches(job, range(count), "Finding consensus")
-    links, times = Links(setup.topology.connectivity, setup.topology.component), np.empty(count)
+    links, times = setup.links(), np.empty(count)
     journals: dict[range, Journal] = {}
 
     def work(number: int, replicates: range) -> None:

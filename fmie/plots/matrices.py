@@ -13,7 +13,7 @@ from fmie.plots.drawing.labels import shortened
 from fmie.plots.drawing.quantities import Quantity, condition_index, measure, quantity_of, time_label
 from fmie.plots.drawing.style import INK, MUTED, axes_or_new, figure_of, footnote, literal, styled
 from fmie.plots.drawing.view import Names, Result, Viewpoint, view_of
-from fmie.process.rates import meeting_rates, weight_unit
+from fmie.process.rates import Pace
 from fmie.results.provenance import scenario_of
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
@@ -100,11 +100,10 @@ def plot_heatmap(
 
 def who_meets(view: Viewpoint, memories: Ints) -> Floats:
     """The rows and columns of N that belong to some memories."""
-    meetings = scenario_of(view.result).meetings
-    # Weights are scaled by the mean over the whole graph, not over the part that is drawn.
-    rate = meetings.rate / weight_unit(view.upper_links, meetings.normalize)
-    desirability = view.result["desirability"].values[memories]
-    return meeting_rates(view.weights_among(memories), desirability, rate, normalize=False).toarray()
+    # Weights are scaled and balanced over the whole graph, not over the part that is drawn.
+    upper, meetings = view.upper_links, scenario_of(view.result).meetings
+    pace = Pace((upper + upper.T).tocsr(), view.result["desirability"].values, meetings)
+    return pace.matrix()[memories][:, memories].toarray()
 
 
 @styled

@@ -18,7 +18,11 @@ def without(change: Intervention, name: str) -> Intervention:
 
 def does_nothing(change: Intervention) -> bool:
     """Whether no part of it is left."""
-    return not (change.cut or change.link or change.silence) and change.rate is None
+    return (
+        not (change.cut or change.link or change.silence)
+        and change.rate is None
+        and change.per_memory is None
+    )
 
 
 def rewire(connectivity: sparse.csr_array, change: Intervention, topology: Topology) -> sparse.csr_array:

@@ -1,7 +1,11 @@
 """The meeting rates N = rate · d ⊗ X ⊗ (1 − I): memory i calls on memory j at rate · d_j · X_ij."""
 
+from functools import cached_property
+
 from scipy import sparse
 
+from fmie.process.weights import shaped_weights
+from fmie.scenario.keys import Intervention, MeetingsSection
 from fmie.support.arrays import Floats
 
 MOST_MEETINGS = 1e15
@@ -20,3 +24,42 @@ def meeting_rates(
     rates = sparse.csr_array(connectivity, dtype=float, copy=True)
     rates.data *= desirability[rates.indices] * (rate / weight_unit(connectivity, normalize))
     return rates
+
+
+class Pace:
+    """What the keys of `meetings` come to on a starting graph. `desirability` is the mean of d."""
+
+    def __init__(
+        self, connectivity: sparse.csr_array, desirability: Floats, meetings: MeetingsSection
+    ) -> None:
+        self._start, self._desirability, self._meetings = connectivity, desirability, meetings
+        self.weights = self.shaped(connectivity)
+        """X, after `power` and `balance`."""
+        self.unit = weight_unit(self.weights, meetings.normalize)
+        """The weight that counts as 1."""
+
+    def shaped(self, connectivity: sparse.csr_array) -> sparse.csr_array:
+        """X for the links as they are at some later time."""
+        return shaped_weights(connectivity, self._meetings.power, self._meetings.balance, self._start)
+
+    @cached_property
+    def calls(self) -> float:
+        """Mean meetings per time unit, at a `rate` of 1."""
+        return float((self.weights @ self._desirability).sum()) / self.unit
+
+    @property
+    def rate(self) -> float:
+        """`meetings.rate`, or the one that `meetings.per_memory` stands for."""
+        return self.rate_after(self._meetings, 0.0)
+
+    def rate_after(self, keys: MeetingsSection | Intervention, before: float) -> float:
+        """The rate that these keys set, or `before` if they set none. Two memories take part in each meeting."""
+        if keys.per_memory is None:
+            return before if keys.rate is None else keys.rate
+        # Where no pair can meet yet, the pace is that of a graph with one link for each memory.
+        calls = self.calls or float(self._desirability.sum())
+        return keys.per_memory * len(self._desirability) / (2 * calls) if calls else 0.0
+
+    def matrix(self) -> sparse.csr_array:
+        """N on the starting graph."""
+        return meeting_rates(self.weights, self._desirability, self.rate, self._meetings.normalize)

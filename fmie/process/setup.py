@@ -6,13 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from fmie.burrell import Prior, check_range
 from fmie.process.interventions import rewire
 from fmie.process.lookup import positions
 from fmie.process.moments import slack, snapped
-from fmie.process.priors import prior_rates
-from fmie.process.rates import weight_unit
+from fmie.process.priors import prior_rates, prior_weights
+from fmie.process.rates import Pace
+from fmie.process.wiring import Links
 from fmie.scenario import Scenario
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
@@ -47,6 +49,8 @@ class Setup:
     """The uses of the script and the log."""
     inputs: tuple[Path, ...] = ()
     """The files that were read."""
+    prior_weights: Floats | None = None
+    """Each memory's share, if `memory.prior` gives weights."""
 
     @property
     def times(self) -> Floats:
@@ -80,14 +84,15 @@ class Setup:
         return values
 
     @cached_property
-    def weight_unit(self) -> float:
-        """The link weight that counts as 1, which stays that of the starting graph."""
-        return weight_unit(self.topology.connectivity, self.scenario.meetings.normalize)
+    def pace(self) -> Pace:
+        """The weights and the rate of the meetings."""
+        return Pace(self.topology.connectivity, self.desirability, self.scenario.meetings)
 
-    @cached_property
-    def calls(self) -> float:
-        """Mean meetings per time unit on the starting graph, at a `rate` of 1."""
-        return float((self.topology.connectivity @ self.desirability).sum()) / self.weight_unit
+    def links(self, connectivity: sparse.csr_array | None = None) -> Links:
+        """The starting graph, or a rewired one, as the meeting loop reads it."""
+        if connectivity is None:
+            return Links(self.topology.connectivity, self.pace.weights, self.topology.component)
+        return Links(connectivity, self.pace.shaped(connectivity))
 
     @property
     def shares_uses(self) -> bool:
@@ -100,7 +105,12 @@ class Setup:
         return self.shares_uses and np.count_nonzero(self.given.time <= self.duration) == 1
 
 
-def prepare(scenario: Scenario, topology: Topology | None = None, log: UseLog | None = None) -> Setup:
+def prepare(
+    scenario: Scenario,
+    topology: Topology | None = None,
+    log: UseLog | None = None,
+    weights: Floats | None = None,
+) -> Setup:
     """Read what the scenario names, unless it is passed in, and make the checks that need the graph."""
     read: list[object] = []
     if topology is None:
@@ -110,6 +120,9 @@ def prepare(scenario: Scenario, topology: Topology | None = None, log: UseLog | 
     if log is None and scenario.uses.log is not None:
         log = read_log(scenario.uses.log, topology.names, scenario.uses)
         read.append(scenario.uses.log)
+    if weights is None:
+        weights = prior_weights(scenario.memory, topology.names)
+        read.append(scenario.memory.prior_file)
     # A loaded scenario's paths are absolute, unlike the names of bundled and generated graphs.
     inputs = tuple(Path(name) for name in read if isinstance(name, str) and Path(name).is_absolute())
     duration = scenario.duration or (DEFAULT_DURATION if log is None else log.span)
@@ -123,7 +136,17 @@ def prepare(scenario: Scenario, topology: Topology | None = None, log: UseLog | 
     if tuple(settled.values()) != (scenario.duration, scenario.memory.age, scenario.topology.damping):
         scenario = scenario.changed(settled)
 
-    setup = Setup(scenario, topology, log, duration, age, _prior_rates(scenario, topology), given, inputs)
+    setup = Setup(
+        scenario,
+        topology,
+        log,
+        duration,
+        age,
+        _prior_rates(scenario, topology, weights),
+        given,
+        inputs,
+        weights,
+    )
     if isinstance(scenario.meetings.desirability, dict):
         positions(topology, scenario.meetings.desirability, "meetings.desirability:")
     if {"need", "scores"} & set(scenario.record):
@@ -162,13 +185,13 @@ def _default_age(given: Uses, log: UseLog | None) -> float:
     return float((gaps.mean() if len(gaps) else DEFAULT_AGE) - given.time[0])
 
 
-def _prior_rates(scenario: Scenario, topology: Topology) -> Floats:
+def _prior_rates(scenario: Scenario, topology: Topology, weights: Floats | None) -> Floats:
     if scenario.memory.prior == "pagerank" and topology.pagerank.min() <= 0:
         raise InputError(
             f"topology.damping: {topology.names[topology.pagerank.argmin()]!r} has a PageRank of 0, so it "
             "could never be needed. Set damping below 1, or memory.prior to 'uniform'."
         )
-    return prior_rates(scenario.memory.prior, scenario.memory.b, topology.pagerank)
+    return prior_rates(scenario.memory.prior_kind, scenario.memory.b, topology.pagerank, weights)
 
 
 def _check_prior(setup: Setup) -> None:
@@ -178,7 +201,7 @@ def _check_prior(setup: Setup) -> None:
     except InputError as error:
         raise InputError(
             f"memory: {error} Change it, or leave 'need' out of record. "
-            "(The PageRank prior gives each memory its own b, and time runs to memory.age + duration.)"
+            "(A prior of PageRank or weights gives each memory its own b, and time runs to memory.age + duration.)"
         ) from None
 
 

@@ -57,7 +57,7 @@ class Simulation:
         With `journal_bytes` it keeps a `journal` of at most that size. Given that as `replay`, a simulation
         of the same replicates reaches the same numbers without drawing the meetings again.
         """
-        scenario, topology = setup.scenario, setup.topology
+        scenario = setup.scenario
         self.setup = setup
         self.time = -math.inf
         self.rule = rules.make_rule(scenario.meetings.rule, scenario.meetings.tolerance)
@@ -85,8 +85,8 @@ class Simulation:
         self._links_after_them: sparse.csr_array | None = None
 
         self.desirability = meeting_desirability(setup, replicates)
-        self.rate = scenario.meetings.rate
-        self.connect(links or Links(topology.connectivity, topology.component))
+        self.rate = setup.pace.rate
+        self.connect(links or setup.links())
         self._draw_uses(-setup.age, setup.duration)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -192,7 +192,7 @@ class Simulation:
         """Hold further meetings on `links`, at the present `rate`."""
         self.links, self._block = links, empty_block(len(self.setup.b))
         self.wiring, calls = links.wiring(self.desirability)
-        self.state.cursors["rate"] = calls * (self.rate / self.setup.weight_unit)
+        self.state.cursors["rate"] = calls * (self.rate / self.setup.pace.unit)
 
     def _advance(self, until: float, frames: Frames) -> None:
         while self.interventions and (time := self.interventions[0].time) <= until:
@@ -237,10 +237,11 @@ class Simulation:
         cursors = self.state.cursors
         cursors["operational_origin"] += (change.time - cursors["clock_origin"]) * cursors["rate"]
         cursors["clock_origin"] = change.time
-        if change.rate is not None:
-            self.rate = change.rate
+        self.rate = self.setup.pace.rate_after(change, self.rate)
         connectivity = rewire(self.links.connectivity, change, self.setup.topology)
-        self.connect(self.links if connectivity is self.links.connectivity else Links(connectivity))
+        self.connect(
+            self.links if connectivity is self.links.connectivity else self.setup.links(connectivity)
+        )
         consensus.note_rewiring(self.state, self.wiring, self.rule.tolerance, change.time)
 
     def _run(self, agenda: Agenda, frames: Frames) -> None:

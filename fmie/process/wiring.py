@@ -12,15 +12,16 @@ from fmie.support.arrays import Floats, Ints
 class Links:
     """The part of the wiring that depends on the links alone, which all replicates share."""
 
-    def __init__(self, connectivity: sparse.csr_array, component: Ints | None = None) -> None:
+    def __init__(
+        self, connectivity: sparse.csr_array, shaped: sparse.csr_array, component: Ints | None = None
+    ) -> None:
+        """`connectivity` has the weights as they were read, and `shaped` as the meetings use them."""
         if component is None:
             component = connected_components(connectivity, directed=False)[1]
         self.connectivity = connectivity
-        weights = connectivity.data
+        weights = shaped.data
         even = len(weights) == 0 or weights.min() == weights.max()
-        self._strength = (
-            np.diff(connectivity.indptr) * weights[:1].sum() if even else connectivity.sum(axis=1)
-        )
+        self._strength = np.diff(connectivity.indptr) * weights[:1].sum() if even else shaped.sum(axis=1)
         self._wiring = Wiring(
             offsets=_unsigned(connectivity.indptr),
             neighbours=_unsigned(connectivity.indices),

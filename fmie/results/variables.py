@@ -52,6 +52,7 @@ VARIABLES: dict[str, Variable] = {
     "run_reached": Variable(_REPLICATE, "share of the other memories that the use reached", single_use=True),
     "run_arrival_time": Variable(_REPLICATE, "mean time at which it first reached them", single_use=True),
     "pagerank": Variable(_MEMORY, "PageRank in the starting graph"),
+    "prior_weight": Variable(_MEMORY, "share of the weights, in a run whose memory.prior gives them"),
     "desirability": Variable(_MEMORY, "d in the meeting rates of replicate 0"),
     "component": Variable(_MEMORY, "component of the starting graph"),
     "end_component": Variable(_MEMORY, "component at the end, in a run with interventions"),

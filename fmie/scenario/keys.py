@@ -116,6 +116,11 @@ class MemorySection(Section):
     age: NonNegative | None = None
 
     @property
+    def prior_kind(self) -> str:
+        """One of "pagerank", "uniform" and, for a table or a file, "weights"."""
+        return self.prior if isinstance(self.prior, str) and self.prior in PRIORS else "weights"
+
+    @property
     def prior_file(self) -> str | None:
         """The path of the file of weights, if `prior` names one."""
         return self.prior if isinstance(self.prior, str) and self.prior not in PRIORS else None

@@ -23,13 +23,15 @@ def digest(*parts: object) -> str:
 
 
 def inputs_digest(setup: Setup) -> str:
-    """The graph, log and rule by content, so that files may move and a graph from Python counts too."""
+    """The graph, log, prior weights and rule by content, so that files may move and a graph from Python counts too."""
     topology, log, rule = setup.topology, setup.log, setup.scenario.meetings.rule
     parts: list[object] = [tuple(topology.names), topology.pagerank]
     for matrix in (topology.connectivity, topology.links):
         parts += [matrix.indptr, matrix.indices, matrix.data]
     if log is not None:
         parts += [log.memory, log.time, log.span, log.unit]
+    if setup.prior_weights is not None:
+        parts.append(setup.prior_weights)
     if callable(rule):
         parts.append(_answers(rule))
     return digest(*parts)

@@ -51,6 +51,7 @@ class Plan:
         """Roughly the most bytes that a point holds while it runs."""
         self.has_log_or_function = False
         self._loads: tuple[Point, ...] = ()
+        self._prior: object = None
         self._inputs: Inputs | None = None
 
     @cached_property
@@ -70,7 +71,7 @@ class Plan:
         for done, point in enumerate(self.grid):
             with self._at(point):
                 scenario, inputs = self._read(point)
-                setup = prepare(scenario, inputs.topology, inputs.log)
+                setup = prepare(scenario, inputs.topology, inputs.log, inputs.prior_weights)
                 check_limits(setup)
             progress("Checking the points", done / self.grid.size)
             self.fingerprints[point] = self._fingerprint(point, inputs)
@@ -113,7 +114,8 @@ class Plan:
         """What the point shares with the one before it is not read again."""
         scenario = self.scenario.changed(self.grid.overrides(point))
         loads, inputs = self.grid.loads(point), self._inputs
-        if inputs and loads == self._loads:
+        prior = None if scenario.memory.prior_kind != "weights" else scenario.memory.prior
+        if inputs and loads == self._loads and prior == self._prior:
             return scenario, inputs
         topology = inputs.topology if inputs and loads[0] == self._loads[0] else None
         log = inputs.log if inputs and loads[1] == self._loads[1] else None
@@ -126,7 +128,8 @@ class Plan:
             now = checksum(Path(path))
             if self.checksums.setdefault(path, now) != now:
                 raise InputError(f"{path} changed during the sweep. Restore it, or start afresh.")
-        self._loads, self._inputs = loads, Inputs(setup.topology, setup.log, rule, inputs_digest(setup))
+        self._loads, self._prior = loads, prior
+        self._inputs = Inputs(setup.topology, setup.log, rule, inputs_digest(setup), setup.prior_weights)
         return scenario, self._inputs
 
     def _fingerprint(self, point: Point, inputs: Inputs) -> int:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from fmie.process.setup import Setup, prepare
 from fmie.scenario import Scenario
+from fmie.support.arrays import Floats
 from fmie.support.progress import Progress, no_progress
 from fmie.sweeps.kept import pack
 from fmie.sweeps.summaries import summarize_point
@@ -27,6 +28,7 @@ class Inputs(NamedTuple):
     log: UseLog | None
     rule: str | Callable[..., Any]
     digest: str
+    prior_weights: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,10 @@ def run_batch(
     progress: Progress = no_progress,
 ) -> list[Outcome]:
     """Run points that share their inputs. If they are slower than expected, the rest are left for others."""
-    topology, log, rule, _ = _unpickled(inputs) if isinstance(inputs, bytes) else inputs
+    topology, log, rule, _, weights = _unpickled(inputs) if isinstance(inputs, bytes) else inputs
     done: list[Outcome] = []
     for scenario in scenarios:
-        setup = prepare(with_objects(scenario, topology, rule), topology, log)
+        setup = prepare(with_objects(scenario, topology, rule), topology, log, weights)
         done.append(_run(setup, keep, jobs, progress))
         if sum(outcome.seconds for outcome in done) > 3 * BATCH_SECONDS:
             break

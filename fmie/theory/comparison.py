@@ -11,6 +11,7 @@ import xarray as xr
 
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
+from fmie.process.weights import shaped_weights
 from fmie.results.estimates import mean_and_error
 from fmie.results.provenance import check_whole, scenario_of
 from fmie.support.errors import InputError
@@ -61,20 +62,24 @@ def predictions(result: xr.Dataset) -> xr.Dataset:
 def exact_consensus_time(setup: Setup) -> float | None:
     """The mean consensus time of a run, if it is known and takes a moment at most. Made for sweeps."""
     meetings, topology = setup.scenario.meetings, setup.topology
-    if not (setup.has_single_use and meetings.rule in SPREADING and meetings.rate > 0):
+    if not (setup.has_single_use and meetings.rule in SPREADING and setup.pace.rate > 0):
         return None
     if not _quick_system(setup, len(topology), topology.link_count):
         return None
     used, time = setup.given.memory[0], setup.given.time[0]
-    wait = _wait_at_rate_one(topology, setup.desirability.tobytes(), meetings.normalize, meetings.rule, used)
-    return max(time, 0) + wait / meetings.rate if np.isfinite(wait) else None
+    shape = meetings.power, meetings.balance, meetings.normalize
+    wait = _wait_at_rate_one(topology, setup.desirability.tobytes(), shape, meetings.rule, used)
+    return max(time, 0) + wait / setup.pace.rate if np.isfinite(wait) else None
 
 
 @lru_cache(maxsize=16)
 def _wait_at_rate_one(
-    topology: Topology, desirability: bytes, normalize: bool, rule: str, used: int
+    topology: Topology, desirability: bytes, shape: tuple[float, float, bool], rule: str, used: int
 ) -> float:
-    rates = meeting_rates(topology.connectivity, np.frombuffer(desirability), 1, normalize)
+    power, balance, normalize = shape
+    rates = meeting_rates(
+        shaped_weights(topology.connectivity, power, balance), np.frombuffer(desirability), 1, normalize
+    )
     rates.eliminate_zeros()
     system = System(rates, topology.component, range(len(topology)), rule, limits=UNASKED)
     try:

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse import csgraph
 
 from fmie.process.priors import prior_rates
-from fmie.process.rates import meeting_rates
+from fmie.process.rates import Pace
 from fmie.process.setup import Setup, Uses, prepare
 from fmie.results.provenance import check_whole, scenario_of
 from fmie.scenario import Scenario, idle_keys, load_scenario
@@ -167,7 +167,8 @@ class System:
             raise InputError(
                 "This result does not tell logged uses from drawn ones. Give its scenario instead."
             )
-        b = prior_rates(memory.prior, memory.b, result["pagerank"].values)
+        weights = result["prior_weight"].values if "prior_weight" in result else None
+        b = prior_rates(memory.prior_kind, memory.b, result["pagerank"].values, weights)
         schedule = Schedule(scenario, result["time"].values, given, memory.v / b)
         desirability, component = result["desirability"].values, result["component"].values
         return cls._on_graph(schedule, (upper + upper.T).tocsr(), desirability, component, names)
@@ -184,7 +185,7 @@ class System:
                 f"meetings.desirability: with {meetings.desirability!r} each replicate has rates of its own. "
                 "For an exact result choose 'prior', or give a table."
             )
-        rates = meeting_rates(links, desirability, meetings.rate, meetings.normalize)
+        rates = Pace(links, desirability, meetings).matrix()
         rates.eliminate_zeros()
         everyone_is_called = rates.nnz == links.nnz and desirability.min() > 0
         return cls(

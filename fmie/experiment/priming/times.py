@@ -36,13 +36,13 @@ def peak_times(setup: Setup) -> Floats:
 
 def meeting_frequency(setup: Setup) -> Floats:
     """Each memory's mean meetings per time unit on the starting graph, at a `rate` of 1."""
-    links, desirability = setup.topology.connectivity, setup.desirability
-    return (links @ desirability + desirability * links.sum(axis=1)) / setup.weight_unit
+    links, desirability = setup.pace.weights, setup.desirability
+    return (links @ desirability + desirability * links.sum(axis=1)) / setup.pace.unit
 
 
 def _first_delay(setup: Setup) -> float:
     """The wait for the busiest memory's first meeting, kept well short of a revival's fading."""
     scenario = setup.scenario
     fading = min(scenario.memory.alpha, setup.b.min(), 1 / scenario.memory.beta)
-    rate = max([scenario.meetings.rate, *(change.rate or 0 for change in scenario.interventions)])
+    rate = max(setup.pace.rate_after(keys, 0) for keys in (scenario.meetings, *scenario.interventions))
     return fading / min(max(fading * rate * meeting_frequency(setup).max(), 8), 256)

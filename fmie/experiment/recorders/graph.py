@@ -13,7 +13,7 @@ from fmie.support.compiling import cached_kernel
 
 
 class Graph(Recorder):
-    """Records `pagerank`, `component`, `end_component` and the `link_` variables."""
+    """Records `pagerank`, `prior_weight`, `component`, `end_component` and the `link_` variables."""
 
     def variables(self) -> dict[str, Any]:
         topology, links = self.setup.topology, self.setup.topology.connectivity
@@ -26,6 +26,8 @@ class Graph(Recorder):
             "link_target": pairs[1],
             "link_weight": weights,
         }
+        if self.setup.prior_weights is not None:
+            arrays["prior_weight"] = self.setup.prior_weights.copy()
         if changes := sorted(self.setup.scenario.interventions, key=lambda change: change.time):
             for change in changes:
                 links = rewire(links, change, topology) if change.time <= self.setup.duration else links

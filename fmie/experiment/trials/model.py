@@ -67,7 +67,7 @@ class TrialModel:
     """The first prime is used at time 0 of a run, the others `interval` apart."""
 
     def __init__(self, setup: Setup, interval: float, threads: int) -> None:
-        scenario, calls = setup.scenario, setup.meeting_rates()
+        scenario, calls = setup.scenario, setup.pace.matrix()
         rates = calls.T if properties_of(scenario.meetings.rule).one_way else calls + calls.T
         self.setup, self.interval, self.threads = setup, interval, threads
         self.network = Network(rates, scenario.seed, scenario.replicates)

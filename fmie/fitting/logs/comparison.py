@@ -55,7 +55,9 @@ class Comparison:
         study, near = self._study, None
         paper = {"v": DEFAULT_V, "b": DEFAULT_B, "alpha": DEFAULT_ALPHA, "beta": DEFAULT_BETA}
         for prior in models.PRIORS:
-            spread = prior_rates(prior, 1.0, self._setup.topology.pagerank)
+            if prior == "weights" and self._setup.prior_weights is None:
+                continue
+            spread = prior_rates(prior, 1.0, self._setup.topology.pagerank, self._setup.prior_weights)
             predictor = partial(baseline_predictor, self._uses, spread, study.windows)
             self._add(models.paper(prior), predictor(paper.values()), paper)
             name = models.fitted(prior)
@@ -64,7 +66,7 @@ class Comparison:
             )
             values = {key: estimate.value for key, estimate in estimates.items()}
             readings, near = self._add(name, predictor(values.values()), values), values.values()
-            if prior == self._setup.scenario.memory.prior:
+            if prior == self._setup.scenario.memory.prior_kind:
                 self.estimates |= {f"memory.{key}": estimate for key, estimate in estimates.items()}
                 self._add_cued(models.CONTEXT, readings, self._context)
                 self._add_cued(models.SHUFFLED_CONTEXT, readings, read_context(study, self._shuffled))
@@ -72,7 +74,7 @@ class Comparison:
     def _add_networks(self) -> None:
         study, old = self._study, self._setup
         scenario = old.scenario.changed({key: estimate.value for key, estimate in self.estimates.items()})
-        setup = replace(prepare(scenario, old.topology, old.log), given=old.given)
+        setup = replace(prepare(scenario, old.topology, old.log, old.prior_weights), given=old.given)
         network = Network(study, setup)
         real = fit_network(network, partial(self._progress, "Fitting the network"))
         self.estimates |= {"meetings.rate": real.rate, "meetings.coupling": real.coupling}
@@ -88,7 +90,7 @@ class Comparison:
 
     def _add_network(self, name: str, network: Network, rate: float, coupling: float) -> None:
         if coupling == 0:
-            baseline = models.fitted(self._setup.scenario.memory.prior)
+            baseline = models.fitted(self._setup.scenario.memory.prior_kind)
             self.judged[name], self.values[name] = self.judged[baseline], {"coupling": 0}
         else:
             self._add(

@@ -39,9 +39,9 @@ class LogFit:
     @classmethod
     def of(cls, setup: Setup, study: Study, comparison: Comparison) -> "LogFit":
         """Gather what a comparison found. `setup` has the fitted scenario."""
-        judged = {name: comparison.judged[name] for name in models.IN_ORDER}
+        judged = {name: comparison.judged[name] for name in models.IN_ORDER if name in comparison.judged}
         scores = {name: each.scores for name, each in judged.items()}
-        baseline = models.fitted(setup.scenario.memory.prior)
+        baseline = models.fitted(setup.scenario.memory.prior_kind)
         result = score_dataset(scores, "model", baseline, study.windows.width, len(study.later), study.top)
         over_act_r = [each.log_loss_gain(scores[models.ACT_R]) for each in scores.values()]
         result.update(
@@ -75,7 +75,7 @@ class LogFit:
     @property
     def best(self) -> str:
         """The fitted need model that did best on the earlier part. The later part has no say in this."""
-        return str(self.table.loc[list(models.FITTED_NEED), "log_loss_earlier"].idxmin())
+        return str(self.table["log_loss_earlier"].reindex(models.FITTED_NEED).idxmin())
 
     def gain(self, model: str, over: str) -> Interval:
         """Measure the bits per use that one model saves over another on the later part.
@@ -99,8 +99,8 @@ class LogFit:
         True
         """
         for name in (model, over):
-            if name not in models.IN_ORDER:
-                raise InputError(f"The table has no model {name!r}.{suggestion(name, models.IN_ORDER)}")
+            if name not in self.table.index:
+                raise InputError(f"The table has no model {name!r}.{suggestion(name, self.table.index)}")
         bits = self.scores["window_bits"]
         return ratio_interval(
             (bits.sel(model=over) - bits.sel(model=model)).values, self.scores["window_uses"].values

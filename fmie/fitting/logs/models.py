@@ -12,8 +12,8 @@ NETWORK = "network, fitted coupling"
 SHUFFLED_NETWORK = "network, shuffled graph"
 SHUFFLED_USES = "network, shuffled uses"
 
-PRIORS = {"uniform": "uniform", "pagerank": "PageRank"}
-"""Each value of `memory.prior`, as the table spells it."""
+PRIORS = {"uniform": "uniform", "pagerank": "PageRank", "weights": "given weights"}
+"""Each `memory.prior_kind`, as the table spells it. The last is tried only if the scenario gives weights."""
 
 
 def paper(prior: str) -> str:

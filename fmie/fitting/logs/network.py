@@ -21,7 +21,6 @@ from fmie.fitting.parameters import Estimate
 from fmie.prediction.predictor import Predictor, need_predictor
 from fmie.prediction.scores import surprise
 from fmie.process.histories import replicate_histories
-from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
 from fmie.support.arrays import Flags, Floats
 from fmie.support.progress import Done, watched
@@ -100,7 +99,7 @@ def fit_network(network: Network, done: Done) -> NetworkFit:
         )
         _, rate, coupling = trials.best
     else:
-        rate = network.setup.scenario.meetings.rate
+        rate = network.setup.pace.rate
 
     rate_range, coupling_range = trials.plausible_ranges()
     return NetworkFit(
@@ -144,8 +143,7 @@ class _Trials:
 
 
 def _rates(study: Study, setup: Setup) -> list[float]:
-    meetings = setup.scenario.meetings
-    calls = meeting_rates(setup.topology.connectivity, setup.desirability, 1.0, meetings.normalize).sum()
+    calls = setup.pace.calls
     most = 2 * MOST_MEETINGS / (study.memories * study.windows.count)
     per_window = np.unique(np.minimum(_LADDER, most))
     return [float(f"{rate:.3g}") for rate in per_window * study.memories / (2 * calls * study.windows.width)]

@@ -30,9 +30,9 @@ def opening(fit: LogFit) -> list[str]:
 
 def tables(fit: LogFit) -> list[str]:
     """The parameters, then the comparison."""
-    row = "{:<27}{:>16}{:>20}   {}".format
+    row = f"{{:<{max(map(len, fit.table.index)) + 1}}}{{:>16}}{{:>20}}   {{}}".format
     lines = [row("model", "bits/use", f"top {int(fit.scores['score_top'])}", "gain over fitted baseline")]
-    for model in models.IN_ORDER:
+    for model in fit.table.index:
         loss, hits, gain = (
             interval_of(fit.scores.sel(model=model), name)
             for name in ("log_loss", "hit_rate", "log_loss_gain")

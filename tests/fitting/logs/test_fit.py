@@ -48,7 +48,7 @@ def test_the_parameters_of_a_burrell_environment_are_recovered(burrell):
 
 def test_nothing_beats_the_baseline_on_its_own_environment(burrell):
     table = burrell.table
-    assert list(table.index) == list(models.IN_ORDER)
+    assert list(table.index) == [name for name in models.IN_ORDER if "weights" not in name]
     assert (table["log_loss_gain_low"] <= 0).all()
     assert table.loc[models.FREQUENCY, "log_loss_gain_high"] < 0
     assert "no evidence that the network helps" in str(burrell)
@@ -65,7 +65,9 @@ def test_any_two_models_can_be_compared(burrell):
 
 def test_the_comparison_plot_shows_each_gain(burrell):
     ax = plot_comparison(burrell.scores).axes[0]
-    assert [label.get_text() for label in ax.get_yticklabels()] == list(models.IN_ORDER)
+    assert [label.get_text() for label in ax.get_yticklabels()] == [
+        name for name in models.IN_ORDER if "weights" not in name
+    ]
     assert ax.collections[-1].get_offsets()[:, 0].tolist() == burrell.table["log_loss_gain"].tolist()
 
 
