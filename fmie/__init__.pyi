@@ -11,6 +11,8 @@ from .burrell.estimate import need_many as need_many
 from .burrell.estimate import posterior as posterior
 from .burrell.sampler import sample_need as sample_need
 from .experiment.run import run as run
+from .experiment.trials.means import probe_means as probe_means
+from .experiment.trials.run import probe as probe
 from .outputs.fit import fit as fit
 from .outputs.run_folder import open_result as open_result
 from .outputs.run_folder import save_result as save_result

@@ -36,20 +36,33 @@ ITEMS = {
     ),
     "fluency": Item("The slides' fluency tables", "fluency:fluency", data=("usf",)),
     "priming": Item("Priming through the network", "priming:network_priming"),
+    "associates": Item("Words: priming of direct associates", "words.meaning:associates", data=("usf",)),
+    "relatedness": Item(
+        "Words: ratings of relatedness", "words.meaning:relatedness", ("men", "wordsim"), ("usf", "ratings")
+    ),
+    "false-recall": Item("Words: false recall", "words.meaning:false_recall", ("drm",), ("usf", "drm")),
+    "remote-associates": Item(
+        "Words: remote associates", "words.meaning:remote_associates", ("rat",), ("usf", "rat")
+    ),
     "lexical-decision": Item(
-        "Priming in lexical decision", "lexical:lexical_decision", ("spp",), ("usf", "spp")
+        "Words: priming in lexical decision", "words.lexical:lexical_decision", ("spp",), ("usf", "spp")
     ),
 }
 DATA = {
     "usf": "the USF free association norms (Nelson, McEvoy & Schreiber 1998), as the Cue_Target_Pairs "
     "files or a table of cue, target and strength such as usf-cues.csv",
-    "spp": "item means from the Semantic Priming Project (Hutchison et al. 2013), such as "
-    "spp-lexical-decision.csv, with columns target, related_prime, unrelated_prime, related_ms and "
-    "unrelated_ms",
+    "spp": "item means from the Semantic Priming Project (Hutchison et al. 2013), with columns prime, "
+    "target, unrelated_prime, ldt_200_priming_ms and perhaps associate; or target, related_prime, "
+    "unrelated_prime, related_ms and unrelated_ms",
+    "ratings": "ratings of relatedness such as MEN or WordSim-353, with columns word1, word2, rating and "
+    "perhaps dataset",
+    "drm": "lists that induce false recall (Roediger et al. 2001), with columns lure, words (joined by ';') "
+    "and false_recall",
+    "rat": "remote associates problems (Bowden & Jung-Beeman 2003), with columns cue1, cue2, cue3 and solution",
 }
 
 
-def reproduce(name: str, *, usf: Any = None, spp: Any = None) -> "Outcome":
+def reproduce(name: str, *, usf: Any = None, spp: Any = None, ratings: Any = None, drm: Any = None, rat: Any = None) -> "Outcome":
     """Compute one published result, and judge it.
 
     Parameters
@@ -58,8 +71,8 @@ def reproduce(name: str, *, usf: Any = None, spp: Any = None) -> "Outcome":
         A key of ITEMS, or an alias such as "figure-8".
     usf : anything that `load_topology` reads, optional
         The USF norms.
-    spp : path, optional
-        The table of lexical decision items.
+    spp, ratings, drm, rat : path, optional
+        Tables of lexical decision items, relatedness ratings, false recall and remote associates.
 
     Returns
     -------
@@ -72,7 +85,8 @@ def reproduce(name: str, *, usf: Any = None, spp: Any = None) -> "Outcome":
     >>> reproduce("retention").verdict
     'reproduced'
     """
-    return dict(reproduce_each([item_named(name)], {"usf": usf, "spp": spp})).popitem()[1]
+    files = {"usf": usf, "spp": spp, "ratings": ratings, "drm": drm, "rat": rat}
+    return dict(reproduce_each([item_named(name)], files)).popitem()[1]
 
 
 def reproduce_each(

@@ -13,6 +13,7 @@ from fmie.cli.graph import graph
 from fmie.cli.list import list_bundled
 from fmie.cli.need import need
 from fmie.cli.new import new
+from fmie.cli.probe import probe
 from fmie.cli.report import report
 from fmie.cli.reproduce import reproduce
 from fmie.cli.run import run
@@ -21,6 +22,7 @@ from fmie.support.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run,
+    "probe": probe,
     "report": report,
     "animate": animate,
     "sweep": sweep,

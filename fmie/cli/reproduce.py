@@ -21,6 +21,9 @@ def reproduce(
         typer.Option(metavar="FILE", help=f"Supply {DATA['usf']}. Repeatable, or give a folder."),
     ] = None,
     spp: Annotated[Path | None, typer.Option(metavar="FILE", help=f"Supply {DATA['spp']}.")] = None,
+    ratings: Annotated[Path | None, typer.Option(metavar="FILE", help=f"Supply {DATA['ratings']}.")] = None,
+    drm: Annotated[Path | None, typer.Option(metavar="FILE", help=f"Supply {DATA['drm']}.")] = None,
+    rat: Annotated[Path | None, typer.Option(metavar="FILE", help=f"Supply {DATA['rat']}.")] = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="The output folder.  [default: a new one under results/]"),
@@ -37,7 +40,8 @@ def reproduce(
     with output_folder(folder, overwrite) as staging, progress_display() as progress:
         from fmie.outputs.classics_folder import describe, write_outcomes
 
-        outcomes = dict(reproduce_each(names, {"usf": usf or None, "spp": spp}, progress))
+        files = {"usf": usf or None, "spp": spp, "ratings": ratings, "drm": drm, "rat": rat}
+        outcomes = dict(reproduce_each(names, files, progress))
         progress("Drawing", 1)
         write_outcomes(outcomes, staging)
 
@@ -48,6 +52,6 @@ def reproduce(
         say()
     if name is None:
         for key, outcome in outcomes.items():
-            say(f"{key:<18}{outcome.verdict}")
+            say(f"{key:<19}{outcome.verdict}")
         say()
     say(f"Saved in {folder}")

@@ -21,3 +21,4 @@ from .sweeps import plot_sweep as plot_sweep
 from .sweeps import plot_sweep_courses as plot_sweep_courses
 from .sweeps import write_sweep_figures as write_sweep_figures
 from .tree import plot_tree as plot_tree
+from .trials import plot_probe as plot_probe

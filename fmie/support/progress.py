@@ -23,6 +23,10 @@ def no_progress(stage: str, done: float) -> None:
     """The Progress of a caller who does not watch."""
 
 
+def unwatched(fraction: float) -> None:
+    """The Done of a caller who does not watch."""
+
+
 @contextmanager
 def reporting(progress: ProgressChoice) -> Iterator[Progress]:
     """The Progress that a user asked for: none, their own function or, for True, a line on standard error."""

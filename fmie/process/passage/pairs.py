@@ -12,7 +12,7 @@ from fmie.process.passage.common import from_both_ends
 from fmie.process.passage.network import Estimate, Network, as_sets, tasks_by
 from fmie.process.passage.rare import ROUTES, Planter, mean_of_routes
 from fmie.support.arrays import Floats, Ints
-from fmie.support.progress import Done, part_of
+from fmie.support.progress import Done, part_of, unwatched
 from fmie.support.threads import ordered_map, slices
 
 LARGEST_RARE = 0.5
@@ -23,10 +23,6 @@ _POOR, _SECOND_TRY = 0.2, 3
 _ROUTES_AT_ONCE = 2**17
 
 
-def _unwatched(fraction: float) -> None:
-    pass
-
-
 def chances(
     network: Network,
     primes: Sequence[Sequence[int]],
@@ -35,7 +31,7 @@ def chances(
     delay: float,
     *,
     threads: int = 1,
-    done: Done = _unwatched,
+    done: Done = unwatched,
 ) -> Estimate:
     """For each k, the chance that news of any of `primes[prime[k]]` has reached `target[k]` after `delay`."""
     network.check_span(delay)
