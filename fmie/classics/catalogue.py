@@ -58,11 +58,14 @@ DATA = {
     "perhaps dataset",
     "drm": "lists that induce false recall (Roediger et al. 2001), with columns lure, words (joined by ';') "
     "and false_recall",
-    "rat": "remote associates problems (Bowden & Jung-Beeman 2003), with columns cue1, cue2, cue3 and solution",
+    "rat": "remote associates problems (Bowden & Jung-Beeman 2003), with columns cue1, cue2, cue3 "
+    "and solution",
 }
 
 
-def reproduce(name: str, *, usf: Any = None, spp: Any = None, ratings: Any = None, drm: Any = None, rat: Any = None) -> "Outcome":
+def reproduce(
+    name: str, *, usf: Any = None, spp: Any = None, ratings: Any = None, drm: Any = None, rat: Any = None
+) -> "Outcome":
     """Compute one published result, and judge it.
 
     Parameters

@@ -21,9 +21,13 @@ def read_spp(path: PathLike) -> pd.DataFrame:
     table = _read(path, ["target", "unrelated_prime"])
     if not (has_times := table.headed("related_prime") is not None):
         table = table.keep(~table.blank(table.find("ldt_200_priming_ms")))  # items that were not measured
-    items = _words(table, ["related_prime" if has_times else "prime", "target", "unrelated_prime"], "associate")
+    items = _words(
+        table, ["related_prime" if has_times else "prime", "target", "unrelated_prime"], "associate"
+    )
     if has_times:
-        related, unrelated = (table.numbers(table.find(name), least=1) for name in ("related_ms", "unrelated_ms"))
+        related, unrelated = (
+            table.numbers(table.find(name), least=1) for name in ("related_ms", "unrelated_ms")
+        )
         return items.rename(columns={"related_prime": "prime"}).assign(priming_ms=unrelated - related)
     return items.assign(priming_ms=table.numbers(table.find("ldt_200_priming_ms")))
 
@@ -54,7 +58,10 @@ def _words(table: Table, needed: list[str], *optional: str) -> pd.DataFrame:
     """In lower case. An optional column that is absent is blank."""
     columns = {name: table.find(name) for name in needed} | {name: table.headed(name) for name in optional}
     return pd.DataFrame(
-        {name: "" if at is None else [word.lower() for word in table.names(at)] for name, at in columns.items()}
+        {
+            name: "" if at is None else [word.lower() for word in table.names(at)]
+            for name, at in columns.items()
+        }
     )
 
 

@@ -1,8 +1,8 @@
 """Each memory's own prior rate b_i.
 
 Under the PageRank prior b_i = b / (n·π_i), so that the mean desirability v/b_i is proportional to PageRank π
-and still averages v/b over the n memories. Weights by name, such as word frequencies, take π's place once they
-are scaled to sum to 1 over the graph. Under the uniform prior b_i = b.
+and still averages v/b over the n memories. Weights by name, such as word frequencies, take π's place once
+they are scaled to sum to 1 over the graph. Under the uniform prior b_i = b.
 """
 
 from collections.abc import Sequence

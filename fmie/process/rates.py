@@ -53,7 +53,10 @@ class Pace:
         return self.rate_after(self._meetings, 0.0)
 
     def rate_after(self, keys: MeetingsSection | Intervention, before: float) -> float:
-        """The rate that these keys set, or `before` if they set none. Two memories take part in each meeting."""
+        """The rate that these keys set, or `before` if they set none.
+
+        Two memories take part in each meeting.
+        """
         if keys.per_memory is None:
             return before if keys.rate is None else keys.rate
         # Where no pair can meet yet, the pace is that of a graph with one link for each memory.

@@ -201,7 +201,7 @@ def _check_prior(setup: Setup) -> None:
     except InputError as error:
         raise InputError(
             f"memory: {error} Change it, or leave 'need' out of record. "
-            "(A prior of PageRank or weights gives each memory its own b, and time runs to memory.age + duration.)"
+            "(PageRank or weights give each memory its own b, and time runs to memory.age + duration.)"
         ) from None
 
 

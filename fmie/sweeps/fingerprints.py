@@ -23,7 +23,7 @@ def digest(*parts: object) -> str:
 
 
 def inputs_digest(setup: Setup) -> str:
-    """The graph, log, prior weights and rule by content, so that files may move and a graph from Python counts too."""
+    """The graph, log, prior and rule by content, so that files may move and objects from Python count too."""
     topology, log, rule = setup.topology, setup.log, setup.scenario.meetings.rule
     parts: list[object] = [tuple(topology.names), topology.pagerank]
     for matrix in (topology.connectivity, topology.links):

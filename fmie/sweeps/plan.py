@@ -28,6 +28,8 @@ from fmie.sweeps.kept import Frame, checked_names, lack
 from fmie.sweeps.point import Inputs, with_objects
 
 _BYTES_PER_VALUE = 100
+_LATER_KEYS = {"preset": "slides", "meetings.power": 1, "meetings.balance": 0}
+"""Stored sweeps may lack these. At these values they are no part of a sweep's identity."""
 
 
 class Task(NamedTuple):
@@ -141,7 +143,8 @@ class Plan:
 def settings(scenario: Scenario) -> dict[str, Any]:
     """The dotted keys that decide a scenario's numbers, but for those that name files."""
     table = flattened(tomllib.loads(scenario.to_toml()))
-    return {key: value for key, value in table.items() if key not in (*PATH_KEYS, "name")}
+    left_out = {*PATH_KEYS, "name", *(key for key, idle in _LATER_KEYS.items() if table.get(key) == idle)}
+    return {key: value for key, value in table.items() if key not in left_out}
 
 
 def _comparable(value: Any) -> Any:

@@ -5,13 +5,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import fmie
 from fmie.classics import published, reproduce
 from fmie.classics.fluency import compare_ranks
-from fmie.classics.lexical import chance_reached, resting_and_revived
 from fmie.classics.reading import read_spp
-from fmie.process.setup import prepare
-from fmie.scenario import load_scenario
 from fmie.support.errors import InputError
 
 RING = nx.relabel_nodes(nx.cycle_graph(30, nx.DiGraph), lambda node: f"W{node}")
@@ -62,27 +58,11 @@ def test_fluency_tables(shared_data, source):
     assert [int(check.ours.split()[0]) for check in outcome.checks] == [70, 68, 70, 70]
 
 
-def test_the_short_cut_for_many_primes_agrees_with_a_run():
-    scenario = {
-        "duration": 3,
-        "frames": 2,
-        "replicates": 1000,
-        "uses": {"script": [{"memory": "dog", "time": 0}]},
-    }
-    result = fmie.run(scenario).isel(time=-1).sel(condition="network")
-    setup = prepare(load_scenario(scenario))
-    targets = np.array([setup.topology.index(name) for name in ("barks", "has fur", "cat", "meows")])
-    chance = chance_reached(setup, targets, np.full((1, 4), setup.topology.index("dog")), 1000)[0]
-    resting, revived = resting_and_revived(setup, targets)
-    gap = resting + chance * (revived - resting) - result.need.values[targets]
-    assert (abs(gap) < 4 * np.sqrt(2) * result.need_sem.values[targets]).all()
-
-
 def test_neighbours_on_a_ring_prime(spp):
     outcome = reproduce("lexical-decision", usf=RING, spp=spp)
-    means = outcome.table().query("panel == 'Mean priming'").set_index("category").y
-    assert means["people"] == pytest.approx(30)
-    assert means["model"] > 0 and outcome.checks[0].holds
+    means = outcome.table().query("panel == 'Mean priming, held-out targets'").set_index("category").y
+    assert means["people"] == pytest.approx(29.5)
+    assert means["fmie"] == pytest.approx(30.5, rel=0.05) and outcome.checks[0].holds
 
 
 def test_norms_without_the_words_are_refused(spp):
@@ -112,14 +92,3 @@ def test_a_row_of_totals_is_no_item(spp):
     spp.write_text(spp.read_text() + "Total,,,7000,7400\n")
     with pytest.raises(InputError, match="all three words"):
         read_spp(spp)
-
-
-def test_semantic_priming_project(shared_data, monkeypatch):
-    monkeypatch.setattr("fmie.classics.lexical.REPLICATES", 20)
-    outcome = reproduce(
-        "spp", usf=shared_data / "norms/usf-cues.csv", spp=shared_data / "human/spp-lexical-decision.csv"
-    )
-    items = outcome.table().query("curve == 'items'")
-    assert len(items) > 1500 and items.y.mean() == pytest.approx(28.6, abs=1)
-    assert [check.holds for check in outcome.checks[:2]] == [True, False]
-    assert f"r = {items.x.corr(items.y):.3f}" in outcome.checks[2].ours

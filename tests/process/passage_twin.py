@@ -1,4 +1,4 @@
-"""First passage on a small graph, exactly: the master equation over everything that each memory has adopted."""
+"""First passage on a small graph, exactly: the master equation over the stamps that memories hold."""
 
 import numpy as np
 from scipy import sparse
@@ -6,7 +6,10 @@ from scipy.sparse.linalg import expm_multiply
 
 
 def adopted_law(rates, uses, end, target):
-    """The chance of each set of stamps, as bits, that `target` has adopted. `uses` are (time, memory, stamp)."""
+    """The chance of each set of stamps, as bits, that `target` has adopted.
+
+    `uses` are (time, memory, stamp).
+    """
     links = sparse.coo_array(rates)
 
     def told(state, memory, stamp):
@@ -36,7 +39,7 @@ def adopted_law(rates, uses, end, target):
 
 
 def chain(rates, time):
-    """The chance of having passed at least 1, 2, ... steps of these rates, in relative terms however small."""
+    """The chance of having passed at least 1, 2, ... steps of these rates, right in relative terms."""
     fastest, state, total = max(rates), np.append(1.0, np.zeros(len(rates))), 0
     moving, weight = np.append(rates, 0) / fastest, np.exp(-fastest * time)
     for jumps in range(1, 600):

@@ -121,7 +121,9 @@ def test_a_pair_depends_on_the_seed_but_not_on_threads_or_other_pairs(delay, mon
 
 def test_more_samples_give_smaller_errors():
     rates = rates_of(nx.complete_graph(150), 0.02)
-    few, many = (from_one(rates, 0, range(1, 30), 1, samples=count).sem.mean() for count in (ROUND, 16 * ROUND))
+    few, many = (
+        from_one(rates, 0, range(1, 30), 1, samples=count).sem.mean() for count in (ROUND, 16 * ROUND)
+    )
     assert many == pytest.approx(few / 4, rel=0.3)
 
 

@@ -53,7 +53,10 @@ class Meetings:
 
 @dataclass(frozen=True)
 class Activation:
-    """A rival, with the methods of `Meetings`. It has no time: a prime multiplies need by 1 + gain · strength."""
+    """A rival, with the methods of `Meetings`.
+
+    It has no time: a prime multiplies need by 1 + gain · strength.
+    """
 
     survey: Callable[[Ints], Floats]
     gain: float

@@ -11,7 +11,8 @@ from scipy import stats
 from fmie.classics.outcome import Check, Findings
 from fmie.classics.words.comparing import FROZEN, Scores, correlations, in_norms, interval, means
 from fmie.classics.words.contenders import OURS, contenders
-from fmie.results.chart import Chart, Curve, margin_of
+from fmie.prediction.intervals import half_width
+from fmie.results.chart import Chart, Curve
 from fmie.retrieval import latency
 from fmie.scenario.presets import SECONDS_A_UNIT
 from fmie.support.arrays import Flags, Floats
@@ -39,7 +40,7 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
     low, high = interval(held_out.values["people"])
     checks = [
         Check(
-            f"Related primes save {held_out.text(held_out.values['people'])} ms, on the targets that were not fitted",
+            f"Related primes save {held_out.text(held_out.values['people'])} ms on held-out targets",
             f"{held_out.text(held_out.values[OURS])} ms",
             "within people's interval",
             bool(low <= held_out.values[OURS][0] <= high),
@@ -61,8 +62,9 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
         checks.insert(1, check)
         panels.append(chart)
     notes = [
-        f"{note} The delay is {DELAY:.3f} time units, at {SECONDS_A_UNIT:g} s a unit. Each model's scale is fitted to "
-        "the mean of every other target. The targets are split arbitrarily, so almost any model then gets the mean right.",
+        f"{note} The delay is {DELAY:.3f} time units, at {SECONDS_A_UNIT:g} s a unit. Each model's "
+        "scale is fitted to the mean of every other target. The split is arbitrary, so almost any model "
+        "then gets the mean right.",
         FROZEN,
     ]
     return Findings(checks, panels, notes)
@@ -79,7 +81,7 @@ def _first_associates(saved: dict[str, Floats], is_first: Flags) -> tuple[Check,
             ["first", "other"],
             [ms.mean() for ms in pair],
             "bars",
-            [margin_of(stats.sem(ms), len(ms)) for ms in pair],
+            [half_width(stats.sem(ms), len(ms) - 1) for ms in pair],
         )
         for name, pair in groups.items()
     ]

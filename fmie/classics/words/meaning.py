@@ -1,6 +1,7 @@
-"""Whether priming follows meaning: direct associates, ratings of relatedness, false recall and remote associates.
+"""Whether priming follows meaning: direct associates, relatedness, false recall and remote associates.
 
-Each read-out was fixed from the task's procedure. All look one time unit after a use, the time of one response.
+Each read-out was fixed from the task's procedure. All look one time unit after a use, the time of one
+response.
 """
 
 import numpy as np
@@ -84,8 +85,9 @@ def false_recall(usf: Topology, lists: pd.DataFrame) -> Findings:
         [Curve("lists", revivals[OURS], people, "points")],
     )
     notes = [
-        f"{note} So do {found.mean():.0%} of their lists' words. A list's score is the sum of its words' strengths "
-        "to the lure. Forward strength from word to lure is what this literature calls backward strength.",
+        f"{note} So do {found.mean():.0%} of their lists' words. A list's score is the sum of its "
+        "words' strengths to the lure. Forward strength, from word to lure, is what this literature calls "
+        "backward strength.",
         FROZEN,
     ]
     checks = [

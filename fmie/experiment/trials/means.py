@@ -82,7 +82,7 @@ def _check_columns(table: pd.DataFrame, headings: Sequence[Hashable]) -> None:
 
 
 def groupings(trials: Trials, by: Sequence[str] | None) -> list[tuple[str, ...]]:
-    """The means to report: overall, and by the columns asked for or else by each that has a few recurring values."""
+    """Overall, and by the columns asked for or else by each that has a few recurring values."""
     if by:
         return [(), tuple(find_heading(list(trials.rows), name, "by", trials.path) for name in by)]
     others = trials.rows.drop(columns=[trials.prime, trials.target, trials.control, *_OWN], errors="ignore")

@@ -136,7 +136,10 @@ class TrialModel:
         )
 
     def _needs(self, target: Ints, own: Ints, stamps: Ints, times: Floats, end: float) -> Floats:
-        """Need at `end`. Bit k of `stamps` is an event at `times[k]`, and the target's own use if `own` has it."""
+        """Need at `end`.
+
+        Bit k of `stamps` is an event at `times[k]`, and the target's own use if `own` has it.
+        """
         setup, prior = self.setup, self.setup.prior
         if not len(target):
             return np.empty(0)

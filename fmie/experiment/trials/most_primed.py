@@ -21,8 +21,8 @@ def most_primed(
 ) -> list[Ints]:
     """For each set of primes, up to `count` other memories with the highest ratios.
 
-    The guide makes a shortlist, and sampling chooses from it. That sampling has a seed of its own, so that the
-    luck which put a memory among the winners is not in the figures that are then reported for it.
+    The guide makes a shortlist, and sampling chooses from it. That sampling has a seed of its own, so that
+    the luck which put a memory among the winners is not in the figures that are then reported for it.
     """
     lists = _shortlists(model, primes, 3 * count + 10, delay, part_of(done, 0, 0.2))
     prime, target = (

@@ -66,11 +66,12 @@ def probe(
     Returns
     -------
     pandas.DataFrame
-        The trials in their order, once for each delay, with `after` and these columns. `reached` is the chance
-        that news of a prime has reached the target, and `ratio` is `need` over `baseline_need`. With a control
-        there are `control_ratio` and `priming_ms`, the latency saved under Equation 17. A name ending in `_sem`
-        is a standard error, 0 if the value is exact. `missing` has the names that are not in the graph; the
-        row's values are then NaN. `attrs` holds the scenario, the versions and the inputs' checksums.
+        The trials in their order, once for each delay, with `after` and these columns. `reached` is the
+        chance that news of a prime has reached the target, and `ratio` is `need` over `baseline_need`. With a
+        control there are `control_ratio` and `priming_ms`, the latency saved under Equation 17. A name ending
+        in `_sem` is a standard error, 0 if the value is exact. `missing` has the names that are not in the
+        graph; the row's values are then NaN. `attrs` holds the scenario, the versions and the inputs'
+        checksums.
 
     Examples
     --------
@@ -98,7 +99,7 @@ def check_no_targets_are_overlooked(trials: Trials, setup: Setup) -> None:
             is_text and look_up(column, setup.topology.names, several=True).is_found.mean() > 0.5
         ):
             raise InputError(
-                f"{trials.path or 'The table of trials'} has no column 'target', but {heading!r} may hold targets. "
+                f"{trials.label} has no column 'target', but {heading!r} may hold targets. "
                 "Name it as the target (--target), or ask for each prime's most primed memories "
                 "(--top 10; in Python, target=None)."
             )
@@ -152,7 +153,7 @@ def _check_headings(trials: Trials) -> None:
     added += ["rank", "target"] if trials.target is None else []
     if taken := [heading for heading in added if heading in trials.rows]:
         raise InputError(
-            f"{trials.path or 'The table of trials'} has a column {taken[0]!r}, which the answer would overwrite. "
+            f"{trials.label} has a column {taken[0]!r}, which the answer would overwrite. "
             "Rename it or leave it out."
         )
 

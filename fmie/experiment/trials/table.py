@@ -17,6 +17,7 @@ from fmie.tables.names import composed, matching
 from fmie.tables.table import headed, heading_key, matches
 
 SEPARATOR, BLANK = ";", "(blank)"
+_UNNAMED = "The table of trials"
 
 
 class Trials(NamedTuple):
@@ -29,6 +30,11 @@ class Trials(NamedTuple):
     control: Any
     path: Path | None
     notes: list[str]
+
+    @property
+    def label(self) -> str:
+        """What to call it in a message."""
+        return str(self.path or _UNNAMED)
 
 
 class Named(NamedTuple):
@@ -56,7 +62,7 @@ def read_trials(trials: Any, prime: Any, target: Any, control: Any) -> Trials:
         headings = list(trials.columns)
     else:
         raise refusal("trials", "the path of a table or a DataFrame", trials)
-    owner = path or "The table of trials"
+    owner = path or _UNNAMED
     if twice := [heading for heading in headings if headings.count(heading) > 1]:
         raise InputError(f"{owner} has more than one column {twice[0]!r}. Rename all but one.")
     columns = [

@@ -12,7 +12,7 @@ from fmie.experiment.trials.means import probe_means
 from fmie.experiment.trials.table import BLANK, SEPARATOR, Trials
 from fmie.process.setup import Setup
 from fmie.scenario import Scenario
-from fmie.support.wording import counted, number, share
+from fmie.support.wording import counted, number
 
 _MOST_SHOWN, _MOST_ROWS = 12, 24
 _MOST_COMPARISONS = 2_000_000
@@ -39,7 +39,7 @@ def account(
     opening = [
         *how_inputs_were_read(setup),
         *trials.notes,
-        f"Probed {len(first) - lost:,} of {counted(len(first), 'trial')} on {counted(len(setup.topology), 'memory', 'memories')}, "
+        f"Probed {len(first) - lost:,} of {counted(len(first), 'trial')} on {len(setup.topology):,} memories, "
         f"under the preset {setup.scenario.preset!r}, after {', '.join(f'{delay:g}' for delay in delays)}.",
     ]
     if given.uses.script:
@@ -80,7 +80,8 @@ def _missing(missing: pd.DataFrame, lost: int) -> list[str]:
     ]
     rest = f", and {len(missing) - len(shown):,} more in missing.csv" if len(missing) > len(shown) else ""
     return [
-        f"Not in the graph, so that {counted(lost, 'trial has', 'trials have')} no values: {', '.join(shown)}{rest}."
+        f"Not in the graph, so that {counted(lost, 'trial has', 'trials have')} no values: "
+        f"{', '.join(shown)}{rest}."
     ]
 
 
@@ -92,12 +93,10 @@ def _cautions(given: Scenario, setup: Setup, usable: pd.DataFrame, has_targets: 
         remedy = (
             "a shorter --after" if setup.scenario.meetings.rate is None else "--set meetings.rate=default"
         )
-        cautions.append(
-            f"Every target was reached in over {share(_FLOODED)} of cases, so trials hardly differ. Try {remedy}."
-        )
+        cautions.append(f"News all but surely reached every target, so trials hardly differ. Try {remedy}.")
     if "priming_ms" in usable and len(usable):
         cautions.append(
-            "priming_ms is on the scale of Equation 17, which is not fitted to any task. Compare it up to a factor."
+            "priming_ms has Equation 17's scale, which is fitted to no task. Compare it up to a factor."
         )
     return cautions
 

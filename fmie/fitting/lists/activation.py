@@ -13,8 +13,8 @@ def spreading_activation(
 ) -> Floats:
     """On [cue, memory]. At each step a memory keeps `retention` and shares out the rest by weight.
 
-    That is the rule of spreadr (Siew 2019), without decay. The result is divided by each memory's summed weight,
-    relative to the mean, to the power `balance`: the same means against hubs that the meetings have.
+    That is the rule of spreadr (Siew 2019), without decay. The result is divided by each memory's summed
+    weight, relative to the mean, to the power `balance`: the same means against hubs that the meetings have.
     """
     weights = shaped_weights(graph.connectivity, power)
     strength = weights.sum(axis=1)
@@ -28,6 +28,6 @@ def spreading_activation(
 
 
 def link_strength(graph: Topology, cues: Ints, *, power: float, balance: float, both_ways: bool) -> Floats:
-    """On [cue, memory]: the direct link's weight, from the cue or the larger of the two, with a mean sum of 1."""
+    """On [cue, memory]: the weight from the cue, or the larger of the two, with a mean sum of 1."""
     weights = shaped_weights(graph.connectivity if both_ways else graph.links, power, balance)
     return weights[cues].toarray() * (len(graph) / weights.sum())

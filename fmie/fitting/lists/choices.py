@@ -32,7 +32,7 @@ class Choices(NamedTuple):
 
 
 def fluency_choices(lists: Sequence[Sequence[int]], people: Sequence[Hashable]) -> Choices:
-    """From lists of memories and who said each. The options are the words that others said and this list has not.
+    """From lists of memories and who said each. The options are what others said and this list has not.
 
     A word's frequency is the number of other people's lists that hold it. Repeats, and words that nobody else
     said, are cues but are not scored.

@@ -1,7 +1,7 @@
 """Luce's choice rule: an option's chance is proportional to exp(exponents · features).
 
-With log frequency and log need ratio as features, that is base^a · ratio^γ. The log-likelihood is concave in the
-exponents, so Newton's method finds the one maximum.
+With log frequency and log need ratio as features, that is base^a · ratio^γ. The log-likelihood is concave in
+the exponents, so Newton's method finds the one maximum.
 """
 
 import math

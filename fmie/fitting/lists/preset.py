@@ -2,10 +2,10 @@
 
     python -m fmie.fitting.lists.preset NORMS FLUENCY...
 
-Each model's setting maximizes the bits a response gained over frequency alone, across all the categories. Each
-category has its own two exponents. For every way of spreading that is tried, two further parameters say how much
-a cue counts and how fast it fades. For the network they are α and β. v, b and age stay at their starting values,
-since the lists see all five only through the gains at three lags.
+Each model's setting maximizes the bits a response gained over frequency alone, across all the categories.
+Each category has its own two exponents. For every way of spreading that is tried, two further parameters say
+how much a cue counts and how fast it fades. For the network they are α and β. v, b and age stay at their
+starting values, since the lists see all five only through the gains at three lags.
 
 The pace trades against α and β along a ridge, and the cost of sampling grows exponentially with it. Of the
 settings within TIE bits of the best, the one with the slowest pace is therefore taken.
@@ -113,7 +113,10 @@ def slides_rates(graph: Topology) -> sparse.csr_array:
 
 
 def choose(model: Model, categories: Sequence[Choices]) -> pd.DataFrame:
-    """Each way of spreading that was tried, at its best weighing, with the `bits` gained. The choice is first."""
+    """Each way of spreading that was tried, at its best weighing, with the `bits` gained.
+
+    The choice is first.
+    """
     alone = sum(_least_bits(choices, choices.log_base[np.newaxis], np.ones(1)) for choices in categories)
     responses, starts = sum(len(choices.chosen) for choices in categories), np.ones((len(categories), 2))
 
@@ -144,7 +147,10 @@ def _least_bits(choices: Choices, features: Floats, exponents: Floats) -> float:
 
 
 def read_categories(path: Path, graph: Topology) -> Iterator[Choices]:
-    """Each category of a file as forager, SNAFU or Lundin et al. publish it. Plurals count as their singular."""
+    """Each category of a file as forager, SNAFU or Lundin et al.
+
+    publish it. Plurals count as their singular.
+    """
     table = pd.read_csv(path, sep=None, engine="python", dtype=str, keep_default_na=False).rename(
         columns=_HEADINGS
     )

@@ -1,8 +1,9 @@
 """How much the last few responses have raised the need of each option.
 
-Responses are one time unit apart. News of the response at lag k has reached a word with the first-passage chance
-P_k, and multiplies its need by the gain g_k of a revival k units ago. Two short cuts make whole lists affordable:
-only the freshest news of the last WINDOW responses counts, and their arrivals are taken as independent. Then
+Responses are one time unit apart. News of the response at lag k has reached a word with the first-passage
+chance P_k, and multiplies its need by the gain g_k of a revival k units ago. Two short cuts make whole lists
+affordable: only the freshest news of the last WINDOW responses counts, and their arrivals are taken as
+independent. Then
 
     ratio = 1 + Σ_k (g_k − 1) · P_k · Π_(j<k) (1 − P_j)
 """

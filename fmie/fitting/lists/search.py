@@ -13,7 +13,8 @@ def climb(
 ) -> tuple[Setting, float]:
     """The setting at which no neighbour scores higher, and its score. None is scored twice.
 
-    A neighbour differs by one step in one parameter or, with `diagonal`, in any number, which follows a ridge.
+    A neighbour differs by one step in one parameter or, with `diagonal`, in any number, which follows a
+    ridge.
     """
     tried: dict[tuple[int, ...], float] = {}
 

@@ -3,10 +3,11 @@
 Each estimate samples the exact process, so it has no bias that depends on the graph, and comes with its
 standard error. No one method serves all chances. A common one is found by growing the news from both ends
 (`kernel/passage/halves.py`), and a small one by planting routes (`kernel/passage/routes.py`), whose relative
-error does not grow as the chance falls. A deterministic guide (`kernel/passage/guide.py`) chooses between them.
+error does not grow as the chance falls. A deterministic guide (`kernel/passage/guide.py`) chooses between
+them.
 
-Random numbers are addressed by the seed, the primes and the target. A pair's estimate therefore depends neither
-on the number of threads nor on which other pairs or delays are asked for.
+Random numbers are addressed by the seed, the primes and the target. A pair's estimate therefore depends
+neither on the number of threads nor on which other pairs or delays are asked for.
 """
 
 from fmie.process.passage.network import Estimate, Network

@@ -1,7 +1,8 @@
 """Primes used one after another: which of their stamps a target adopts, and so what its history is.
 
-A target's need depends on every stamp that it adopted, but most on the last. The outcomes are therefore split by
-that last stamp. Where it is likely to arrive, plain runs serve; where it is not, routes are planted for it.
+A target's need depends on every stamp that it adopted, but most on the last. The outcomes are therefore split
+by that last stamp. Where it is likely to arrive, plain runs serve; where it is not, routes are planted for
+it.
 """
 
 from collections.abc import Sequence
@@ -43,7 +44,9 @@ class Adoptions(NamedTuple):
         share = (self.stamps[:, : self.runs] > 0).mean(axis=1)
         error = np.sqrt(share * (1 - share) / self.runs + 1 / self.runs**2)
         mean, sem = self.mean(np.ones(self.stamps.shape))
-        return Estimate(np.where(self.is_likely, share, np.minimum(mean, 1)), np.where(self.is_likely, error, sem))
+        return Estimate(
+            np.where(self.is_likely, share, np.minimum(mean, 1)), np.where(self.is_likely, error, sem)
+        )
 
 
 def adoptions(

@@ -146,7 +146,10 @@ def overlaps(
     own: Sets,
     tally: Tally,
 ) -> None:
-    """Grow each set of primes, in `own`, and try it against its targets. Pairs with one `prime` lie together."""
+    """Grow each set of primes, in `own`, and try it against its targets.
+
+    Pairs with one `prime` lie together.
+    """
     for pair in range(len(prime)):
         if pair == 0 or prime[pair] != prime[pair - 1]:
             if pair:

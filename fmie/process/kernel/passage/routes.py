@@ -3,8 +3,8 @@
 News that arrives has exactly one route by which it came first. The chance of arrival is therefore the sum,
 over routes and the times of their steps, of Π rates · P(nothing else tells a memory on the route sooner).
 A route is drawn backward from the target under the guide, and times are drawn for it. The rest of the process
-then runs around it. Whatever would overtake the route is held off, and its hazard H is charged instead, so the
-sample's weight is Π rates · exp(−H) over the density of the draw. Its mean is the chance, however small.
+then runs around it. Whatever would overtake the route is held off, and its hazard H is charged instead, so
+the sample's weight is Π rates · exp(−H) over the density of the draw. Its mean is the chance, however small.
 
 Primes used at different times carry different stamps, and a memory adopts only a stamp later than its own. A
 route is then planted for one stamp, as the last that the target adopts. With no route, this is a plain run.
@@ -246,7 +246,7 @@ def _run(
 
 @inner
 def _overtakes(stamp: int, planted: int, place: int, now: float, room: Room) -> bool:
-    """Whether a stamp would reach a place before the route does, or replace the route's before it moves on."""
+    """Whether a stamp would reach a place before the route, or replace the route's before it moves on."""
     if place == 0 or stamp < planted:
         return False
     return now < room.times[place] if stamp == planted else now <= room.times[place - 1]
