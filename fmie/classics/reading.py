@@ -56,6 +56,10 @@ def _read(path: PathLike, headings: list[str]) -> Table:
 
 def _words(table: Table, needed: list[str], *optional: str) -> pd.DataFrame:
     """In lower case. An optional column that is absent is blank."""
+    for at in map(table.find, needed):
+        table.refuse(
+            table.blank(at), table.columns[at], "an item needs all its words. Fix or delete the row."
+        )
     columns = {name: table.find(name) for name in needed} | {name: table.headed(name) for name in optional}
     return pd.DataFrame(
         {

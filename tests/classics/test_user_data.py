@@ -90,5 +90,5 @@ def test_bad_items_are_named(spp, old, new, message):
 
 def test_a_row_of_totals_is_no_item(spp):
     spp.write_text(spp.read_text() + "Total,,,7000,7400\n")
-    with pytest.raises(InputError, match="all three words"):
+    with pytest.raises(InputError, match="all its words"):
         read_spp(spp)

@@ -39,8 +39,9 @@ def account(
     opening = [
         *how_inputs_were_read(setup),
         *trials.notes,
-        f"Probed {len(first) - lost:,} of {counted(len(first), 'trial')} on {len(setup.topology):,} memories, "
-        f"under the preset {setup.scenario.preset!r}, after {', '.join(f'{delay:g}' for delay in delays)}.",
+        f"Probed {len(first) - lost:,} of {counted(len(first), 'trial')} "
+        f"on {len(setup.topology):,} memories, under the preset {setup.scenario.preset!r}, "
+        f"after {', '.join(f'{delay:g}' for delay in delays)}.",
     ]
     if given.uses.script:
         opening.append("The trials take the place of the scenario's uses.script.")
