@@ -65,14 +65,14 @@ class Tracker:
         self._time[places], self._is_use[places] = np.atleast_1d(time)[order], np.atleast_1d(is_use)[order]
         self._count[touched] = needed
 
-    def need(self, memories: ArrayLike, at: float) -> Floats:
+    def need(self, memories: ArrayLike, at: ArrayLike) -> Floats:
         """Return the need of some memories.
 
         Parameters
         ----------
         memories : array_like of int
-        at : float
-            A time that is not before any of their events.
+        at : float or array_like
+            A time that is not before any of their events, or such a time for each.
 
         Returns
         -------
@@ -87,15 +87,43 @@ class Tracker:
         >>> tracker.need([0, 1], 32).round(3)
         array([0.009, 0.003])
         """
+        return self._read(Quantity.NEED, memories, at)
+
+    def desirability(self, memories: ArrayLike, at: ArrayLike) -> Floats:
+        """Return the posterior mean of λ, on the filters that serve need. They leave it within 1%.
+
+        Parameters
+        ----------
+        memories : array_like of int
+        at : float or array_like
+            As for `need`.
+
+        Returns
+        -------
+        ndarray
+            One value for each of `memories`.
+
+        Examples
+        --------
+        >>> from fmie.burrell import Prior, Tracker
+        >>> tracker = Tracker([100, 100], Prior())
+        >>> tracker.add([0, 0], [1, 2], [True, True])
+        >>> tracker.desirability([0, 1], [2, 0]).round(2)
+        array([0.04, 0.02])
+        """
+        return self._read(Quantity.DESIRABILITY, memories, at)
+
+    def _read(self, quantity: Quantity, memories: ArrayLike, at: ArrayLike) -> Floats:
         rows = np.asarray(memories, np.int64)
-        first, last = self._first[rows], self._first[rows] + self._count[rows]
-        if np.any((self._time[last - 1] > at) & (last > first)):
+        times, first = np.full(len(rows), at, float), self._first[rows]
+        last = first + self._count[rows]
+        if (early := (self._time[last - 1] > times) & (last > first)).any():
             raise ValueError(
-                f"A tracker cannot go back to {at:g}, which is before an event that it was given."
+                f"A tracker cannot go back to {times[early][0]:g}, before an event that it was given."
             )
         pool = Histories(self._first, self._time, self._is_use, self._time, self._b)
-        reader = Reader(Quantity.NEED, pool, np.array([at]), self._prior, kept=self._kept)
-        return reader.read(rows, first, last, np.zeros_like(rows), np.ones_like(rows))
+        reader = Reader(quantity, pool, times, self._prior, kept=self._kept)
+        return reader.read(rows, first, last, np.arange(len(rows)), np.ones_like(rows))
 
     def _move(self, memories: Ints, room: Ints) -> None:
         first = self._taken + np.cumsum(room) - room
