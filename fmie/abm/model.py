@@ -7,19 +7,19 @@ from os import PathLike
 from types import EllipsisType
 from typing import Any, Self
 
-import networkx as nx
 import numpy as np
-from mesa.discrete_space import Network
+from mesa.experimental.scenarios import Scenario as MesaScenario
 
 from fmie.abm.agents import Memory
 from fmie.abm.clock import ClockedModel
 from fmie.abm.live import Live
 from fmie.abm.python_rule import PythonRule
+from fmie.abm.restart import Restart, Start, restart_of
 from fmie.abm.saving import read_model, write_model
 from fmie.abm.seeds import Seed, scenario_seed
+from fmie.abm.space import MemorySpace
 from fmie.process.kernel.rules import AgeRule
 from fmie.process.setup import prepare
-from fmie.process.wiring import Links
 from fmie.scenario import Scenario, idle_keys, load_scenario
 from fmie.scenario.load import ScenarioSource
 from fmie.support.arrays import Floats
@@ -27,8 +27,6 @@ from fmie.support.checks import as_whole, refusal
 from fmie.support.errors import InputError
 from fmie.support.idle import refuse_idle
 from fmie.topology import Topology
-
-_LARGEST_SPRING_LAYOUT = 300
 
 
 class MemoryNetwork(ClockedModel[Memory]):
@@ -59,22 +57,34 @@ class MemoryNetwork(ClockedModel[Memory]):
 
     def __init__(
         self,
-        scenario: ScenarioSource | Live = "priming",
+        scenario: ScenarioSource | Restart | Live = "priming",
         *,
         memory_class: type[Memory] = Memory,
         replicate: int = 0,
         rng: Seed | EllipsisType = ...,
     ) -> None:
+        if isinstance(scenario, Restart):
+            memory_class = scenario.start.memory_class if memory_class is Memory else memory_class
+            replicate = replicate or scenario.start.replicate
         if not (isinstance(memory_class, type) and issubclass(memory_class, Memory)):
             raise refusal("memory_class", "a subclass of fmie.Memory", memory_class)
         own_rule = memory_class.meet is not Memory.meet
-        if not isinstance(scenario, Live):
+        if isinstance(scenario, Live):
+            live, given = scenario, scenario.setup.scenario
+        else:
             replicate = as_whole("replicate", replicate, least=0)
-            setup = prepare(load_scenario(scenario, None if rng is ... else {"seed": scenario_seed(rng)}))
+            seed = {} if rng is ... else {"seed": scenario_seed(rng)}
+            given, topology = (
+                scenario.inputs(seed)
+                if isinstance(scenario, Restart)
+                else (load_scenario(scenario, seed), None)
+            )
+            setup = prepare(given, topology)
             refuse_idle(idle_keys(setup.scenario, setup.log, purpose="model", own_rule=own_rule))
-            scenario = Live(setup, replicate)
-        super().__init__(live := scenario)
-        self._space: tuple[Links, Network] | None = None
+            live = Live(setup, replicate)
+        super().__init__(live)
+        self._start = Start(given, live.setup.topology, memory_class, live.replicate)
+        self._space: MemorySpace | None = None
         own_use = memory_class.use is not Memory.use
         if own_use and live.simulation.time < 0:
             live.held = []
@@ -109,6 +119,17 @@ class MemoryNetwork(ClockedModel[Memory]):
     def settings(self) -> Scenario:
         """The scenario. (Mesa keeps the name `scenario` for itself.)"""
         return self._live.setup.scenario
+
+    @property
+    def scenario(self) -> MesaScenario:
+        """Mesa's own kind of scenario, from which Reset in `SolaraViz` makes the model again."""
+        return self._scenario if self._has_own_scenario else restart_of(self._start)
+
+    @scenario.setter
+    def scenario(self, scenario: MesaScenario) -> None:
+        # Mesa's constructor assigns an empty one, and a subclass may then assign its own.
+        self._has_own_scenario = hasattr(self, "_scenario")
+        self._scenario, scenario.model = scenario, self
 
     @property
     def topology(self) -> Topology:
@@ -151,19 +172,16 @@ class MemoryNetwork(ClockedModel[Memory]):
         return int(self._live.counter("meetings"))
 
     @property
-    def space(self) -> Network:
-        """The present links as a Mesa network, with a cell for each name, built on first use."""
-        links = self._live.links
-        if self._space is None or self._space[0] is not links:
-            graph = nx.from_scipy_sparse_array(links.connectivity)
-            graph = nx.relabel_nodes(graph, dict(enumerate(self.topology.names)))
-            small = len(graph) <= _LARGEST_SPRING_LAYOUT
-            layout = nx.spring_layout(graph, seed=0) if small else nx.circular_layout(graph)
-            self._space = links, Network(graph, random=self.random, layout=layout)
+    def space(self) -> MemorySpace:
+        """The present links as a Mesa network, built on first use. `space["dog"]` is a cell."""
+        links = self._live.links.connectivity
+        if self._space is None:
+            self._space = MemorySpace(self.topology, links, self.random)
             for memory in self.memories:
                 if memory in self.agents:
-                    self._space[1][memory.name].add_agent(memory)
-        return self._space[1]
+                    self._space[memory.index].add_agent(memory)
+        self._space.follow(links)
+        return self._space
 
     grid = space  # the name that Mesa's examples use
 
@@ -185,7 +203,7 @@ class MemoryNetwork(ClockedModel[Memory]):
         """
         super().deregister_agent(agent)
         if self._space and isinstance(agent, Memory):
-            self._space[1][agent.name].remove_agent(agent)
+            self._space[agent.index].remove_agent(agent)
 
     def remove_all_agents(self) -> None:
         """Remove every agent, and with them all links.
