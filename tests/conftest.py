@@ -1,3 +1,5 @@
+import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -14,6 +16,30 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the third-party data in ../shared/data is not present")
     return folder
+
+
+@pytest.fixture(scope="session")
+def program():
+    """Find the first of some programs, or skip. CI sets the variable, so that a skip cannot hide there."""
+
+    def find(*names):
+        if path := next(filter(None, map(shutil.which, names)), None):
+            return path
+        give_up = pytest.fail if os.environ.get("FMIE_REQUIRE_BROWSER") else pytest.skip
+        give_up(f"{names[0]} is not on PATH")
+
+    return find
+
+
+@pytest.fixture(scope="module")
+def browser(program):
+    """Headless Chromium."""
+    from playwright.sync_api import sync_playwright
+
+    path = program("chromium", "chromium-browser", "google-chrome")
+    with sync_playwright() as playwright:
+        arguments = ["--disable-gpu", "--disable-background-networking"]
+        yield playwright.chromium.launch(executable_path=path, args=arguments)
 
 
 def pytest_make_parametrize_id(val, argname):

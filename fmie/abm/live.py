@@ -9,7 +9,9 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from fmie.burrell import read_need
 from fmie.process.events import RunningNeed, counts_as_use
+from fmie.process.histories import group_events
 from fmie.process.interventions import does_nothing, without
 from fmie.process.kernel import consensus, rules
 from fmie.process.kernel.state import ASSIGNED, EVENT, USE
@@ -236,6 +238,16 @@ class Live:
         tracker = self._trackers[network]
         tracker.add(self.simulation.events[tracker.seen :])
         return tracker.at(memories, self.now)
+
+    def past_needs(self, network: bool, memories: np.ndarray, times: Floats) -> Floats:
+        """The need [memory, time] that some memories had at ascending times up to now."""
+        self.settle()
+        setup, events = self.setup, self.simulation.events
+        places = np.full(len(setup.b), -1)
+        places[memories] = np.arange(len(memories))
+        own = events[(places >= 0)[events["memory"]]]
+        own["memory"] = places[own["memory"]]
+        return read_need(group_events(setup, own, setup.b[memories], network), times + setup.age, setup.prior)
 
     def history(self, memory: int) -> list[Event]:
         """The memory's uses and adoptions so far."""

@@ -17,12 +17,14 @@ from fmie.cli.probe import probe
 from fmie.cli.report import report
 from fmie.cli.reproduce import reproduce
 from fmie.cli.run import run
+from fmie.cli.serve import serve
 from fmie.cli.sweep import sweep
 from fmie.support.errors import InputError
 
 COMMANDS: dict[str, Callable[..., None]] = {
     "run": run,
     "probe": probe,
+    "serve": serve,
     "report": report,
     "animate": animate,
     "sweep": sweep,
