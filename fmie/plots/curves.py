@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from fmie.plots.drawing.chart import draw_line
+from fmie.plots.drawing.chart import draw_line, mark_interventions
 from fmie.plots.drawing.labels import shortened
 from fmie.plots.drawing.quantities import (
     WIDE_RANGE,
@@ -91,9 +90,7 @@ class _Curves:
 
     def finish(self, ax: Axes, shared_by_all: bool) -> None:
         """Mark interventions and choose the scale, once the curves are on the axes."""
-        if ends := [[(change.time, 0), (change.time, 1)] for change in self.view.interventions]:
-            lines = LineCollection(ends, colors=MUTED, lw=0.8, ls="-.", transform=ax.get_xaxis_transform())
-            ax.add_collection(lines, autolim=False)
+        mark_interventions(ax, self.view.intervention_times)
         over = None if shared_by_all else (0, 1)
         values = self.measured.value
         if self.quantity.scale != "linear" and np.any(values.max(over) > WIDE_RANGE * values.min(over)):

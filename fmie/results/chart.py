@@ -29,3 +29,5 @@ class Chart(NamedTuple):
     log: Literal["", "x", "y", "xy"] = ""
     y_range: tuple[float, float] | None = None
     note: str = ""
+    interventions: Sequence[float] = ()
+    """Times to mark on the x axis."""

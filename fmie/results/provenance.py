@@ -10,6 +10,7 @@ from importlib.metadata import version
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
 
 from fmie.results.conditions import CONDITIONS
 from fmie.results.variables import COORDINATES, VARIABLES
@@ -26,6 +27,8 @@ if TYPE_CHECKING:
 
 PACKAGES = ("fmie", "numpy", "numba", "scipy", "networkx", "mesa")
 UNMATCHED_KEPT = 5
+# Indexes of names by their checksums. An index never changes, and each figure and sentence checks it again.
+_CHECKED: WeakValueDictionary[int, Any] = WeakValueDictionary()
 
 
 @cache
@@ -111,13 +114,21 @@ def _change(result: "xr.Dataset", some_times: bool) -> str:
 def _is_in_order(result: "xr.Dataset", dimension: str) -> bool:
     if dimension not in result.variables:
         return dimension not in COORDINATES
-    labels = result.variables[dimension].values
     if dimension == "memory":
-        recorded = result.attrs.get("memory_order")
-        return recorded is None or recorded == memory_checksum(map(str, labels))
+        return _has_its_names(result)
+    labels = result.variables[dimension].values
     if dimension == "condition":
         return tuple(labels) == CONDITIONS
     return dimension not in COORDINATES or bool((labels[1:] > labels[:-1]).all())
+
+
+def _has_its_names(result: "xr.Dataset") -> bool:
+    recorded, names = result.attrs.get("memory_order"), result.get_index("memory")
+    if recorded is None or _CHECKED.get(recorded) is names:
+        return True
+    if same := recorded == memory_checksum(map(str, result.variables["memory"].values)):
+        _CHECKED[recorded] = names
+    return bool(same)
 
 
 def scenario_of(result: "xr.Dataset") -> Scenario:

@@ -30,7 +30,7 @@ def test_a_peak_between_frames_is_tabled_and_marked():
     (top,) = most_affected(result, 1).itertuples()
     assert top.ratio > 2 and (result.need[0] / result.need[1]).max() < 1.01
     columns = table_of(result).columns
-    assert columns["Need ÷ baseline"][0][0] == estimate(top.ratio, top.ratio_sem)
+    assert columns["Peak need ÷ baseline"][0][0] == estimate(top.ratio, top.ratio_sem)
     assert columns["After an unrelated use"][0][0] == estimate(top.control_ratio, top.control_ratio_sem)
     assert [text == "yes" for text, _ in columns["Primed"]] == most_affected(result, None).primed.tolist()
     ax = plots.plot_curves(result, top.memory, "ratio").axes[0]
@@ -53,7 +53,7 @@ def test_without_measured_peaks_none_is_stated(case):
     assert not re.search(
         "peak|primed", " ".join([table.title, table.note, *table.columns, *legend, *notes]), re.I
     )
-    assert ("±" in table.columns["Need ÷ baseline"][0][0]) == (case != "one replicate")
+    assert ("±" in table.columns["Mean need ÷ baseline"][0][0]) == (case != "one replicate")
 
 
 def test_a_split_network_is_not_shown_in_consensus():

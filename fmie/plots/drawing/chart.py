@@ -1,9 +1,11 @@
 """A Chart, drawn with matplotlib."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.ticker import MaxNLocator
 
 from fmie.plots.drawing.style import MUTED, literal, plain_log_ticks
@@ -37,6 +39,7 @@ def draw_chart(ax: Axes, chart: Chart) -> None:
             ax.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
         else:
             draw_line(ax, curve, label)
+    mark_interventions(ax, chart.interventions)
     ax.set_title(chart.title, y=1)
     ax.set_title(literal(chart.note), loc="right", y=1, size=8, color=MUTED)
     ax.set(xlabel=literal(chart.x_label), ylabel=literal(chart.y_label))
@@ -47,8 +50,15 @@ def draw_chart(ax: Axes, chart: Chart) -> None:
         plain_log_ticks(getattr(ax, f"{name}axis"))
     if chart.y_range:
         ax.set_ylim(chart.y_range)
-    if len(curves) > 1 and ax.get_legend_handles_labels()[0]:
+    if len(curves) + len(chart.interventions) > 1 and ax.get_legend_handles_labels()[0]:
         ax.legend()
+
+
+def mark_interventions(ax: Axes, times: Sequence[float]) -> None:
+    """Draw an upright dash-dotted line at each time."""
+    if ends := [[(time, 0), (time, 1)] for time in times]:
+        lines = LineCollection(ends, colors=MUTED, lw=0.8, ls="-.", transform=ax.get_xaxis_transform())
+        ax.add_collection(lines, autolim=False).set_label("intervention")
 
 
 def draw_line(ax: Axes, curve: Curve, label: str = "") -> None:

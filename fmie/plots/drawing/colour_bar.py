@@ -1,5 +1,6 @@
 """A quantity's colour scale and its marks, the same in figures and in the report."""
 
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -12,6 +13,7 @@ from fmie.plots.drawing.quantities import Quantity
 from fmie.plots.drawing.style import FAINT, figure_of, literal
 from fmie.support.arrays import Floats
 
+_KEY_DIGITS = 46  # as many as fit along the report's key
 _ROUND_RATIOS = np.array([1.02, 1.05, 1.1, 1.2, 1.3, 1.5, 2, 3, 5, 10, 20, 50, 100, 1e3, 1e4, 1e6])
 
 
@@ -49,7 +51,18 @@ def overflow(scale: ScalarMappable) -> Literal["neither", "min", "max", "both"]:
 
 
 def colour_ticks(quantity: Quantity, low: float, high: float) -> dict[float, str]:
-    """Round values between the ends of a scale, with their labels."""
+    """Round values between the ends of a scale, with labels that fit side by side along it."""
+    ticks = list(_round_values(quantity, low, high).items())
+    place = (Normalize if quantity.scale == "linear" else LogNorm)(low, high)
+    while any(
+        _KEY_DIGITS * (place(right) - place(left)) < len(first + second) / 2 + 1
+        for (left, first), (right, second) in pairwise(ticks)
+    ):
+        ticks = ticks[::2]
+    return dict(ticks)
+
+
+def _round_values(quantity: Quantity, low: float, high: float) -> dict[float, str]:
     if quantity.scale == "ratio":
         outer = _ROUND_RATIOS[high >= _ROUND_RATIOS][-1]
         inner = _ROUND_RATIOS[np.abs(np.log(_ROUND_RATIOS**2 / outer)).argmin()]

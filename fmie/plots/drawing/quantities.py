@@ -114,15 +114,29 @@ def quantity_of(result: xr.Dataset, key: str | None, default: str = "need") -> Q
     return quantity
 
 
-def measure(result: xr.Dataset, quantity: Quantity, memories: Ints, frames: Ints) -> Measured:
-    """A quantity for some memories and frames, without copying the rest of the result."""
+def measure(
+    result: xr.Dataset,
+    quantity: Quantity,
+    memories: Ints,
+    frames: Ints,
+    totals: dict[str, Floats] | None = None,
+) -> Measured:
+    """A quantity for some memories and frames, without copying the rest of the result.
+
+    `totals` keeps the sums over all memories from one call to the next on the same frames.
+    """
+    totals = {} if totals is None else totals
 
     def take(name: str) -> Floats:
         return result[name].values[..., frames[:, None], memories].astype(float)
 
     def total(name: str) -> Floats:
-        values = result[name].values
-        return np.array([values[..., frame, :].sum(axis=-1) for frame in frames], float).T[..., None]
+        if name not in totals:
+            values = result[name].values
+            totals[name] = np.array(
+                [np.einsum("...m->...", values[..., frame, :], dtype=float) for frame in frames]
+            ).T
+        return totals[name][..., None]
 
     errors = "difference_sem" if quantity.scale == "ratio" else f"{quantity.recorded_as}_sem"
     mean, error = take(quantity.recorded_as), take(errors)

@@ -14,10 +14,14 @@ class Rewiring:
     """How the links differ, from some time on, from those at the start."""
 
     time: float
-    crosses: Floats
-    """[link, 2]: the middle of each link that is gone."""
+    cut: Floats
     added: Floats
-    """[link, end, 2]"""
+    """Both are [link, end, 2]."""
+
+    @property
+    def crosses(self) -> Floats:
+        """The middle of each link that is gone."""
+        return self.cut.mean(axis=1)
 
 
 def rewirings(changes: list[Intervention], scene: Scene, names: list[str]) -> list[Rewiring]:
@@ -31,11 +35,11 @@ def rewirings(changes: list[Intervention], scene: Scene, names: list[str]) -> li
     def ends(links: set[frozenset[int]]) -> Floats:
         return scene.position[np.array(sorted(map(sorted, links)), dtype=int).reshape(-1, 2)]
 
-    states = [Rewiring(-np.inf, np.empty((0, 2)), np.empty((0, 2, 2)))]
+    states = [Rewiring(-np.inf, ends(set()), ends(set()))]
     for change in changes:
         silenced = {place[name] for name in change.silence if name in place}
         after = {link for link in now - pairs(change.cut) if not link & silenced} | pairs(change.link)
         if after != now:
-            states.append(Rewiring(change.time, ends(start - after).mean(axis=1), ends(after - start)))
+            states.append(Rewiring(change.time, ends(start - after), ends(after - start)))
         now = after
     return states

@@ -8,8 +8,9 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
-from fmie.plots.drawing.quantities import ARRIVAL, distance_text, time_unit
-from fmie.plots.drawing.style import INK, NETWORK, SEQUENTIAL
+from fmie.plots.drawing.labels import shortened
+from fmie.plots.drawing.quantities import ARRIVAL, QUANTITIES, distance_text, measure, time_unit
+from fmie.plots.drawing.style import INK, NETWORK, PALETTE, SEQUENTIAL
 from fmie.plots.drawing.view import Viewpoint
 from fmie.prediction.intervals import half_width
 from fmie.results.chart import Chart, Curve
@@ -31,7 +32,7 @@ def agreement_chart(view: Viewpoint) -> Chart:
     line = Curve("", view.times[frames], 100 * agreement.values[frames], margin=100 * margin, colour=NETWORK)
     title = "Agreement within each part" if view.in_parts else "Agreement"
     y_label = "Hold the freshest value (% of memories)"
-    return Chart(title, _timed(view, "Time"), y_label, [line], y_range=(0, 102), note=_errors(view))
+    return _over_time(view, title, y_label, [line], _errors(view))._replace(y_range=(0, 102))
 
 
 def consensus_chart(view: Viewpoint) -> Chart | str:
@@ -81,7 +82,7 @@ def distance_chart(view: Viewpoint) -> Chart | str:
     title = "Effect by starting distance" if view.interventions else "Effect by distance"
     y_label = "Need ÷ baseline, mean" if "need" in view.result else _timed(view, "Fresher than baseline by")
     note = "dots: peaks; bands: at least 95%" if len(curves) > len(present) else _errors(view)
-    return Chart(title, _timed(view, "Time"), y_label, curves, note=note)
+    return _over_time(view, title, y_label, curves, note)
 
 
 def _mean_effect(view: Viewpoint, members: Ints, frames: Ints) -> Floats:
@@ -127,10 +128,34 @@ def arrival_chart(view: Viewpoint) -> Chart | str:
     return Chart("Arrival of the use", x_label, _timed(view, "Mean arrival"), curves, note=_errors(view))
 
 
+def theory_chart(view: Viewpoint) -> Chart | None:
+    """A few memories' time since last use beside its exact mean, where theory gives that."""
+    memories, frames = view.prominent[:3], view.frames(_MOST_FRAMES)
+    if "age" not in view.result or not (exact := view.exact_age(memories, frames)):
+        return None
+    times, (age, _, high) = view.times[frames], measure(view.result, QUANTITIES["age"], memories, frames)
+    curves = [
+        Curve(shortened(name), times, age[0, :, i], margin=(high - age)[0, :, i], colour=PALETTE[i])
+        for i, name in enumerate(view.names(memories))
+    ]
+    curves += [Curve(exact[0] * (i == 0), times, y, "dotted", colour=INK) for i, y in enumerate(exact[1].T)]
+    return _over_time(
+        view, "Theory beside the run", _timed(view, "Time since last use"), curves, _errors(view)
+    )
+
+
 def spread_charts(view: Viewpoint) -> list[Chart]:
-    """Those of the charts that apply to a result."""
-    charts = (chart(view) for chart in (agreement_chart, consensus_chart, distance_chart, arrival_chart))
-    return [chart for chart in charts if isinstance(chart, Chart)]
+    """Those of the charts of spread that apply to a result."""
+    if not view.charts:
+        charts = (chart(view) for chart in (agreement_chart, consensus_chart, distance_chart, arrival_chart))
+        view.charts = [chart for chart in charts if isinstance(chart, Chart)]
+    return view.charts
+
+
+def _over_time(view: Viewpoint, title: str, y_label: str, curves: list[Curve], note: str) -> Chart:
+    return Chart(
+        title, _timed(view, "Time"), y_label, curves, note=note, interventions=view.intervention_times
+    )
 
 
 def _timed(view: Viewpoint, what: str) -> str:

@@ -15,7 +15,7 @@ from fmie.plots.drawing.scene import Scene, build_scene
 from fmie.plots.drawing.selection import round_ranked, round_uses
 from fmie.plots.drawing.style import NETWORK
 from fmie.prediction.intervals import half_width
-from fmie.results.chart import Curve
+from fmie.results.chart import Chart, Curve
 from fmie.results.provenance import check_whole, scenario_of
 from fmie.retrieval.sources import positions
 from fmie.scenario import Intervention
@@ -44,6 +44,8 @@ class Viewpoint:
         self.count: int = result.sizes["memory"]
         self.replicates: int = result.sizes["replicate"]
         self.times: Floats = result["time"].values
+        self.charts: list[Chart] = []
+        """Those of the spread, kept once the figures or the report have made them."""
         self._chosen = None if memories is None else self.positions(memories)
 
     def names(self, memories: Ints) -> list[str]:
@@ -93,6 +95,10 @@ class Viewpoint:
         Where each replicate draws its own uses, any memory may be the used one, so all are at 0.
         """
         return distance_from_use(self.result) if self.uses_are_shared else np.zeros(self.count)
+
+    @property
+    def distances_differ(self) -> bool:
+        return bool(self.distance.min() < self.distance.max())
 
     @cached_property
     def exact(self) -> xr.Dataset:
@@ -178,6 +184,10 @@ class Viewpoint:
         """Those that happened, in order of time."""
         changes = scenario_of(self.result).interventions
         return sorted((c for c in changes if c.time <= self.times[-1]), key=lambda change: change.time)
+
+    @property
+    def intervention_times(self) -> list[float]:
+        return [change.time for change in self.interventions]
 
     @cached_property
     def was_split(self) -> bool:

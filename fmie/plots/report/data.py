@@ -1,36 +1,35 @@
 """The numbers that the report's scripts draw, cut down to a stated selection that keeps the file small."""
 
 import base64
+import textwrap
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import to_hex
 from numpy.typing import ArrayLike
 
 from fmie.plots.drawing.colour_bar import colour_scale, colour_ticks, overflow
-from fmie.plots.drawing.labels import FONT_SIZE
+from fmie.plots.drawing.labels import FONT_SIZE, shortened
 from fmie.plots.drawing.layout import CANVAS
 from fmie.plots.drawing.quantities import (
     WIDE_RANGE,
     Quantity,
-    distance_text,
     measure,
     recorded_quantities,
     time_unit,
 )
-from fmie.plots.drawing.spread_charts import spread_charts
-from fmie.plots.drawing.style import BASELINE, FAINT, INK, MUTED, NETWORK, THEORY
+from fmie.plots.drawing.spread_charts import spread_charts, theory_chart
+from fmie.plots.drawing.style import BASELINE, FAINT, INK, MUTED, NETWORK, PALETTE, THEORY
 from fmie.plots.drawing.view import Viewpoint
+from fmie.plots.report.tables import MOST_ROWS, Column, main_columns
 from fmie.results.chart import Chart, Curve
-from fmie.support.arrays import Ints
+from fmie.support.arrays import Floats
 
-# A memory takes about 225 bytes a frame and plotly.js 5 MB, so this keeps the file under 15 MB.
+# A memory takes about 225 bytes a frame and plotly.js 5 MB, so the page and its curves stay under 15 MB.
 _MOST_CELLS = 40_000
 _MOST_FRAMES = 601
-_BANDS = (
-    "Bands and brackets are 95% confidence intervals of the mean; those of shares are wider than need be."
-)
+_BANDS = "Bands and ranges are 95% confidence intervals of the mean; those of shares are wider than need be."
+_BASELINE = "The baseline has the same memories and uses, but no meetings."
 _COLOURS = {
     "network": NETWORK,
     "baseline": BASELINE,
@@ -38,14 +37,16 @@ _COLOURS = {
     "muted": MUTED,
     "faint": FAINT,
     "added": THEORY,
+    "chosen": PALETTE[3],
 }
 
 
 class ReportData:
-    """The drawn memories come first, then those of the table, and then others that can be searched for."""
+    """A few numbers for every memory of `most_affected`, and curves for the drawn, the tabled and others."""
 
-    def __init__(self, view: Viewpoint, tabled: Ints) -> None:
-        self.view = view
+    def __init__(self, view: Viewpoint, ranked: pd.DataFrame) -> None:
+        self.view, self.ranked = view, ranked
+        self._totals: dict[str, Floats] = {}
         self.quantities = recorded_quantities(view.result)
         drawn = view.scene.memories if self.quantities else view.prominent[:1]
         self.frames = view.frames(min(_MOST_FRAMES, _MOST_CELLS // len(drawn)))
@@ -53,14 +54,16 @@ class ReportData:
             self.frames = np.union1d(self.frames, view.telling_frame)
         listed = max(len(drawn), _MOST_CELLS // len(self.frames))
         associates = np.flatnonzero(view.distance == 1)[: listed // 2 if len(view.few_used) else 0]
-        claims = [drawn, tabled, associates, view.prominent]
+        claims = [drawn, ranked.index[:MOST_ROWS], associates, view.prominent]
         self.memories = pd.unique(np.concatenate(claims))[:listed]
 
     def notes(self) -> dict[str, str]:
         """What the graph and the search leave out; nothing if neither need nor age was recorded."""
         if not self.quantities:
             return {}
-        view, graph, search = self.view, self.view.caption, ""
+        view, graph, search = self.view, f"{_BASELINE} {self.view.caption}", ""
+        if len(self._ever_cut()):
+            graph += " Dashed links are those that get cut."
         if origin := view.result.attrs.get("time_origin"):
             graph += f" Time 0 is {origin}."
         if len(self.frames) < len(view.times):
@@ -69,35 +72,39 @@ class ReportData:
             neighbours = "neighbours of the used, " * bool(len(view.few_used))
             search = (
                 f"The report holds curves for {len(self.memories):,} of the {view.count:,} memories: "
-                f"those drawn, {neighbours}and some that stood out. For others, use fmie.plots.plot_curves."
+                f"those drawn, {neighbours}and some that stood out. The search finds every memory."
             )
         bands = (
             _BANDS
             if view.replicates > 1
             else "One replicate gives no errors, and another could differ widely."
         )
-        bands += " A dash-dotted line marks an intervention." * bool(view.interventions)
         return {"graph": graph, "bands": bands, "search": search}
 
     def as_json(self) -> dict[str, Any]:
         """Everything that the scripts draw."""
-        charts = list(map(_chart, spread_charts(self.view)))
-        return {"colours": _COLOURS, "charts": charts, **(self._run() if self.quantities else {})}
+        view = self.view
+        return {
+            "name": shortened(view.result.attrs["name"], 60),
+            "colours": _COLOURS,
+            "charts": list(map(_chart, filter(None, [*spread_charts(view), theory_chart(view)]))),
+            "facts": [_fact(*item) for item in main_columns(view, self.ranked).items()],
+            "first_memory": self.ranked["memory"].iloc[0],
+            **(self._run() if self.quantities else {}),
+        }
 
     def _run(self) -> dict[str, Any]:
         view, scene = self.view, self.view.scene
         exact = view.exact_age(self.memories, self.frames) if "age" in view.result else None
-        distances = view.distance[self.memories]
-        telling = len(set(distances)) > 1
         return {
             "unit": time_unit(view.result),
             "times": view.times[self.frames].tolist(),
-            "first_frame": int(np.searchsorted(self.frames, view.telling_frame)),
-            "first_memory": int(np.argmax(self.memories == view.ranked[0])),
+            "first_time": float(view.times[view.telling_frame]),
+            "first_memory": view.names(view.ranked[np.isin(view.ranked, self.memories)][:1])[0],
+            "caption": textwrap.wrap(self.notes()["graph"], 160),
             "names": view.names(self.memories),
-            "places": [distance_text(distance) * telling for distance in distances],
             "uses": [_packed(times) for times in view.use_times(self.memories)],
-            "interventions": [change.time for change in view.interventions],
+            "interventions": self._interventions(),
             "wide_range": WIDE_RANGE,
             "uses_label": view.uses_label,
             "quantities": [self._quantity(quantity) for quantity in self.quantities],
@@ -106,14 +113,13 @@ class ReportData:
                 "canvas": CANVAS.tolist(),
                 "font": FONT_SIZE,
                 "radius": scene.radius,
-                "position": scene.position.round(1).tolist(),
+                "position": _on_page(scene.position),
                 "links": scene.links.tolist(),
                 "link_opacity": scene.link_opacity,
-                "labels": [
-                    [scene.labels[i], *scene.label_centre[i].round(1).tolist()] for i in scene.labelled
-                ],
+                "labels": [[scene.labels[i], *_on_page(scene.label_centre[i])] for i in scene.labelled],
+                "ever_cut": _on_page(self._ever_cut()),
                 "rewirings": [
-                    {"crosses": state.crosses.round(1).tolist(), "added": state.added.round(1).tolist()}
+                    {"crosses": _on_page(state.crosses), "added": _on_page(state.added)}
                     for state in view.rewirings
                 ],
                 "rewiring_at": [view.rewiring_at(frame) for frame in self.frames],
@@ -121,8 +127,29 @@ class ReportData:
             },
         }
 
+    def _ever_cut(self) -> Floats:
+        return np.unique(np.concatenate([state.cut for state in self.view.rewirings]), axis=0)
+
+    def _interventions(self) -> list[dict[str, Any]]:
+        """Marks on the slider, each at the first frame that shows it, and named if there is room."""
+        changes, times = self.view.interventions, self.view.times[self.frames]
+        frames = np.searchsorted(times, [change.time for change in changes])
+        percents = 100 * frames / max(len(times) - 1, 1)
+        marks = []
+        for change, frame, percent, room in zip(
+            changes, frames, percents, np.diff([*percents, 100]), strict=True
+        ):
+            kinds = ("cut", "link", "silence", "rate")
+            what = ", ".join(kind for kind in kinds if getattr(change, kind) not in ((), None))
+            text = f"{what} at time {change.time:g}"
+            label = what * bool(room > 6 * len(what))
+            marks.append(
+                {"time": change.time, "frame": int(frame), "percent": percent, "text": text, "label": label}
+            )
+        return marks
+
     def _quantity(self, quantity: Quantity) -> dict[str, Any]:
-        measured = measure(self.view.result, quantity, self.memories, self.frames)
+        measured = measure(self.view.result, quantity, self.memories, self.frames, self._totals)
         scale = colour_scale(quantity, measured.value[..., : len(self.view.scene.memories)])
         ticks = colour_ticks(quantity, *scale.get_clim())
         peaks = (self.view.peak(memory, quantity) for memory in self.memories)
@@ -134,12 +161,29 @@ class ReportData:
             "panels": [quantity.panel_title(side) for side in (0, 1)],
             "scale": quantity.scale,
             "limits": scale.get_clim(),
-            "colours": [to_hex(colour) for colour in scale.cmap(np.linspace(0, 1, 21))],
+            "colours": [
+                f"#{bytes(rgba[:3]).hex()}" for rgba in scale.cmap(np.linspace(0, 1, 129), bytes=True)
+            ],
             "peaks": [peak and _curve(peak) for peak in peaks],
             "overflow": overflow(scale),
             "ticks": list(ticks.items()),
             **{name: _packed(values) for name, values in parts.items()},
         }
+
+
+def _on_page(points: Floats) -> list[Any]:
+    """Canvas points [..., 2] with y running down, as in SVG."""
+    return (points * [1, -1] + [0, CANVAS[1]]).round(1).tolist()
+
+
+def _fact(title: str, column: Column) -> dict[str, Any]:
+    errors = _packed(column.errors) if np.isfinite(column.errors).any() else None
+    return {
+        "title": title,
+        "values": _packed(column.values),
+        "errors": errors,
+        "words": [*column.words.items()],
+    }
 
 
 def _chart(chart: Chart) -> dict[str, Any]:

@@ -1,6 +1,6 @@
-"""The report's tables, as cells with a text to show and a value to sort by."""
+"""The report's tables, and the words beside its calibration plot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +10,15 @@ from numpy.typing import ArrayLike
 
 from fmie.plots.drawing.quantities import ARRIVAL, time_unit
 from fmie.plots.drawing.view import Viewpoint
+from fmie.prediction import calibration_table
 from fmie.results.conditions import CONDITIONS
-from fmie.support.arrays import Ints
+from fmie.support.arrays import Floats, Ints
 from fmie.support.wording import estimate, number, share
 
-type Column = list[tuple[str, Any]]
+type Cells = list[tuple[str, Any]]
+"""For each row, a text to show and a value to sort by."""
 
+MOST_ROWS = 100
 _PEAKS = (
     "Half of the replicates chose the order and each time; the other half gave the figures, which need not "
     "fall from row to row. Latency and recall are set against the baseline."
@@ -34,8 +37,10 @@ class Table(NamedTuple):
     """Columns by their headings, with a title above and a note below."""
 
     title: str
-    columns: dict[str, Column]
+    columns: dict[str, Cells]
     note: str
+    times: Sequence[float] = ()
+    """The time that each row states, if any do."""
 
     @property
     def rows(self) -> list[tuple[tuple[str, Any], ...]]:
@@ -43,76 +48,97 @@ class Table(NamedTuple):
         return list(zip(*self.columns.values(), strict=True))
 
 
-def _column(means: ArrayLike, errors: ArrayLike = np.nan) -> Column:
-    cells: Any = np.broadcast(means, errors)
-    return [
-        (estimate(mean, error), mean) if np.isfinite(mean) else ("–", "Infinity") for mean, error in cells
-    ]
+class Column(NamedTuple):
+    """A number for each memory, with its standard error, and words that stand for some of the numbers."""
+
+    values: ArrayLike
+    errors: ArrayLike = np.nan
+    words: Mapping[float, str] = {}
+
+    @property
+    def cells(self) -> Cells:
+        """A dash stands for what is not finite."""
+        pairs: Any = np.broadcast(self.values, self.errors)
+        return [
+            (self.words.get(mean) or estimate(mean, error), mean) if np.isfinite(mean) else ("–", "Infinity")
+            for mean, error in pairs
+        ]
 
 
-def affected_table(view: Viewpoint, top: pd.DataFrame) -> Table | None:
-    """Some first rows of `most_affected`, with the arrival of a single use."""
+def main_columns(view: Viewpoint, top: pd.DataFrame) -> dict[str, Column]:
+    """What the report says of every memory, for some rows of `most_affected`."""
     result, chosen, unit = view.result, top.index.to_numpy(), f"({time_unit(view.result)}s)"
-    columns: dict[str, Column] = {"Memory": [(name, name) for name in view.names(chosen)]}
-    if len(np.unique(view.distance)) > 1:
-        columns["Links from a use"] = _column(view.distance[chosen])
+    columns = {"Links from a use": Column(view.distance[chosen])} if view.distances_differ else {}
+    if "peak_ratio" in result:
+        horizon = float(result["peak_horizon"])
+        columns["Peak need ÷ baseline"] = Column(top["ratio"], top["ratio_sem"])
+        columns[f"Peak time {unit}"] = Column(
+            _peak_times(top), words={horizon: f"{number(horizon)} or later"}
+        )
+        if "primed" in top:
+            verdicts = top["primed"].astype(float).where(top["control_ratio"].notna())
+            columns["After an unrelated use"] = Column(top["control_ratio"], top["control_ratio_sem"])
+            columns["Primed"] = Column(verdicts, words={0: "not clearly", 1: "yes"})
+    elif "ratio" in top:
+        columns["Mean need ÷ baseline"] = Column(top["ratio"], top["ratio_sem"])
+    elif "age" in top:
+        baseline_error = result["age_sem"].values[1].mean(axis=0)[chosen]
+        columns[f"Mean time since last use {unit}"] = Column(top["age"], top["age_sem"])
+        columns[f"Baseline {unit}"] = Column(top["baseline_age"], baseline_error)
+    elif "arrival_time" in result:
+        columns |= _arrival_columns(view, chosen)
+    return columns
+
+
+def _peak_times(top: pd.DataFrame) -> Floats:
+    """Need that never rose has no peak."""
+    return np.where(top["ratio"] > 1, top["time"], np.nan)
+
+
+def affected_table(view: Viewpoint, ranked: pd.DataFrame) -> Table | None:
+    """The first rows of `most_affected`, with the arrival of a single use."""
+    result, top = view.result, ranked[:MOST_ROWS]
+    chosen, columns, times = top.index.to_numpy(), main_columns(view, top), []
     title, notes, error = "Means over the frames", [_MEANS], "at least one standard error"
     if "peak_ratio" in result:
-        title, error = "Peaks of need over the baseline", "one standard error"
-        notes = [_PEAKS]
-        columns[f"Time {unit}"] = _column(top["time"].where(top["ratio"] > 1))
-        if (top["time"] == (horizon := float(result["peak_horizon"]))).any():
-            notes.append(f"Need may still be rising at time {number(horizon)}, the last that was looked at.")
-    if "ratio" in top:
-        columns |= _need_columns(top)
-        notes += ["A dash under Primed means that no use could serve as an unrelated one."] * (
-            "primed" in top
-        )
-    elif "age" in top:
-        baseline_error = result["age_sem"].values[1][:, chosen].mean(axis=0)
-        columns[f"Since last use {unit}"] = _column(top["age"], top["age_sem"])
-        columns[f"Baseline {unit}"] = _column(top["baseline_age"], baseline_error)
-    elif "arrival_time" in result:
+        title, notes, error = "Peaks of need over the baseline", [_PEAKS], "one standard error"
+        times = _peak_times(top).tolist()
+        if "primed" in top:
+            notes.append("A dash under Primed means that no use could serve as an unrelated one.")
+    elif "ratio" not in top and "age" not in top:
+        if "arrival_time" not in result:
+            return None
         title, error = "Arrival of the use", "one standard error"
         notes = ["The rows are in order of these means, so luck flatters the first."]
-    else:
-        return None
+    if "ratio" in top:
+        faster, gain = top["baseline_latency_ms"] - top["latency_ms"], top["recall"] - top["baseline_recall"]
+        columns["Faster by (ms)"] = Column(faster, top["latency_ms_sem"])
+        columns["Recall up by (% points)"] = Column(100 * gain, 100 * top["recall_sem"])
     if "arrival_time" in result:
-        columns |= _arrival_columns(view, chosen, unit)
+        columns |= _arrival_columns(view, chosen)
         if (result["reached"].values[chosen] < 1).any():
             notes.append("Mean arrival counts only the replicates that were reached.")
     notes.append(f"± is {error}." if view.replicates > 1 else "One replicate gives no errors.")
     if len(top) < view.count:
-        notes.insert(0, f"The first {len(top)} of {view.count:,} memories.")
-    return Table(title, columns, " ".join(notes))
+        notes.insert(0, f"The first {len(top)} of {view.count:,} memories; the search finds any other.")
+    cells = {heading: column.cells for heading, column in columns.items()}
+    return Table(title, {"Memory": [(name, name) for name in top["memory"]], **cells}, " ".join(notes), times)
 
 
-def _need_columns(top: pd.DataFrame) -> dict[str, Column]:
-    columns = {"Need ÷ baseline": _column(top["ratio"], top["ratio_sem"])}
-    if "primed" in top:
-        verdicts = np.where(top["control_ratio"].isna(), "–", np.where(top["primed"], "yes", "not clearly"))
-        columns["After an unrelated use"] = _column(top["control_ratio"], top["control_ratio_sem"])
-        columns["Primed"] = list(zip(verdicts, top["primed"].astype(int), strict=True))
-    columns["Faster by (ms)"] = _column(top["baseline_latency_ms"] - top["latency_ms"], top["latency_ms_sem"])
-    gain = top["recall"] - top["baseline_recall"]
-    return columns | {"Recall up by (% points)": _column(100 * gain, 100 * top["recall_sem"])}
-
-
-def _arrival_columns(view: Viewpoint, chosen: Ints, unit: str) -> dict[str, Column]:
+def _arrival_columns(view: Viewpoint, chosen: Ints) -> dict[str, Column]:
     time, error, reached = (view.result[name].values[chosen] for name in ARRIVAL)
-    columns = {f"Mean arrival {unit}": _column(time, error)}
+    columns = {f"Mean arrival ({time_unit(view.result)}s)": Column(time, error)}
     if "arrival_time" in view.exact:
-        columns["Exact mean arrival"] = _column(view.exact["arrival_time"].values[chosen])
+        columns["Exact mean arrival"] = Column(view.exact["arrival_time"].values[chosen])
     if (reached < 1).any():
-        counts = np.round(reached * view.replicates)
-        columns[f"Reached, of {view.replicates:,}"] = _column(counts)
+        columns[f"Reached, of {view.replicates:,}"] = Column(np.round(reached * view.replicates))
     return columns
 
 
 def scores_table(result: xr.Dataset) -> Table:
     """Each condition's scores, with their intervals."""
 
-    def column(name: str, text: Callable[[float], str]) -> Column:
+    def column(name: str, text: Callable[[float], str]) -> Cells:
         ends = zip(
             *(result[name + end].sel(condition=list(CONDITIONS)).values for end in ("", "_low", "_high")),
             strict=True,
@@ -122,7 +148,7 @@ def scores_table(result: xr.Dataset) -> Table:
             for value, low, high in ends
         ]
 
-    columns: dict[str, Column] = {
+    columns: dict[str, Cells] = {
         "Condition": [(name, name) for name in CONDITIONS],
         "Log loss (bits per use)": column("log_loss", "{:.3f}".format),
         "Gain over baseline": column("log_loss_gain", "{:z.4f}".format),
@@ -136,3 +162,18 @@ def scores_table(result: xr.Dataset) -> Table:
             "and the baseline speaks for the links."
         )
     return Table("How well need predicted use", columns, f"{_SCORES} {control}")
+
+
+def calibration_note(result: xr.Dataset) -> str:
+    """How to read the calibration plot, and what its points come to in all."""
+    table = calibration_table(result)
+    network, baseline = (
+        np.average(rows[["predicted", "observed"]], axis=0, weights=rows["count"])
+        for rows in (table[table["condition"] == name] for name in CONDITIONS)
+    )
+    return (
+        "Each point groups predictions of about the same chance. Points on the diagonal came true as often "
+        "as predicted; those below it promised too much, and those above it too little. On average a "
+        f"memory's chance of use in a window was put at {number(100 * network[0])}% by the network "
+        f"and {number(100 * baseline[0])}% by the baseline, and {number(100 * network[1])}% were used."
+    )

@@ -8,18 +8,16 @@ from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 
 from fmie.experiment.summary import most_affected, summarize
 from fmie.plots.drawing.style import styled
 from fmie.plots.drawing.view import Result, Viewpoint, view_of
 from fmie.plots.report.data import ReportData
-from fmie.plots.report.tables import affected_table, scores_table
+from fmie.plots.report.tables import affected_table, calibration_note, scores_table
 from fmie.support.files import PathLike, user_path, whole_file
 
 _PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ("data", "charts", "graph", "memory", "main")
-_MOST_ROWS = 100
 _LONGEST_SCENARIO = 100_000
 
 
@@ -46,32 +44,32 @@ def write_report(result: Result, path: PathLike) -> Path:
     """
     view = view_of(result)
     sentences = summarize(view.result)
-    top = most_affected(view.result, _MOST_ROWS)
-    data = ReportData(view, top.index.to_numpy())
-    # A click on a row shows its curves, so the table stops before the first memory without any.
-    top = top[np.logical_and.accumulate(top.index.isin(data.memories))] if data.quantities else top
+    ranked = most_affected(view.result, None)
+    data = ReportData(view, ranked)
     pages = jinja2.Environment(
         loader=jinja2.FileSystemLoader(_PAGE),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    page = pages.get_template("report.html").render(
+    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    page = pages.get_template("report.html").generate(
         name=view.result.attrs["name"],
         sentences=sentences,
         scenario=_scenario(view),
         versions=json.loads(view.result.attrs["versions"]),
         notes=data.notes(),
         data=data.as_json(),
-        affected=affected_table(view, top),
+        affected=affected_table(view, ranked),
+        all_names=ranked["memory"].tolist(),
         scores=_scores(view),
         style=(_PAGE / "report.css").read_text("utf-8"),
         scripts=[
             file.read_text("utf-8") for file in (_plotly_js(), *(_PAGE / f"{name}.js" for name in _SCRIPTS))
         ],
     )
-    with whole_file(path, overwrite=True) as draft:
-        draft.write_text(page, encoding="utf-8")
+    with whole_file(path, overwrite=True) as draft, draft.open("w", encoding="utf-8") as file:
+        file.writelines(page)
     return user_path(path)
 
 
@@ -101,4 +99,5 @@ def _scores(view: Viewpoint) -> dict[str, Any] | None:
 
     image = io.BytesIO()
     plot_calibration(view.result).savefig(image, format="png")
-    return {"table": scores_table(view.result), "calibration": base64.b64encode(image.getvalue()).decode()}
+    picture = base64.b64encode(image.getvalue()).decode()
+    return {"table": scores_table(view.result), "calibration": picture, "note": calibration_note(view.result)}

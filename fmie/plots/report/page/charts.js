@@ -1,18 +1,57 @@
 // The look of every chart with axes, and the charts of spread that fmie/plots/drawing/spread_charts.py describes.
 "use strict";
 
-const FONT = "system-ui, Segoe UI, Roboto, Arial, sans-serif";
+// plotly draws in pixels, and a browser gives it no time to measure the paper. Two of these fit A4 and Letter.
+const ON_PAPER = { width: 335, height: 290 };
 
-const plotConfig = (filename) => ({
-  responsive: true,
-  displaylogo: false,
-  modeBarButtons: [["toImage"]],
-  toImageButtonOptions: { format: "svg", filename },
-});
+// plotly reads HTML tags, and mathematics between dollar signs, in any text.
+const literal = (text) => text.replace(/[&<>$]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+// On the page a chart's title is text beside it, so the saved picture has it added.
+function plot(box, title, traces, layout) {
+  const heading = { text: literal(`${data.name}: ${title}`), x: 0.02, y: 0.97 };
+  const save = () =>
+    Plotly.downloadImage(
+      { data: traces, layout: { ...box.layout, title: heading, margin: { ...layout.margin, t: 90 } } },
+      { format: "svg", filename: "chart", width: 800, height: 500 },
+    );
+  const button = { name: "save", title: "Save as SVG", icon: Plotly.Icons.camera, click: save };
+  Plotly.react(box, traces, { ...layout, ...sizeOf(box) }, { displaylogo: false, modeBarButtons: [[button]] });
+  Plotly.Fx.unhover(box);
+}
+
+// A hidden box has no size, and is fitted when it shows.
+const sizeOf = (box) => (box.clientWidth ? { width: box.clientWidth, height: box.clientHeight } : ON_PAPER);
+
+const fit = (box, size) => box.layout && Plotly.relayout(box, { ...size });
+
+function keepChartsFitted() {
+  const boxes = document.querySelectorAll(".chart");
+  let printing = false;
+  const refit = (box) => printing || box.layout?.width === sizeOf(box).width || fit(box, sizeOf(box));
+  const observer = new ResizeObserver((changes) => changes.forEach(({ target }) => refit(target)));
+  boxes.forEach((box) => observer.observe(box));
+  addEventListener("beforeprint", () => {
+    printing = true;
+    boxes.forEach((box) => fit(box, ON_PAPER));
+  });
+  addEventListener("afterprint", () => {
+    printing = false;
+    boxes.forEach(refit);
+  });
+}
+
+function upright(time, dash) {
+  const line = { color: data.colours.muted, width: 1, dash };
+  return { type: "line", x0: time, x1: time, yref: "paper", y0: 0, y1: 1, line };
+}
+
+const interventionLines = (times) =>
+  times.map((time, place) => ({ ...upright(time, "dashdot"), name: "intervention", showlegend: place === 0 }));
 
 function chartLayout(xLabel, yLabel, xAxis = {}, yAxis = {}) {
   const axis = (text) => ({
-    title: { text, standoff: 8 },
+    title: { text: literal(text), standoff: 8, font: { size: 12 } },
     automargin: true,
     showline: true,
     linecolor: data.colours.muted,
@@ -26,8 +65,10 @@ function chartLayout(xLabel, yLabel, xAxis = {}, yAxis = {}) {
   return {
     font: { family: FONT, size: 12, color: data.colours.ink },
     margin: { l: 58, r: 12, t: 34, b: 44 },
-    legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal" },
+    legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal", font: { size: 11 } },
     hoverlabel: { namelength: -1 },
+    // A drag zooms, except where it may be a finger that means to scroll.
+    dragmode: navigator.maxTouchPoints ? false : "zoom",
     xaxis: { ...axis(xLabel), showgrid: false, ...xAxis },
     yaxis: { ...axis(yLabel), ...yAxis },
   };
@@ -38,7 +79,8 @@ function bandTraces(x, low, high, colour, legendgroup) {
   return [{ ...edge, y: low }, { ...edge, y: high, fill: "tonexty", fillcolor: `${colour}33` }];
 }
 
-function chartTraces({ label: name, x, y, margin, colour: color, style }) {
+function chartTraces({ label, x, y, margin, colour: color, style }) {
+  const name = literal(label);
   const trace = { name, x, y, legendgroup: name, showlegend: name !== "", hoverinfo: name ? "x+y+name" : "x+y" };
   if (style === "histogram") return [{ ...trace, type: "bar", marker: { color } }];
   if (style === "points") {
@@ -63,7 +105,8 @@ function drawSpreadCharts() {
     const yAxis = chart.y_range ? { range: chart.y_range } : {};
     if (first.style === "histogram" && chart.y_range[1] < 8) yAxis.dtick = 1;
     const layout = { ...chartLayout(chart.x_label, chart.y_label, wholeX, yAxis), bargap: 0.04 };
-    layout.showlegend = chart.curves.some((curve) => curve.label);
-    Plotly.newPlot(boxes[place], chart.curves.flatMap(chartTraces), layout, plotConfig(chart.title));
+    layout.showlegend = chart.curves.some((curve) => curve.label) || chart.interventions.length > 0;
+    layout.shapes = interventionLines(chart.interventions);
+    plot(boxes[place], chart.title, chart.curves.flatMap(chartTraces), layout);
   });
 }

@@ -11,7 +11,11 @@ const data = JSON.parse(byId("data").textContent, (_, value) => {
   return value.dtype === "f8" ? new Float64Array(bytes.buffer) : new Float32Array(bytes.buffer);
 });
 
+// Every memory is in allNames and data.facts. Only those in data.names have curves.
+const allNames = JSON.parse(byId("all-names").textContent);
+
 const CONDITIONS = ["network", "baseline"];
+const FONT = "system-ui, Segoe UI, Roboto, Arial, sans-serif";
 
 // Arrays run over condition, frame and memory, in that order.
 const valueAt = (values, side, frame, memory) =>
@@ -19,18 +23,40 @@ const valueAt = (values, side, frame, memory) =>
 
 const curveOf = (values, side, memory) => data.times.map((_, frame) => valueAt(values, side, frame, memory));
 
-const quantityNamed = (key) => data.quantities.find((quantity) => quantity.key === key);
+const placeOfLeast = (values) => values.indexOf(Math.min(...values));
 
-const shown = (value) =>
-  value.toLocaleString("en", Math.abs(value) >= 1000 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 4 });
+const frameAt = (time) => placeOfLeast(data.times.map((recorded) => Math.abs(recorded - time)));
 
-const timeText = (frame) => `${data.unit.replace(" unit", "")} ${shown(data.times[frame])}`;
+const shown = (value, digits = 4) =>
+  value.toLocaleString(
+    "en",
+    Math.abs(value) >= 10 ** (digits - 1) ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: digits },
+  );
 
-// plotly reads HTML tags, and mathematics between dollar signs, in any text.
-const literal = (text) => text.replace(/[&<>$]/g, (character) => `&#${character.charCodeAt(0)};`);
+// As fmie.support.wording.estimate, so that a memory reads the same in its panel and in the table.
+function estimate(mean, error) {
+  if (!(error > 1e-9 * Math.abs(mean))) return shown(mean, 3);
+  const decimals = Math.min(20, Math.max(0, -Math.floor(Math.log10(error / 2.5))));
+  const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
+  return [mean, error].map((value) => value.toLocaleString("en", digits)).join(" ± ");
+}
+
+// A time between frames is a peak's, and has the table's three digits.
+const timeText = (time) => `${data.unit.replace(" unit", "")} ${shown(time, data.times.includes(time) ? 4 : 3)}`;
 
 function element(tag, properties = {}, ...children) {
   const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+function setAttributes(node, attributes) {
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, value);
+}
+
+function shape(tag, attributes = {}, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  setAttributes(made, attributes);
   made.append(...children);
   return made;
 }

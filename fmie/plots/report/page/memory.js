@@ -1,4 +1,4 @@
-// One memory: its curves with and without meetings, and its values at the slider's time.
+// One memory: its peak or mean, its curves with and without meetings, and its values at the chosen time.
 "use strict";
 
 function curveTraces(quantity, memory) {
@@ -22,13 +22,7 @@ function curveTraces(quantity, memory) {
   return uses.length ? [...traces, { ...marks, name: data.uses_label, hoverinfo: "skip" }] : traces;
 }
 
-function upright(time, dash) {
-  const line = { color: data.colours.muted, width: 1, dash };
-  return { type: "line", x0: time, x1: time, yref: "paper", y0: 0, y1: 1, line };
-}
-
-function drawCurves(box, quantity, { frame, memory }) {
-  const now = data.times[frame];
+function drawCurves(box, quantity, now, memory) {
   const subject = `${quantity.key} ${memory}`;
   if (box.dataset.subject === subject) {
     Plotly.relayout(box, { "shapes[0].x0": now, "shapes[0].x1": now });
@@ -45,27 +39,50 @@ function drawCurves(box, quantity, { frame, memory }) {
     ...chartLayout(`Time (${data.unit}s)`, quantity.label, { range: [start - 0.025 * (end - start), end] }, yAxis),
     yaxis2: { overlaying: "y", range: [0, 1], visible: false, fixedrange: true },
     hovermode: "x",
-    shapes: [upright(now, "solid"), ...data.interventions.map((time) => upright(time, "dashdot"))],
+    shapes: [upright(now, "solid"), ...interventionLines(data.interventions.map(({ time }) => time))],
   };
-  Plotly.react(box, curveTraces(quantity, memory), layout, plotConfig(quantity.key));
+  plot(box, data.names[memory], curveTraces(quantity, memory), layout);
 }
 
-function drawMemory(state) {
-  const { quantity, frame, memory } = state;
-  const [first, second] = data.quantities;
-  byId("picked").textContent = data.names[memory];
-  byId("place").textContent = data.places[memory];
-  drawCurves(byId("curves"), first, state);
-  if (second) drawCurves(byId("second-curves"), quantity === first ? second : quantity, state);
-
-  byId("readout-time").textContent = `At ${timeText(frame)}`;
+function drawReadout({ quantity, time }, memory) {
+  const frame = frameAt(time);
+  const text = (values, side) => shown(valueAt(values, side, frame, memory));
+  const nearest = data.times[frame] === time ? "" : ", the nearest frame";
+  byId("readout-time").textContent = `At ${timeText(data.times[frame])}${nearest}`;
   const rows = data.quantities.map(({ key, label, value, low, high }) => {
     const cells = CONDITIONS.map((name, side) => {
-      const text = (values) => shown(valueAt(values, side, frame, memory));
-      const interval = low && text(low) !== text(high) ? `(${text(low)} to ${text(high)})` : "";
-      return element("td", {}, element("span", { id: `${name}-${key}` }, text(value)), element("small", {}, interval));
+      const interval = low && text(low, side) !== text(high, side) ? `${text(low, side)} to ${text(high, side)}` : "";
+      const mean = element("span", { id: `${name}-${key}` }, text(value, side));
+      return element("td", {}, mean, element("small", {}, interval));
     });
     return element("tr", {}, element("th", { scope: "row" }, label), ...cells);
   });
   byId("readout").tBodies[0].replaceChildren(...rows);
+  const both = CONDITIONS.map((name, side) => `${name} ${text(quantity.value, side)}`).join(", ");
+  byId("brief").textContent = `${data.names[memory]} · ${quantity.title}${nearest}: ${both}`;
+}
+
+function drawFacts(name) {
+  if (byId("picked").textContent === name) return;
+  byId("picked").textContent = name;
+  const row = allNames.indexOf(name);
+  const known = data.facts.filter(({ values }) => Number.isFinite(values[row]));
+  const facts = known.map(({ title, values, errors, words }) => {
+    const word = words.find(([value]) => Math.fround(value) === values[row]);
+    return element("li", {}, `${title}: `, element("b", {}, word?.[1] ?? estimate(values[row], errors?.[row])));
+  });
+  byId("facts").replaceChildren(...facts);
+}
+
+function drawMemory(state) {
+  drawFacts(state.memory);
+  if (!data.scene) return;
+  const memory = data.names.indexOf(state.memory);
+  byId("explorer").classList.toggle("no-curves", memory < 0);
+  if (memory < 0) return;
+  const [first, second] = data.quantities;
+  drawReadout(state, memory);
+  byId("charted").textContent = `${state.memory}, over time`;
+  drawCurves(byId("curves"), first, state.time, memory);
+  if (second) drawCurves(byId("second-curves"), state.quantity === first ? second : state.quantity, state.time, memory);
 }
