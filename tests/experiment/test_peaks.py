@@ -90,6 +90,16 @@ def test_each_of_several_uses_has_its_peaks():
     assert times.sel(memory="meows") < 10 < times.sel(memory="barks")
 
 
+def test_a_peak_is_the_highest_mean_that_does_not_rest_on_a_few_arrivals():
+    ratios = np.ones((2, 200, 3))
+    ratios[:, :4, 0] = 1000
+    ratios[0, :100, 1], ratios[0, :, 2] = 20, 3
+    ratios[:, 1::2] = [1, 1, 5000]  # the measuring half has no say
+    halves = Halves(2, 3)
+    halves.add(slice(0, 2), 0, ratios)
+    assert halves.peaks().tolist() == [1, 0]
+
+
 @given(first=st.integers(0, 5), count=st.integers(4, 30), seed=st.integers(0, 99))
 def test_halves_hold_the_means_of_even_and_odd_replicates(first, count, seed):
     ratios = np.random.default_rng(seed).uniform(0.5, 3, (3, count, 4))
@@ -97,7 +107,6 @@ def test_halves_hold_the_means_of_even_and_odd_replicates(first, count, seed):
     halves.add(slice(0, 3), first, ratios[:, :2])
     halves.add(slice(0, 3), first + 2, ratios[:, 2:])
     even, odd = ratios[:, first % 2 :: 2], ratios[:, 1 - first % 2 :: 2]
-    np.testing.assert_array_equal(halves.peaks(), even.mean(axis=1).argmax(axis=1))
     np.testing.assert_allclose(halves.at(CHOOSING, 1).mean, even[..., 1].mean(axis=1))
     np.testing.assert_allclose(halves.at(MEASURING, 1).mean, odd[..., 1].mean(axis=1))
     assert np.all(halves.at(MEASURING, 1).sem >= stats.sem(odd[..., 1], axis=1) * (1 - 1e-9))

@@ -92,8 +92,25 @@ def test_a_flood_is_called_one_and_a_wave_is_not():
     for replicates in (1, 40):
         said = text(run(dense | {"replicates": replicates}))
         assert "The use floods the graph" in said
+        assert "--set preset=words" in said
         assert "Most primed" not in said
     assert "flood" not in text(run({}, "propagation"))
+
+
+@pytest.mark.parametrize("replicates", [1, 500])
+def test_the_preset_for_words_ends_the_flood(shared_data, replicates):
+    words = {
+        "topology.source": shared_data / "norms" / "usf-cues.csv",
+        "preset": "words",
+        "meetings.rate": None,
+    }
+    result = run(words | {"duration": 3, "frames": 16, "replicates": replicates, "record": "need"})
+    assert "flood" not in text(result)
+    assert " ms " not in text(result)
+    if replicates > 1:
+        primed = most_affected(result, None).query("primed")
+        assert {"cat", "puppy"} <= set(primed["memory"])
+        assert (distance_from_use(result)[primed.index[:8]] == 1).all()
 
 
 def test_on_a_lexicon_dog_primes_its_associates_and_not_the_hubs(shared_data):

@@ -3,9 +3,12 @@
 The largest of many noisy means is too high. So the even replicates choose (a time, a memory), and the odd
 ones, which had no part in that, measure what was chosen.
 
-Arrivals are all or nothing, so a small sample may show too little spread, or none. The variance is therefore
-the larger of that half's own and that of both halves. The error also allows for an outcome that neither
-showed: by the rule of three, up to 3/n of all replicates could be at the baseline unseen.
+Arrivals are all or nothing, so a small sample may show too little spread, or none. The measuring half's
+variance is therefore the larger of its own and that of both halves. Each error also allows for an outcome
+that was not seen: by the rule of three, up to 3/n of all replicates could be at the baseline.
+
+Where need falls steeply, the highest mean may rest on one or two early arrivals, which the other half cannot
+confirm. So a peak is looked for among the times at which the rise is clear, if there are any.
 """
 
 from typing import NamedTuple
@@ -16,6 +19,8 @@ from fmie.support.arrays import Floats, Ints
 from fmie.support.compiling import cached_kernel
 
 CHOOSING, MEASURING = range(2)
+CLEAR = 5
+"""In standard errors."""
 
 
 class Estimate(NamedTuple):
@@ -37,20 +42,28 @@ class Halves:
         _add(self._counts, self._sums, self._squares, rows.start, first, ratios)
 
     def peaks(self) -> Ints:
-        """For each row, the time at which the choosing half is highest."""
-        return self._sums[CHOOSING].argmax(axis=1)
+        """For each row, the time at which the choosing half is highest, of those at which it is clear."""
+        count, sums = self._counts[CHOOSING, :, np.newaxis], self._sums[CHOOSING]
+        ratio = _estimate(count, sums, _variance(count, sums, self._squares[CHOOSING]))
+        clear = ratio.mean - 1 > CLEAR * ratio.sem
+        return np.where(clear | ~clear.any(axis=1, keepdims=True), sums, -np.inf).argmax(axis=1)
 
     def at(self, half: int, times: Ints | int) -> Estimate:
         """One half's estimate for each row, at a time for each. It is NaN with fewer than two replicates."""
         rows = np.arange(self._counts.shape[1])
         counts = np.where(self._counts > 1, self._counts, np.nan)
         sums, squares = self._sums[:, rows, times], self._squares[:, rows, times]
-        count, rise = counts[half], sums[half] / counts[half]
-        variance = np.maximum(
-            _variance(count, sums[half], squares[half]),
-            _variance(counts.sum(axis=0), sums.sum(axis=0), squares.sum(axis=0)),
-        )
-        return Estimate(1 + rise, np.sqrt(variance / count + (1.5 * rise / count) ** 2))
+        variance = _variance(counts[half], sums[half], squares[half])
+        if half == MEASURING:
+            variance = np.maximum(
+                variance, _variance(*(each.sum(axis=0) for each in (counts, sums, squares)))
+            )
+        return _estimate(counts[half], sums[half], variance)
+
+
+def _estimate(count: Floats, total: Floats, variance: Floats) -> Estimate:
+    rise = total / count
+    return Estimate(1 + rise, np.sqrt(variance / count + (1.5 * rise / count) ** 2))
 
 
 def _variance(count: Floats, total: Floats, squares: Floats) -> Floats:

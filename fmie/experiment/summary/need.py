@@ -16,20 +16,22 @@ from fmie.support.wording import counted, estimate, named, number, share
 MEMORIES_SHOWN, NAMES_SHOWN = 3, 10
 LARGE_GRAPH = 100
 """From this size on, a rise in most memories is called a flood even where no control was run."""
-FLOOD_RISE = 1.5
-"""A use floods a graph if it raises need this much in most memories."""
+FLOOD_RISE, FLOOD_SHARE = 1.5, 0.1
+"""In a flood, most needs rise to this ratio, and by this share of the rise in direct neighbours."""
+LONGEST_LATENCY_MS = 10_000
+"""Beyond it, need is too far below its prior mean for the formula of latency to stand for a real time."""
 
 
 def need_sentences(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
     """Peaks and priming where the run measured them, and else the mean effect."""
     if "peak_ratio" in result:
-        yield from _peaks(result)
+        yield from _peaks(result, scenario)
         return
     if "run_need_ratio" in result:
         ratio = mean_of(result["run_need_ratio"].values)
         yield f"Averaged over memories and frames, need was {ratio} times the baseline without meetings."
     if result.attrs["shared_uses"] and not uses_go_on(scenario):
-        yield from _flood_at_a_frame(result)
+        yield from _flood_at_a_frame(result, scenario)
         if result.sizes["replicate"] < FEWEST_REPLICATES:
             yield (
                 "Peaks of need, and who is primed, cannot be told from chance with fewer than "
@@ -39,10 +41,11 @@ def need_sentences(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
             yield "This result holds no measured peaks of need. Run it again to have them."
 
 
-def _peaks(result: xr.Dataset) -> Iterator[str]:
+def _peaks(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
     table = most_affected(result, None)
     least = table["ratio"] - 2 * table["ratio_sem"]
-    raised, flooded = table[least >= LEAST_RISE], table[least >= FLOOD_RISE]
+    nearest = result["distance_peak_ratio"].values[:1].sum()
+    raised, flooded = table[least >= LEAST_RISE], table[least >= _flood_level(nearest)]
     primed = table[table["primed"]] if "primed" in table else table[:0]
     if len(primed):
         yield from _primed(result, primed)
@@ -63,9 +66,11 @@ def _peaks(result: xr.Dataset) -> Iterator[str]:
             "times the baseline without meetings." + _still_rising(result, top.time)
         )
     if len(primed) < len(flooded) / 2 and len(flooded) > max(len(table) / 2, MEMORIES_SHOWN):
-        yield _flood(
+        yield from _flood(
             result,
-            f"need rose {FLOOD_RISE - 1:.0%} or more in {len(flooded):,} of the {len(table):,} memories, and "
+            scenario,
+            f"need rose {FLOOD_RISE - 1:.0%} or more in at least {len(flooded):,} of the "
+            f"{len(table):,} memories, and "
             "in most of them nothing shows that it mattered which memory was used",
         )
     yield from _by_distance(result)
@@ -81,10 +86,7 @@ def _primed(result: xr.Dataset, primed: pd.DataFrame) -> Iterator[str]:
     yield (
         f"Most primed was {first.memory!r}: at time {number(first.time)} its need was "
         f"{estimate(first.ratio, first.ratio_sem)} times the baseline without meetings, against "
-        f"{_control(first)} after an unrelated use. Over the baseline, that predicts retrieval "
-        f"{estimate(first.baseline_latency_ms - first.latency_ms, first.latency_ms_sem)} ms faster (from "
-        f"{number(first.baseline_latency_ms)} ms), and recall up from {share(first.baseline_recall)} to "
-        f"{estimate(100 * first.recall, 100 * first.recall_sem)}%." + _still_rising(result, first.time)
+        f"{_control(first)} after an unrelated use.{_behaviour(first)}{_still_rising(result, first.time)}"
     )
     for row in others:
         yield (
@@ -94,8 +96,19 @@ def _primed(result: xr.Dataset, primed: pd.DataFrame) -> Iterator[str]:
         )
 
 
+def _behaviour(row: Any) -> str:
+    if row.baseline_latency_ms > LONGEST_LATENCY_MS:
+        return ""
+    return (
+        " Over the baseline, that predicts retrieval "
+        f"{estimate(row.baseline_latency_ms - row.latency_ms, row.latency_ms_sem)} ms faster (from "
+        f"{number(row.baseline_latency_ms)} ms), and recall up from {share(row.baseline_recall)} to "
+        f"{estimate(100 * row.recall, 100 * row.recall_sem)}%."
+    )
+
+
 def _control(row: Any) -> str:
-    return estimate(row.control_ratio, row.control_ratio_sem)
+    return estimate(row.control_ratio, row.control_ratio_sem) if row.control_ratio_sem else "no rise seen"
 
 
 def _still_rising(result: xr.Dataset, time: float) -> str:
@@ -116,18 +129,26 @@ def _by_distance(result: xr.Dataset) -> Iterator[str]:
         yield f"{counted(links, 'link')} from a use ({who}): {effect}."
 
 
-def _flood_at_a_frame(result: xr.Dataset) -> Iterator[str]:
+def _flood_at_a_frame(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
     size, (network, baseline) = result.sizes["memory"], result["need"].values
-    if size >= LARGE_GRAPH:
-        raised = [np.count_nonzero(a >= FLOOD_RISE * b) for a, b in zip(network, baseline, strict=True)]
-        if max(raised) > size / 2:
-            time = number(result["time"].values[np.argmax(raised)])
-            yield _flood(
-                result,
-                f"at time {time}, need was up {FLOOD_RISE - 1:.0%} or more in {max(raised):,} of the "
-                f"{size:,} memories",
-            )
+    if size < LARGE_GRAPH or not len(near := np.flatnonzero(distance_from_use(result) == 1)):
+        return
+    level = _flood_level((network[:, near] / baseline[:, near]).mean(axis=1).max())
+    raised = [np.count_nonzero(need >= level * alone) for need, alone in zip(network, baseline, strict=True)]
+    if max(raised) > size / 2:
+        time = number(result["time"].values[np.argmax(raised)])
+        rise = f"up {FLOOD_RISE - 1:.0%} or more in at least {max(raised):,} of the {size:,} memories"
+        yield from _flood(result, scenario, f"at time {time}, need was {rise}")
 
 
-def _flood(result: xr.Dataset, evidence: str) -> str:
-    return f"{'The use floods' if result.sizes['use'] == 1 else 'The uses flood'} the graph: {evidence}."
+def _flood_level(nearest: float) -> float:
+    return max(FLOOD_RISE, 1 + FLOOD_SHARE * (nearest - 1))
+
+
+def _flood(result: xr.Dataset, scenario: Scenario, evidence: str) -> Iterator[str]:
+    yield f"{'The use floods' if result.sizes['use'] == 1 else 'The uses flood'} the graph: {evidence}."
+    if result.sizes["memory"] >= LARGE_GRAPH and scenario.preset != "words":
+        yield (
+            'On a lexicon, the preset "words" makes priming follow meaning: add `--set preset=words --set '
+            "meetings.rate=default`. `fmie probe` measures it for pairs of words, with far less noise."
+        )
