@@ -28,7 +28,7 @@ onload = () => setTimeout(async () => {
   const middle = { bubbles: true, clientX: x + width / 2, clientY: y + width / 2 };
   disc.dispatchEvent(new MouseEvent("click", middle));
   seen.clicked = showing();
-  await new Promise((done) => (addEventListener("popstate", done), history.back()));
+  await new Promise((done) => (addEventListener("popstate", done), history.go(-1)));
   seen.back = [...showing(), location.hash];
   seen.one_screen = ["key", "readout"].every((id) => byId(id).getBoundingClientRect().bottom < innerHeight);
 
@@ -48,7 +48,7 @@ def test_a_reader_explores_priming(primed, tmp_path):
     (tmp_path / "user.js").write_text(PREFERENCES)
     command = [FIREFOX, "--headless", "--offline", "--no-remote", "--profile", tmp_path, path.as_uri()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as firefox:
-        (patience := threading.Timer(120, firefox.kill)).start()
+        (patience := threading.Timer(60, firefox.kill)).start()
         try:
             seen = next(json.loads(line[5:]) for line in firefox.stdout if line.startswith("SEEN "))
         finally:
