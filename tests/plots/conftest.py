@@ -1,23 +1,7 @@
-import os
-import shutil
-
 import networkx as nx
 import pytest
 
 import fmie
-
-
-@pytest.fixture(scope="session")
-def program():
-    """Find the first of some programs, or skip. CI sets the variable, so that a skip cannot hide there."""
-
-    def find(*names):
-        if path := next(filter(None, map(shutil.which, names)), None):
-            return path
-        give_up = pytest.fail if os.environ.get("FMIE_REQUIRE_BROWSER") else pytest.skip
-        give_up(f"{names[0]} is not on PATH")
-
-    return find
 
 
 @pytest.fixture(scope="session")

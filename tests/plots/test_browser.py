@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from matplotlib import colormaps
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import fmie
 from fmie.experiment.summary import most_affected
@@ -24,14 +24,6 @@ expect.set_options(timeout=30_000)
 
 LAPTOP = {"viewport": {"width": 1366, "height": 650}}
 PHONE = {"viewport": {"width": 390, "height": 750}, "has_touch": True, "is_mobile": True}
-
-
-@pytest.fixture(scope="module")
-def browser(program):
-    path = program("chromium", "chromium-browser", "google-chrome")
-    with sync_playwright() as playwright:
-        arguments = ["--disable-gpu", "--disable-background-networking"]
-        yield playwright.chromium.launch(executable_path=path, args=arguments)
 
 
 @pytest.fixture
@@ -119,6 +111,9 @@ def test_a_reader_explores_priming(open_report, primed):
     )
     assert fills == [f"#{bytes(colormaps['RdBu_r'](0.5, bytes=True)[:3]).hex()}"] * 22
 
+    page.evaluate(
+        "['cat', 'dog', 'barks'].forEach((memory) => choose({ memory }))"
+    )  # quicker than plotly draws
     page.click("#play")
     expect(page.locator("#clock")).not_to_have_text("time 3")
     page.fill("#slider", "0")

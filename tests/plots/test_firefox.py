@@ -28,13 +28,14 @@ onload = () => setTimeout(async () => {
   const middle = { bubbles: true, clientX: x + width / 2, clientY: y + width / 2 };
   disc.dispatchEvent(new MouseEvent("click", middle));
   seen.clicked = showing();
-  await new Promise((done) => (addEventListener("popstate", done), history.go(-1)));
+  await new Promise((done) => (addEventListener("popstate", done), history.back()));
   seen.back = [...showing(), location.hash];
   seen.one_screen = ["key", "readout"].every((id) => byId(id).getBoundingClientRect().bottom < innerHeight);
 
   HTMLAnchorElement.prototype.click = function () { seen.picture = this.href.length; };
   await saveGraph("png", state);
   dispatchEvent(new Event("beforeprint"));
+  await new Promise((done) => setTimeout(done));
   seen.on_paper = [...document.querySelectorAll(".svg-container")].map((chart) => chart.offsetWidth);
   tell(seen);
 });
@@ -48,7 +49,7 @@ def test_a_reader_explores_priming(primed, tmp_path):
     (tmp_path / "user.js").write_text(PREFERENCES)
     command = [FIREFOX, "--headless", "--offline", "--no-remote", "--profile", tmp_path, path.as_uri()]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as firefox:
-        (patience := threading.Timer(60, firefox.kill)).start()
+        (patience := threading.Timer(40, firefox.kill)).start()
         try:
             seen = next(json.loads(line[5:]) for line in firefox.stdout if line.startswith("SEEN "))
         finally:

@@ -7,6 +7,9 @@ const ON_PAPER = { width: 335, height: 290 };
 // plotly reads HTML tags, and mathematics between dollar signs, in any text.
 const literal = (text) => text.replace(/[&<>$]/g, (character) => `&#${character.charCodeAt(0)};`);
 
+// plotly can hang if it is asked to redraw a chart before it has finished with it.
+const inTurn = (box, drawing) => (box.drawn = Promise.resolve(box.drawn).then(drawing));
+
 // On the page a chart's title is text beside it, so the saved picture has it added.
 function plot(box, title, traces, layout) {
   const heading = { text: literal(`${data.name}: ${title}`), x: 0.02, y: 0.97 };
@@ -16,24 +19,24 @@ function plot(box, title, traces, layout) {
       { format: "svg", filename: "chart", width: 800, height: 500 },
     );
   const button = { name: "save", title: "Save as SVG", icon: Plotly.Icons.camera, click: save };
-  Plotly.react(box, traces, { ...layout, ...sizeOf(box) }, { displaylogo: false, modeBarButtons: [[button]] });
-  Plotly.Fx.unhover(box);
+  const config = { displaylogo: false, modeBarButtons: [[button]] };
+  inTurn(box, () => Plotly.react(box, traces, { ...layout, ...sizeOf(box) }, config).then(Plotly.Fx.unhover));
 }
+
+const amend = (box, changes) => inTurn(box, () => box.layout && Plotly.relayout(box, { ...changes }));
 
 // A hidden box has no size, and is fitted when it shows.
 const sizeOf = (box) => (box.clientWidth ? { width: box.clientWidth, height: box.clientHeight } : ON_PAPER);
 
-const fit = (box, size) => box.layout && Plotly.relayout(box, { ...size });
-
 function keepChartsFitted() {
   const boxes = document.querySelectorAll(".chart");
   let printing = false;
-  const refit = (box) => printing || box.layout?.width === sizeOf(box).width || fit(box, sizeOf(box));
+  const refit = (box) => printing || box.layout?.width === sizeOf(box).width || amend(box, sizeOf(box));
   const observer = new ResizeObserver((changes) => changes.forEach(({ target }) => refit(target)));
   boxes.forEach((box) => observer.observe(box));
   addEventListener("beforeprint", () => {
     printing = true;
-    boxes.forEach((box) => fit(box, ON_PAPER));
+    boxes.forEach((box) => amend(box, ON_PAPER));
   });
   addEventListener("afterprint", () => {
     printing = false;

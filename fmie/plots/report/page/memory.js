@@ -25,7 +25,7 @@ function curveTraces(quantity, memory) {
 function drawCurves(box, quantity, now, memory) {
   const subject = `${quantity.key} ${memory}`;
   if (box.dataset.subject === subject) {
-    Plotly.relayout(box, { "shapes[0].x0": now, "shapes[0].x1": now });
+    amend(box, { "shapes[0].x0": now, "shapes[0].x1": now });
     return;
   }
   box.dataset.subject = subject;
