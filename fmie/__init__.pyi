@@ -18,6 +18,7 @@ from .outputs.run_folder import open_result as open_result
 from .outputs.run_folder import save_result as save_result
 from .outputs.sweep_folder import open_sweep as open_sweep
 from .outputs.sweep_folder import sweep as sweep
+from .results.links import final_topology as final_topology
 from .scenario import Scenario as Scenario
 from .scenario import load_scenario as load_scenario
 from .support.errors import InputError as InputError

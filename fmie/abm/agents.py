@@ -86,9 +86,7 @@ class Memory(mesa.Agent[Any]):
     @property
     def neighbors(self) -> list["Memory"]:
         """The memories that it is linked to now."""
-        links = self._live.links.connectivity
-        row = links.indices[links.indptr[self.index] : links.indptr[self.index + 1]]
-        return [self.model.memories[other] for other in row.tolist()]
+        return [self.model.memories[other] for other in self._live.neighbours(self.index)]
 
     @property
     def cell(self) -> Cell | None:

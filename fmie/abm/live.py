@@ -69,6 +69,7 @@ class Live:
         self._needs: dict[bool, dict[int, float]] = {True: {}, False: {}}
         self._entries: defaultdict[int, list[int]] = defaultdict(list)
         self._entries_seen = 0
+        self._learned: tuple[tuple[Links, int], Links] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy leaves out the code and the filters, which can be made again."""
@@ -99,9 +100,26 @@ class Live:
 
     @property
     def links(self) -> Links:
-        """The present links."""
+        """The present links, learned ones included."""
         self.settle()
-        return self.simulation.links
+        links, learning = self.simulation.links, self.simulation.learning
+        if learning is None:
+            return links
+        state = links, learning.lessons.progress["size"].item()
+        if self._learned is None or self._learned[0] != state:
+            weights = (links.weights + learning.weights(0)).tocsr()
+            self._learned = state, Links(weights, weights, one_way=self.setup.has_matrix)
+        return self._learned[1]
+
+    def neighbours(self, memory: int) -> list[int]:
+        """The memories that one is linked to now. Unlike `links`, this never builds the graph anew."""
+        self.settle()
+        links, learning = self.simulation.links.connectivity, self.simulation.learning
+        row = links.indices[links.indptr[memory] : links.indptr[memory + 1]]
+        if learning:
+            pairs = learning.pairs(0)
+            row = np.union1d(row, pairs[:, ::-1][pairs == memory])
+        return row.tolist()
 
     def moment_of(self, time: float) -> float:
         """`time`, or the use, intervention, step or end that comes only a rounding error after it."""
@@ -167,8 +185,11 @@ class Live:
             self.advance(self.time)
 
     def drop_plans_for(self, name: str) -> None:
-        """Cancel the cuts and links still to come that involve a memory."""
+        """Cancel the cuts and links still to come that involve a memory, and let it learn none."""
         self._refuse_in_meeting("Removing a memory")
+        if self.simulation.learning:
+            self.settle()
+            self.simulation.learning.bar(self.setup.topology.index(name))
         if planned := self.simulation.interventions:
             left = (without(change, name) for change in planned)
             self.simulation.replan([change for change in left if not does_nothing(change)])
@@ -269,7 +290,7 @@ class Live:
     def agreement(self) -> float:
         """The share of memories that hold the freshest value in their component."""
         self.settle()
-        return consensus.agreement(self._stamps, self.simulation.wiring, self.simulation.rule.tolerance)
+        return consensus.agreement(self._stamps, self.simulation.wiring, 0, self.simulation.rule.tolerance)
 
     def counter(self, name: Literal["meetings", "consensus"]) -> float:
         """The count of meetings, or the time of consensus."""

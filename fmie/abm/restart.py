@@ -38,7 +38,7 @@ class Restart(MesaScenario):
         changes = dict(self._changes)
         if "rng" in changes:
             changes["seed"] = scenario_seed(changes.pop("rng"))
-        same_graph = not any(key.startswith("topology.") for key in changes)
+        same_graph = not any(key.startswith(("topology.", "meetings.matrix")) for key in changes)
         return self.start.scenario.changed(changes | overrides), self.start.topology if same_graph else None
 
 

@@ -45,10 +45,12 @@ def take_snapshot(live: Live) -> tuple[dict[str, Any], Arrays]:
     arrays |= {"given_memory": setup.given.memory, "given_time": setup.given.time}
     if topology.concepts is not None:
         arrays["concepts"] = topology.concepts
+    if learning := simulation.learning:
+        arrays |= {"lessons": learning.pairs(0), "last_used": learning.lessons.progress["previous"]}
     matrices = {
         "connectivity": topology.connectivity,
         "links": topology.links,
-        "now": simulation.links.connectivity,
+        "now": simulation.links.listed,
     }
     return values, arrays | {
         f"{name}_{part}": getattr(m, part) for name, m in matrices.items() for part in _CSR
@@ -81,6 +83,12 @@ def restore_snapshot(values: dict[str, Any], arrays: Arrays, rule: AgeRule | Non
     for name, target in _fixed_size(live).items():
         np.copyto(target, arrays[name], casting="no")
     simulation.rate = float(values["rate"])
+    if learning := simulation.learning:
+        pairs, last = (arrays[name].astype(np.int64, casting="safe") for name in ("lessons", "last_used"))
+        _check_within(pairs, 0, size)
+        _check_within(last, -1, size)
+        learning.replace(0, pairs.reshape(-1, 2))
+        learning.lessons.progress["previous"] = last
     simulation.connect(live.setup.links(now))
     simulation.replan(list(Scenario.from_table({"interventions": values["interventions"]}).interventions))
     known = values["drawn_until"]
@@ -96,7 +104,9 @@ def restore_snapshot(values: dict[str, Any], arrays: Arrays, rule: AgeRule | Non
 
 
 def _fixed_size(live: Live) -> Arrays:
-    return live.simulation.state._asdict() | live.simulation.environment.source.arrays()
+    simulation = live.simulation
+    unheeded = {"unheeded_until": simulation.learning.lessons.unheeded_until} if simulation.learning else {}
+    return simulation.state._asdict() | simulation.environment.source.arrays() | unheeded
 
 
 def _matrix(arrays: Arrays, name: str, size: int) -> sparse.csr_array:

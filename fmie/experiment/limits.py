@@ -32,13 +32,16 @@ def value_type(setup: Setup) -> type:
 
 
 def expected_meetings(setup: Setup) -> float:
-    """In one replicate, on the starting graph."""
+    """In one replicate, on the starting graph and with half of all that it may learn."""
     exposure, rate, since = 0.0, setup.pace.rate, 0.0
     for change in sorted(setup.scenario.interventions, key=lambda change: change.time):
         if change.time < setup.duration:
             exposure += rate * (change.time - since)
             rate, since = setup.pace.rate_after(change, rate), change.time
-    return (exposure + rate * (setup.duration - since)) * setup.pace.calls
+    calls = setup.pace.calls
+    if setup.scenario.meetings.learning:  # each use ends one lesson and begins the next
+        calls += float(_uses_by_memory(setup) @ setup.desirability) * setup.pace.step / setup.pace.unit
+    return (exposure + rate * (setup.duration - since)) * calls
 
 
 def expected_events(setup: Setup) -> float:
@@ -77,7 +80,8 @@ def check_limits(setup: Setup) -> None:
             fewer_uses: uses * _BYTES_PER_USE / 1e9,
         },
     )
-    slower = "Lower meetings.rate or duration"
+    pace = "the rates of meetings.matrix" if setup.has_matrix else "meetings.rate"
+    slower = f"Lower {pace}{', meetings.learning' * bool(scenario.meetings.learning)} or duration"
     _refuse_above(MOST_MEETINGS, "holds about {:.1e} meetings, and the limit is {:.0e}", {slower: meetings})
 
     if properties_of(scenario.meetings.rule).rests_at_consensus:

@@ -54,7 +54,14 @@ class _Pass:
                 log.take(simulation.events)
             events = log.uses if simulation.on_long_log else simulation.events
             batch = Batch(
-                setup, replicates, conditions, simulation.state.cursors, simulation.desirability, events
+                setup,
+                replicates,
+                conditions,
+                simulation.state.cursors,
+                simulation.desirability,
+                events,
+                simulation.links,
+                simulation.learning,
             )
             del simulation  # its arrays make room for the tiles
             with self._batches.turns.turn(number):

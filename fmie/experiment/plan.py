@@ -22,7 +22,7 @@ def plan_run(scenario: Scenario) -> Setup:
 
 def how_inputs_were_read(setup: Setup) -> list[str]:
     """So that a misread file shows before a long run. Bundled and generated graphs need no account."""
-    source = setup.scenario.topology.source
+    source = setup.scenario.graph_source
     graph = [] if isinstance(source, str) and is_named(source) else setup.topology.reading.sentences()
     return graph + (setup.log.reading if setup.log else [])
 

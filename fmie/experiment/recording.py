@@ -15,8 +15,10 @@ import numpy as np
 from fmie.burrell import Histories
 from fmie.process.histories import group_events
 from fmie.process.kernel.state import Records
+from fmie.process.learning import Learning
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
+from fmie.process.wiring import Links
 from fmie.support.arrays import Floats
 from fmie.support.progress import Progress
 
@@ -60,6 +62,9 @@ class Batch:
     desirability: Floats
     events: Records
     """The log. Unless a recorder `needs_whole_log`, it may hold the uses alone."""
+    links: Links
+    """Without what was learned."""
+    learning: Learning | None
 
     @property
     def rows(self) -> slice:

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from scipy import optimize
 
+from fmie.scenario import Scenario
 from fmie.support.arrays import Floats
+from fmie.support.errors import InputError
 from fmie.support.wording import number
 
 POOR_RATIO = 10
@@ -18,6 +20,16 @@ _MEANINGS = {
     _AT_BOUND: "At an end of the range searched",
     _POOR: "Poorly determined, so that very different values fit about as well",
 }
+
+
+def check_fittable(scenario: Scenario) -> None:
+    """Refuse meetings that no fit can follow."""
+    if scenario.meetings.matrix is not None:
+        raise InputError(
+            "meetings.matrix: a fit estimates the rates, and this fixes them. Give it as topology.source."
+        )
+    if scenario.meetings.learning:
+        raise InputError("meetings.learning: a fit needs one graph throughout. Leave it out.")
 
 
 class Search(NamedTuple):

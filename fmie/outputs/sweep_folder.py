@@ -142,7 +142,7 @@ def default_folder(plan: Plan) -> Path:
     stem = re.sub(r"\W+", "-", plan.scenario.name).strip("-")[:60]
     files = [
         value
-        for value in (plan.scenario.topology.source, plan.scenario.uses.log)
+        for value in (plan.scenario.graph_source, plan.scenario.uses.log)
         if isinstance(value, str | tuple)
     ]
     return DEFAULT_PARENT / f"{stem}-sweep-{digest(sorted(plan.identity.items()), files)[:6]}"

@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 
 from fmie.experiment.effects import distance_from_use, most_affected
+from fmie.results.links import final_topology
 from fmie.results.variables import VARIABLES, names_along
 from fmie.support.arrays import Ints
 from fmie.tables import write_csv
@@ -26,6 +27,8 @@ def write_tables(result: xr.Dataset, folder: Path) -> None:
     if kept := memories_kept(result):
         name = "curves.csv" if kept == result.sizes["memory"] else SOME_CURVES
         write_csv(curve_table(result, np.sort(ranked.index[:kept])), folder / name)
+    if "final_link_source" in result:
+        final_topology(result).save(folder / "final-links.csv")
     if "log_loss" in result:
         from fmie.prediction import calibration_table, score_table
 

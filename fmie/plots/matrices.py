@@ -14,6 +14,7 @@ from fmie.plots.drawing.quantities import Quantity, condition_index, measure, qu
 from fmie.plots.drawing.style import INK, MUTED, axes_or_new, figure_of, footnote, literal, styled
 from fmie.plots.drawing.view import Names, Result, Viewpoint, view_of
 from fmie.process.rates import Pace
+from fmie.results.links import starting_links
 from fmie.results.provenance import scenario_of
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
@@ -101,8 +102,8 @@ def plot_heatmap(
 def who_meets(view: Viewpoint, memories: Ints) -> Floats:
     """The rows and columns of N that belong to some memories."""
     # Weights are scaled and balanced over the whole graph, not over the part that is drawn.
-    upper, meetings = view.upper_links, scenario_of(view.result).meetings
-    pace = Pace((upper + upper.T).tocsr(), view.result["desirability"].values, meetings)
+    result = view.result
+    pace = Pace(starting_links(result), result["desirability"].values, scenario_of(result).meetings)
     return pace.matrix()[memories][:, memories].toarray()
 
 

@@ -4,8 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from fmie.process.lookup import positions
-from fmie.process.rates import weight_unit
+from fmie.process.rates import listed_weights, weight_unit
 from fmie.scenario import Intervention
+from fmie.scenario.keys import MeetingsSection
 from fmie.support.errors import InputError
 from fmie.topology import Topology
 
@@ -25,8 +26,13 @@ def does_nothing(change: Intervention) -> bool:
     )
 
 
-def rewire(connectivity: sparse.csr_array, change: Intervention, topology: Topology) -> sparse.csr_array:
-    """The links after `change`, which cuts, silences and then links. `topology` is the starting graph."""
+def rewire(
+    connectivity: sparse.csr_array, change: Intervention, topology: Topology, meetings: MeetingsSection
+) -> sparse.csr_array:
+    """The links after `change`, which cuts, silences and then links. `topology` is the starting graph.
+
+    Where links learn, any pair may have come to be linked, so any may be cut.
+    """
     if not (change.cut or change.silence or change.link):
         return connectivity
     where = f"interventions: at time {change.time:g},"
@@ -34,9 +40,9 @@ def rewire(connectivity: sparse.csr_array, change: Intervention, topology: Topol
     silenced = positions(topology, change.silence, where)
     linked = [tuple(positions(topology, link[:2], where)) for link in change.link]
     for (a, b), pair in zip(change.cut, cut, strict=True):
-        if not connectivity[pair]:
+        if not (connectivity[pair] or connectivity[pair[::-1]] or meetings.learning):
             raise InputError(f"{where} there is no link between {a!r} and {b!r} to cut.")
-    usual = weight_unit(topology.connectivity, normalize=True)
+    usual = weight_unit(listed_weights(topology, meetings), normalize=True)
     added = {}
     for (_, _, *weight), (i, j) in zip(change.link, linked, strict=True):
         added[i, j] = added[j, i] = weight[0] if weight else usual

@@ -1,4 +1,7 @@
-"""The meeting rates N = rate · d ⊗ X ⊗ (1 − I): memory i calls on memory j at rate · d_j · X_ij."""
+"""The meeting rates N = rate · d ⊗ X ⊗ (1 − I): memory i calls on memory j at rate · d_j · X_ij.
+
+Under `meetings.matrix`, X is that matrix, and the rate and each d_j are 1.
+"""
 
 from functools import cached_property
 
@@ -7,9 +10,15 @@ from scipy import sparse
 from fmie.process.weights import shaped_weights
 from fmie.scenario.keys import Intervention, MeetingsSection
 from fmie.support.arrays import Floats
+from fmie.topology import Topology
 
 MOST_MEETINGS = 1e15
 """Beyond this, double precision no longer tells the times of meetings apart."""
+
+
+def listed_weights(topology: Topology, meetings: MeetingsSection) -> sparse.csr_array:
+    """X at the start, as it was read."""
+    return topology.connectivity if meetings.matrix is None else topology.links
 
 
 def weight_unit(connectivity: sparse.csr_array, normalize: bool) -> float:
@@ -32,6 +41,7 @@ class Pace:
     def __init__(
         self, connectivity: sparse.csr_array, desirability: Floats, meetings: MeetingsSection
     ) -> None:
+        meetings = meetings.in_force()
         self._start, self._desirability, self._meetings = connectivity, desirability, meetings
         self.weights = self.shaped(connectivity)
         """X, after `power` and `balance`."""
@@ -51,6 +61,11 @@ class Pace:
     def rate(self) -> float:
         """`meetings.rate`, or the one that `meetings.per_memory` stands for."""
         return self.rate_after(self._meetings, 0.0)
+
+    @property
+    def step(self) -> float:
+        """The weight that two successive uses add to their link."""
+        return self._meetings.learning * weight_unit(self.weights, normalize=True)
 
     def rate_after(self, keys: MeetingsSection | Intervention, before: float) -> float:
         """The rate that these keys set, or `before` if they set none.

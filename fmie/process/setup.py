@@ -13,13 +13,14 @@ from fmie.process.interventions import rewire
 from fmie.process.lookup import positions
 from fmie.process.moments import slack, snapped
 from fmie.process.priors import prior_rates, prior_weights
-from fmie.process.rates import Pace
+from fmie.process.rates import Pace, listed_weights
 from fmie.process.wiring import Links
 from fmie.scenario import Scenario
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
 from fmie.tables import UseLog, read_log
 from fmie.topology import Topology, load_topology
+from fmie.topology.rates import load_rates
 
 DEFAULT_DURATION = 100.0
 DEFAULT_AGE = 100.0
@@ -75,6 +76,8 @@ class Setup:
     @property
     def desirability(self) -> Floats:
         """The mean of d, which is d itself unless each replicate draws its own."""
+        if self.has_matrix:
+            return np.ones(len(self.b))
         choice = self.scenario.meetings.desirability
         if choice == "decay":
             return np.full(len(self.b), 1 / self.scenario.memory.alpha)
@@ -86,13 +89,31 @@ class Setup:
     @cached_property
     def pace(self) -> Pace:
         """The weights and the rate of the meetings."""
-        return Pace(self.topology.connectivity, self.desirability, self.scenario.meetings)
+        return Pace(self.listed, self.desirability, self.scenario.meetings)
+
+    @property
+    def has_matrix(self) -> bool:
+        """Whether the topology is `meetings.matrix`."""
+        return self.scenario.meetings.matrix is not None
+
+    @property
+    def listed(self) -> sparse.csr_array:
+        """The starting weights as they were read: symmetric, or else `meetings.matrix`."""
+        return listed_weights(self.topology, self.scenario.meetings)
+
+    def listed_at(self, time: float) -> sparse.csr_array:
+        """`listed` after the interventions up to a time."""
+        links = self.listed
+        for change in sorted(self.scenario.interventions, key=lambda change: change.time):
+            if change.time <= time:
+                links = rewire(links, change, self.topology, self.scenario.meetings)
+        return links
 
     def links(self, connectivity: sparse.csr_array | None = None) -> Links:
         """The starting graph, or a rewired one, as the meeting loop reads it."""
         if connectivity is None:
-            return Links(self.topology.connectivity, self.pace.weights, self.topology.component)
-        return Links(connectivity, self.pace.shaped(connectivity))
+            return Links(self.listed, self.pace.weights, self.topology.component, one_way=self.has_matrix)
+        return Links(connectivity, self.pace.shaped(connectivity), one_way=self.has_matrix)
 
     @property
     def shares_uses(self) -> bool:
@@ -114,8 +135,11 @@ def prepare(
     """Read what the scenario names, unless it is passed in, and make the checks that need the graph."""
     read: list[object] = []
     if topology is None:
-        source = scenario.topology.source
-        topology = load_topology(source, **scenario.topology.options())
+        source, load = (
+            scenario.graph_source,
+            load_topology if scenario.meetings.matrix is None else load_rates,
+        )
+        topology = load(source, **scenario.graph_options())
         read += source if isinstance(source, tuple) else [source]
     if log is None and scenario.uses.log is not None:
         log = read_log(scenario.uses.log, topology.names, scenario.uses)
@@ -147,13 +171,11 @@ def prepare(
         inputs,
         weights,
     )
-    if isinstance(scenario.meetings.desirability, dict):
+    if isinstance(scenario.meetings.desirability, dict) and not setup.has_matrix:
         positions(topology, scenario.meetings.desirability, "meetings.desirability:")
     if {"need", "scores"} & set(scenario.record):
         _check_prior(setup)
-    links = topology.connectivity
-    for change in sorted(scenario.interventions, key=lambda change: change.time):
-        links = rewire(links, change, topology)
+    setup.listed_at(np.inf)  # which refuses a bad intervention
     return setup
 
 

@@ -12,10 +12,11 @@ from scipy import sparse
 from fmie.process.events import RunningNeed, adoptions_matter, use_events
 from fmie.process.interventions import rewire
 from fmie.process.kernel import consensus, loop, rules
+from fmie.process.kernel.block import empty_block
 from fmie.process.kernel.draws import Stream, stream_keys
 from fmie.process.kernel.journal import Journal, blank_journal, closed
 from fmie.process.kernel.state import CURSOR, EVENT, Agenda, Frames, Log, Records, State
-from fmie.process.kernel.stream import empty_block
+from fmie.process.learning import Learning
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
 from fmie.process.sources import source_kinds
@@ -77,7 +78,8 @@ class Simulation:
         self._need = RunningNeed(setup, len(replicates), network=True) if environment.asks_for_need else None
         adoptions = adoptions or (environment.asks_for_need and adoptions_matter(setup))
         self.log = Log(np.empty(2 * loop.LOG_ROOM, EVENT), np.zeros(1, np.int64), adoptions)
-        self._journal = blank_journal(len(replicates), journal_bytes)
+        # A replay counts the meetings at one rate, so links that learn have theirs drawn again.
+        self._journal = blank_journal(len(replicates), 0 if scenario.meetings.learning else journal_bytes)
         if replay is not None:
             self._journal = replay._replace(columns=replay.columns.copy())
         self.interventions = sorted(scenario.interventions, key=lambda change: change.time)
@@ -86,6 +88,9 @@ class Simulation:
 
         self.desirability = meeting_desirability(setup, replicates)
         self.rate = setup.pace.rate
+        self.learning: Learning | None = None
+        if scenario.meetings.learning:
+            self.learning = Learning(len(replicates), self.desirability, setup.pace.step)
         self.connect(links or setup.links())
         self._draw_uses(-setup.age, setup.duration)
 
@@ -177,11 +182,11 @@ class Simulation:
         """The plan is tried out first, so that a bad one is refused now, and changes nothing."""
         earlier = bisect(self.interventions, change.time, key=lambda change: change.time)
         planned = [*self.interventions[:earlier], change, *self.interventions[earlier:]]
-        connectivity, untried = self.links.connectivity, planned
+        connectivity, untried = self.links.listed, planned
         if self._links_after_them is not None and earlier == len(self.interventions):
             connectivity, untried = self._links_after_them, [change]
         for step in untried:
-            connectivity = rewire(connectivity, step, self.setup.topology)
+            connectivity = rewire(connectivity, step, self.setup.topology, self.setup.scenario.meetings)
         self.interventions, self._links_after_them = planned, connectivity
 
     def replan(self, interventions: list[Intervention]) -> None:
@@ -192,7 +197,10 @@ class Simulation:
         """Hold further meetings on `links`, at the present `rate`."""
         self.links, self._block = links, empty_block(len(self.setup.b))
         self.wiring, calls = links.wiring(self.desirability)
-        self.state.cursors["rate"] = calls * (self.rate / self.setup.pace.unit)
+        pace = self.rate / self.setup.pace.unit
+        if self.learning:
+            self.wiring, calls = self.learning.connect(self.wiring, calls, pace)
+        self.state.cursors["rate"] = calls * pace
 
     def _advance(self, until: float, frames: Frames) -> None:
         while self.interventions and (time := self.interventions[0].time) <= until:
@@ -204,13 +212,8 @@ class Simulation:
 
     def _run_to(self, time: float, frames: Frames, limit: float) -> None:
         """Each replicate runs as far as its uses are known, and then the sources are asked for more."""
-        given, drawn, cursors = self.given, self.environment, self.state.cursors
-        meetings = cursors["operational_origin"] + (time - cursors["clock_origin"]) * cursors["rate"]
-        if time > 0 and not meetings.max() <= 2 * MOST_MEETINGS:
-            raise InputError(
-                f"Running to time {time:g} takes about {meetings.max():.0e} meetings, and the limit is "
-                f"{MOST_MEETINGS:.0e}. Lower meetings.rate, or the time."
-            )
+        given, drawn = self.given, self.environment
+        self._check_meetings(time)
         while True:
             reach = np.minimum(drawn.known_until, time)
             self._run(Agenda(given.uses, given.ends, drawn.uses, drawn.ends, reach), frames)
@@ -238,10 +241,10 @@ class Simulation:
         cursors["operational_origin"] += (change.time - cursors["clock_origin"]) * cursors["rate"]
         cursors["clock_origin"] = change.time
         self.rate = self.setup.pace.rate_after(change, self.rate)
-        connectivity = rewire(self.links.connectivity, change, self.setup.topology)
-        self.connect(
-            self.links if connectivity is self.links.connectivity else self.setup.links(connectivity)
-        )
+        listed = rewire(self.links.listed, change, self.setup.topology, self.setup.scenario.meetings)
+        if self.learning:
+            self.learning.forget(change, self.setup.topology)
+        self.connect(self.links if listed is self.links.listed else self.setup.links(listed))
         consensus.note_rewiring(self.state, self.wiring, self.rule.tolerance, change.time)
 
     def _run(self, agenda: Agenda, frames: Frames) -> None:
@@ -250,8 +253,11 @@ class Simulation:
         while replicate < len(cursors):
             if self.log.size[0] + loop.LOG_ROOM > len(self.log.events):
                 self._make_room()
+            lessons = self.learning.lessons if self.learning else None
             batch = loop.Batch(self.state, self.wiring, self.rule, self.log, self._journal, self._block)
-            replicate, reached = loop.advance(batch, agenda, frames, replicate)
+            replicate, reached = loop.advance(batch, lessons, agenda, frames, replicate)
+            if self.learning:
+                self._check_learning(agenda.until.max())
             statuses = self.rule.exchange["status"]
             status, statuses[0] = statuses.item(), rules.GO_ON
             if status == rules.BAD_AGE:
@@ -261,6 +267,25 @@ class Simulation:
             if status == rules.PAUSE:
                 self.on_pause()
             self.on_progress(replicate, reached)
+
+    def _check_learning(self, time: float) -> None:
+        """Make room for the next lesson, unless the links have grown too much."""
+        assert self.learning
+        self._check_meetings(time)
+        terms = int(self.learning.lessons.progress["size"].max()) + 2
+        if terms > self.learning.lessons.callees.shape[1] and terms * len(self.state.cursors) > most_events():
+            raise InputError(f"What {terms // 2:,} uses have taught fills the memory. Lower duration.")
+        self.learning.make_room(terms)
+
+    def _check_meetings(self, time: float) -> None:
+        cursors = self.state.cursors
+        meetings = cursors["operational_origin"] + (time - cursors["clock_origin"]) * cursors["rate"]
+        if time > 0 and not meetings.max() <= 2 * MOST_MEETINGS:
+            also = ", meetings.learning" if self.learning else ""
+            raise InputError(
+                f"Running to time {time:g} takes about {meetings.max():.0e} meetings, and the limit is "
+                f"{MOST_MEETINGS:.0e}. Lower meetings.rate{also} or the time."
+            )
 
     def _make_room(self) -> None:
         size, most = int(self.log.size[0]), most_events()
@@ -280,5 +305,5 @@ class Simulation:
     def reserve(self, events: int) -> None:
         """Give the log room for this many events."""
         grown = np.empty(events, EVENT)
-        grown[: self.log.size[0]] = self.events
+        grown[: self.log.size[0]].view(np.int64)[:] = self.events.view(np.int64)  # far quicker as words
         self.log = self.log._replace(events=grown)

@@ -28,7 +28,7 @@ def draw_traits(setup: Setup, replicates: range) -> Traits:
 
 def meeting_desirability(setup: Setup, replicates: range) -> Floats:
     """d, with a row for each replicate, or one row for all."""
-    choice = setup.scenario.meetings.desirability
+    choice = setup.scenario.meetings.in_force().desirability
     if choice not in ("sampled", "decay"):
         return setup.desirability[np.newaxis]
     traits = draw_traits(setup, replicates)

@@ -25,6 +25,7 @@ class Variable(NamedTuple):
 _GRID = ("condition", "time", "memory")
 _TIME, _MEMORY, _REPLICATE, _CONDITION = ("time",), ("memory",), ("replicate",), ("condition",)
 _LINK, _USE, _EVENT, _BINS = ("link",), ("use",), ("event",), ("condition", "bin")
+_FINAL = ("final_link",)
 _BY_RUN, _DISTANCE = ("condition", "replicate"), ("distance",)
 
 
@@ -51,11 +52,14 @@ VARIABLES: dict[str, Variable] = {
     "run_agreement": Variable(_REPLICATE, "agreement, mean over frames"),
     "run_reached": Variable(_REPLICATE, "share of the other memories that the use reached", single_use=True),
     "run_arrival_time": Variable(_REPLICATE, "mean time at which it first reached them", single_use=True),
+    "run_new_links": Variable(_REPLICATE, "links that are there at the end through learning alone"),
     "pagerank": Variable(_MEMORY, "PageRank in the starting graph"),
     "prior_weight": Variable(_MEMORY, "share of the weights, in a run whose memory.prior gives them"),
     "desirability": Variable(_MEMORY, "d in the meeting rates of replicate 0"),
     "component": Variable(_MEMORY, "component of the starting graph"),
-    "end_component": Variable(_MEMORY, "component at the end, in a run with interventions"),
+    "end_component": Variable(
+        _MEMORY, "component at the end, with interventions or (of replicate 0) learning"
+    ),
     "arrival_time": Variable(
         _MEMORY, "mean time at which the use first arrived, where it did", single_use=True
     ),
@@ -80,6 +84,14 @@ VARIABLES: dict[str, Variable] = {
     "link_source": Variable(_LINK, "one end of a link of the starting graph, by position in memory"),
     "link_target": Variable(_LINK, "the other end of the link"),
     "link_weight": Variable(_LINK, "weight of the link"),
+    "link_rate": Variable(_LINK, "under meetings.matrix, the rate at which the source calls on the target"),
+    "link_rate_back": Variable(_LINK, "the rate at which the target calls on the source"),
+    "final_link_source": Variable(
+        _FINAL, "with learning, one end of a link as replicate 0 ends, by position"
+    ),
+    "final_link_target": Variable(_FINAL, "the other end; under meetings.matrix, the one called on"),
+    "final_link_weight": Variable(_FINAL, "its weight, as meetings use it"),
+    "final_link_learned": Variable(_FINAL, "the part of that weight that was learned"),
     "use_memory": Variable(_USE, "the memory used in replicate 0, by position"),
     "use_time": Variable(_USE, "time of the use"),
     "event_time": Variable(_EVENT, "time of a use or an adoption in replicate 0", "events"),

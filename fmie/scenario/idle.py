@@ -8,7 +8,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import Literal
 
-from fmie.scenario.keys import Keys
+from fmie.scenario.keys import AS_GIVEN, Keys
 from fmie.scenario.rules import properties_of
 from fmie.tables.options import LogOptions
 
@@ -34,6 +34,12 @@ def settings_without_object(keys: Keys, purpose: Purpose, own_rule: bool = False
         reasons["meetings.normalize"] = (
             "meetings.per_memory fixes the scale of the weights. Set meetings.rate"
         )
+    if keys.meetings.matrix is not None:
+        reason = "meetings.matrix is used exactly as given. Change the matrix"
+        reasons |= prefixed("meetings", dict.fromkeys(AS_GIVEN, reason))
+    only_script = purpose == "run" and keys.uses.environment == "none" and keys.uses.log is None
+    if only_script and len({use.memory for use in keys.uses.script}) < 2:
+        reasons["meetings.learning"] = "links learn from the uses of two memories or more. Add uses"
     return reasons | (dict(_unrecorded(keys)) if purpose == "run" else {})
 
 
@@ -66,7 +72,9 @@ def _end(keys: Keys, purpose: Purpose) -> float:
 
 
 def _reading(keys: Keys) -> Reasons:
-    yield from prefixed("topology", keys.topology.idle(keys.topology.source))
+    topology, matrix = keys.topology, keys.meetings.matrix
+    idle = topology.idle(topology.source) if matrix is None else topology.idle_for_rates(matrix)
+    yield from prefixed("topology", idle)
     if keys.uses.log is not None:
         yield from prefixed("uses", keys.uses.idle(keys.uses.log))
     else:

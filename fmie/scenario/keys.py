@@ -11,7 +11,7 @@ from fmie.scenario.plain import changed_options
 from fmie.scenario.presets import DEFAULT_PRESET, PRESETS
 from fmie.scenario.rules import DEFAULT_RULE, RULES
 from fmie.scenario.values import PRIORS, AbsentRule, Pair, Section, WeightedPair, names_a_file
-from fmie.support.checks import as_choice, as_whole, refusal
+from fmie.support.checks import as_choice, as_whole, plain, refusal
 from fmie.support.errors import suggestion
 from fmie.support.fields import (
     Count,
@@ -31,6 +31,15 @@ from fmie.topology.options import TopologyOptions
 DEFAULT_RATE = 1.0
 PACES = ("rate", "per_memory")
 """The two ways to say how often memories meet. Giving one takes the other away."""
+AS_GIVEN = {
+    "rate": 1.0,
+    "per_memory": None,
+    "power": 1.0,
+    "balance": 0.0,
+    "normalize": False,
+    "desirability": "prior",
+}
+"""The keys of `meetings` that make N out of a graph, at the values that leave a matrix as it is."""
 
 _PAIR, _WEIGHTED_PAIR = TypeAdapter[Any](Pair), TypeAdapter[Any](WeightedPair)
 _BY_NAME = TypeAdapter[dict[str, float]](dict[Name, NonNegative])
@@ -59,6 +68,18 @@ def _prior(value: Any) -> Any:
     if len(weights) < len(value):
         raise ValueError("names a memory more than once. Give each one weight.")
     return weights
+
+
+def _matrix(value: Any) -> Any:
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, list | tuple):
+        return tuple(
+            tuple(map(plain, row)) if isinstance(row, list | tuple) else row for row in map(plain, value)
+        )
+    if isinstance(value, str) or type(value).__module__ not in ("builtins", "datetime"):
+        return value
+    raise refusal("", "a file, or a square matrix such as [[0, 1], [2, 0]]", value)
 
 
 def _link(value: Any) -> Any:
@@ -140,6 +161,12 @@ class MeetingsSection(Section):
     adoption: Annotated[str, one_of("revival", "use")] = "revival"
     coupling: Share = 1.0
     tolerance: Positive = 1e-6
+    learning: NonNegative = 0.0
+    matrix: Annotated[Any, PlainValidator(_matrix)] = None
+
+    def in_force(self) -> Self:
+        """These keys, but beside a matrix with those that would shape it made neutral."""
+        return self if self.matrix is None else self.model_copy(update=AS_GIVEN)
 
     @model_validator(mode="after")
     def _has_one_pace(self) -> Self:
@@ -225,6 +252,19 @@ class Keys(Section):
     uses: UsesSection = UsesSection.model_validate({})
     scoring: ScoringSection = ScoringSection()
     interventions: tuple[Intervention, ...] = ()
+
+    @property
+    def graph_source(self) -> Any:
+        """What the memories and their links are read from: `meetings.matrix`, or else `topology.source`."""
+        return self.topology.source if self.meetings.matrix is None else self.meetings.matrix
+
+    def graph_options(self) -> dict[str, Any]:
+        """The keywords for reading `graph_source`."""
+        if self.meetings.matrix is None:
+            return self.topology.options()
+        return changed_options(
+            self.topology, TopologyOptions, self.topology.idle_for_rates(self.meetings.matrix)
+        )
 
     @model_validator(mode="wrap")
     @classmethod

@@ -134,8 +134,13 @@ def _checked(
     own_paths = {key: value for key, value in paths_in(table).items() if key not in changes}
     table = apply_overrides(table, resolved(own_paths, find, lead))
     scenario = checked_scenario(table, changes, Origin(file, stored=stored))
-    if isinstance(scenario.topology.source, str) and scenario.topology.source == GRAPH_FROM_PYTHON:
-        raise InputError(lead + _not_saved("topology.source", "graph"))
+    if isinstance(scenario.graph_source, str) and scenario.graph_source == GRAPH_FROM_PYTHON:
+        absent = (
+            ("topology.source", "graph")
+            if scenario.meetings.matrix is None
+            else ("meetings.matrix", "matrix")
+        )
+        raise InputError(lead + _not_saved(*absent))
     if isinstance(scenario.meetings.rule, AbsentRule):
         raise InputError(lead + _not_saved("meetings.rule", "rule"))
     return scenario

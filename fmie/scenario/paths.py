@@ -11,7 +11,7 @@ from fmie.support.errors import InputError
 from fmie.support.files import user_path
 from fmie.topology.sources import is_named, source_files
 
-PATH_KEYS = ("topology.source", "uses.log")
+PATH_KEYS = ("topology.source", "meetings.matrix", "uses.log")
 """The keys that are wholly described by the graph or the log that they give."""
 _FILE_KEYS = (*PATH_KEYS, "memory.prior")
 
@@ -62,4 +62,4 @@ def _checked_path(path: str | PathLike[str]) -> str:
 def _is_no_file(key: str, value: str) -> bool:
     if key == "memory.prior":
         return not names_a_file(value)
-    return key == "topology.source" and (value == GRAPH_FROM_PYTHON or is_named(value))
+    return key != "uses.log" and (value == GRAPH_FROM_PYTHON or is_named(value))

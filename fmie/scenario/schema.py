@@ -89,6 +89,8 @@ class Scenario(Keys):
         table = all_values(self)
         if not isinstance(self.topology.source, str | tuple):
             table["topology"]["source"] = GRAPH_FROM_PYTHON
+        if not isinstance(self.meetings.matrix, str | tuple | None):
+            table["meetings"]["matrix"] = GRAPH_FROM_PYTHON
         if callable(self.meetings.rule):
             table["meetings"]["rule"] = str(AbsentRule.of(self.meetings.rule))
         return storable(tomli_w.dumps(table))
@@ -136,9 +138,7 @@ def idle_keys(
     settings = settings_without_object(scenario, purpose, own_rule)
     settings |= prefixed("uses", log.idle if log else {})
     events = events_out_of_time(scenario, purpose)
-    given = {
-        key for key in settings if attrgetter(key)(scenario) != attrgetter(key)(_defaults(scenario.preset))
-    } | set(events)
+    given = {key for key in settings if not _has_default(scenario, key)} | set(events)
     return {
         key: origin.lead(key) + idle_message(key, reason) if key in given and not origin.excuses(key) else ""
         for key, reason in (settings | events).items()
@@ -193,7 +193,13 @@ def _as_preset_has_them(scenario: Scenario) -> list[str]:
         f"{name}.{key}" for preset in PRESETS.values() for name, values in preset.items() for key in values
     }
     keys |= {f"meetings.{key}" for key in PACES}
-    return [key for key in keys if attrgetter(key)(scenario) == attrgetter(key)(_defaults(scenario.preset))]
+    return [key for key in keys if _has_default(scenario, key)]
+
+
+def _has_default(scenario: Scenario, key: str) -> bool:
+    value = attrgetter(key)(scenario)
+    # An array would be compared cell by cell.
+    return not hasattr(value, "shape") and value == attrgetter(key)(_defaults(scenario.preset))
 
 
 @cache

@@ -12,7 +12,7 @@ from fmie.support.errors import InputError
 from fmie.support.fields import Name, Positive
 
 GRAPH_FROM_PYTHON = "<a graph given in Python>"
-"""What a saved scenario has for `topology.source` when the graph was an object."""
+"""What a saved scenario has for `topology.source` or `meetings.matrix` when that was an object."""
 PRIORS = ("pagerank", "uniform")
 
 
@@ -42,7 +42,9 @@ def _plain(value: Any) -> Any:
         return [_plain(item) for item in value]
     if isinstance(value, Mapping):
         # A source may be a matrix or a graph, which stays as it is.
-        return {_plain(key): item if key == "source" else _plain(item) for key, item in value.items()}
+        return {
+            _plain(key): item if key in ("source", "matrix") else _plain(item) for key, item in value.items()
+        }
     return os.fspath(value) if isinstance(value, os.PathLike) else plain(value)
 
 

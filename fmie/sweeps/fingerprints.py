@@ -28,6 +28,8 @@ def inputs_digest(setup: Setup) -> str:
     parts: list[object] = [tuple(topology.names), topology.pagerank]
     for matrix in (topology.connectivity, topology.links):
         parts += [matrix.indptr, matrix.indices, matrix.data]
+    if setup.has_matrix:
+        parts.append("the links are N")
     if log is not None:
         parts += [log.memory, log.time, log.span, log.unit]
     if setup.prior_weights is not None:

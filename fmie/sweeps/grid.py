@@ -79,7 +79,9 @@ def label_text(label: float | str) -> str:
 
 
 def _stage(key: str) -> int:
-    return 0 if key.startswith("topology.") else 1 if key in _LOG_KEYS else 2 if key == "meetings.rule" else 3
+    if key.startswith("topology.") or key == "meetings.matrix":
+        return 0
+    return 1 if key in _LOG_KEYS else 2 if key == "meetings.rule" else 3
 
 
 def _axis(key: str, given: Iterable[Any] | Mapping[str, Any]) -> Axis:

@@ -40,6 +40,8 @@ def lack(name: str, setup: Setup) -> str:
     variable, scenario = VARIABLES[name], setup.scenario
     if variable.record and variable.record not in scenario.record:
         return f"{variable.record!r} in record"
+    if name == "run_new_links" and not scenario.meetings.learning:
+        return "meetings.learning above 0"
     arrives = setup.has_single_use and not properties_of(scenario.meetings.rule).blends
     return "a single use, under a rule other than average" if variable.single_use and not arrives else ""
 

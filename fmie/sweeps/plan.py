@@ -28,7 +28,7 @@ from fmie.sweeps.kept import Frame, checked_names, lack
 from fmie.sweeps.point import Inputs, with_objects
 
 _BYTES_PER_VALUE = 100
-_LATER_KEYS = {"preset": "slides", "meetings.power": 1, "meetings.balance": 0}
+_LATER_KEYS = {"preset": "slides", "meetings.power": 1, "meetings.balance": 0, "meetings.learning": 0}
 """Stored sweeps may lack these. At these values they are no part of a sweep's identity."""
 
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from fmie.process.setup import Setup, prepare
 from fmie.scenario import Scenario
+from fmie.scenario.values import GRAPH_FROM_PYTHON
 from fmie.support.arrays import Floats
 from fmie.support.progress import Progress, no_progress
 from fmie.sweeps.kept import pack
@@ -49,7 +50,8 @@ class Outcome:
 def with_objects(scenario: Scenario, source: object, rule: object) -> Scenario:
     """The scenario with another graph and rule: to take out what travels as `Inputs`, or put it back."""
     topology = scenario.topology.model_copy(update={"source": source})
-    meetings = scenario.meetings.model_copy(update={"rule": rule})
+    matrix = None if scenario.meetings.matrix is None else GRAPH_FROM_PYTHON
+    meetings = scenario.meetings.model_copy(update={"rule": rule, "matrix": matrix})
     return scenario.model_copy(update={"topology": topology, "meetings": meetings})
 
 

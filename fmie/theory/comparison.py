@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import xarray as xr
+from scipy import sparse
 
 from fmie.process.rates import meeting_rates
 from fmie.process.setup import Setup
@@ -67,6 +68,9 @@ def exact_consensus_time(setup: Setup) -> float | None:
     if not _quick_system(setup, len(topology), topology.link_count):
         return None
     used, time = setup.given.memory[0], setup.given.time[0]
+    if setup.has_matrix:
+        wait = _wait(topology.links, topology, meetings.rule, used)
+        return max(time, 0) + wait if np.isfinite(wait) else None
     shape = meetings.power, meetings.balance, meetings.normalize
     wait = _wait_at_rate_one(topology, setup.desirability.tobytes(), shape, meetings.rule, used)
     return max(time, 0) + wait / setup.pace.rate if np.isfinite(wait) else None
@@ -81,6 +85,10 @@ def _wait_at_rate_one(
         shaped_weights(topology.connectivity, power, balance), np.frombuffer(desirability), 1, normalize
     )
     rates.eliminate_zeros()
+    return _wait(rates, topology, rule, used)
+
+
+def _wait(rates: sparse.csr_array, topology: Topology, rule: Any, used: int) -> float:
     system = System(rates, topology.component, range(len(topology)), rule, limits=UNASKED)
     try:
         return exact.spread(system, used)[0]

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 import xarray as xr
 from scipy import sparse
-from scipy.sparse import csgraph
 
 from fmie.process.priors import prior_rates
 from fmie.process.rates import Pace
 from fmie.process.setup import Setup, Uses, prepare
+from fmie.results.links import starting_links
 from fmie.results.provenance import check_whole, scenario_of
 from fmie.scenario import Scenario, idle_keys, load_scenario
 from fmie.scenario.rules import DEFAULT_RULE, RULES
@@ -20,6 +20,7 @@ from fmie.support.errors import InputError
 from fmie.support.idle import refuse_idle
 from fmie.tables.names import position
 from fmie.theory.limits import ASKED, Limits
+from fmie.topology.rates import is_matrix, load_rates
 
 SPREADING = tuple(name for name, rule in RULES.items() if rule.monotone and not rule.blends)
 """The rules under which those who hold a use form a growing set."""
@@ -74,7 +75,7 @@ class System:
             system = source
         elif isinstance(source, xr.Dataset):
             system = cls._of_result(source)
-        elif isinstance(source, np.ndarray | list) or sparse.issparse(source):
+        elif is_matrix(source):
             system = cls._of_matrix(source)
         elif isinstance(source, Setup):
             system = cls._of_setup(source)
@@ -127,35 +128,25 @@ class System:
 
     @classmethod
     def _of_matrix(cls, matrix: Any) -> Self:
-        try:
-            rates = sparse.csr_array(matrix, dtype=float, copy=True)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"The rates must be a square matrix of numbers ({error}).") from None
-        if rates.ndim != 2 or rates.shape[0] != rates.shape[1] or not rates.shape[0]:
-            raise InputError(f"The rates must be a square matrix, not one of shape {rates.shape}.")
-        if not (np.isfinite(rates.data).all() and (rates.data >= 0).all()):
-            raise InputError("The rates must be finite and not negative.")
-        rates = (rates - sparse.diags_array(rates.diagonal())).tocsr()
-        rates.eliminate_zeros()
-        return cls(rates, csgraph.connected_components(rates, directed=False)[1], np.arange(rates.shape[0]))
+        topology = load_rates(matrix)
+        numbered = topology.names == list(map(str, range(len(topology))))
+        return cls(
+            topology.links, topology.component, np.arange(len(topology)) if numbered else topology.names
+        )
 
     @classmethod
     def _of_setup(cls, setup: Setup) -> Self:
         topology, held = setup.topology, setup.given.time <= setup.duration
         given = Uses(setup.given.memory[held], setup.given.time[held])
         schedule = Schedule(setup.scenario, setup.times, given, setup.scenario.memory.v / setup.b)
-        return cls._on_graph(
-            schedule, topology.connectivity, setup.desirability, topology.component, topology.names
-        )
+        return cls._on_graph(schedule, setup.listed, setup.desirability, topology.component, topology.names)
 
     @classmethod
     def _of_result(cls, result: xr.Dataset) -> Self:
         if "link_source" not in result:
             raise InputError("Exact results need a whole result of fmie.run, not a part of one or a sweep.")
         check_whole(result, some_times=True)
-        scenario, size = scenario_of(result), result.sizes["memory"]
-        ends = result["link_source"].values, result["link_target"].values
-        upper = sparse.csr_array((result["link_weight"].values, ends), shape=(size, size))
+        scenario = scenario_of(result)
         names, memory, uses = result["memory"].values, scenario.memory, scenario.uses
         if uses.environment == "none":
             given = Uses(result["use_memory"].values, result["use_time"].values)
@@ -171,13 +162,17 @@ class System:
         b = prior_rates(memory.prior_kind, memory.b, result["pagerank"].values, weights)
         schedule = Schedule(scenario, result["time"].values, given, memory.v / b)
         desirability, component = result["desirability"].values, result["component"].values
-        return cls._on_graph(schedule, (upper + upper.T).tocsr(), desirability, component, names)
+        return cls._on_graph(schedule, starting_links(result), desirability, component, names)
 
     @classmethod
     def _on_graph(
         cls, schedule: Schedule, links: sparse.csr_array, desirability: Floats, component: Ints, names: Any
     ) -> Self:
-        meetings = schedule.scenario.meetings
+        meetings = schedule.scenario.meetings.in_force()
+        if meetings.learning:
+            raise InputError(
+                "meetings.learning: exact results need rates that stay as they are. Leave it out."
+            )
         if schedule.scenario.interventions:
             raise InputError("interventions: exact results need rates that stay as they are. Leave them out.")
         if meetings.desirability in ("sampled", "decay"):
@@ -187,7 +182,8 @@ class System:
             )
         rates = Pace(links, desirability, meetings).matrix()
         rates.eliminate_zeros()
-        everyone_is_called = rates.nnz == links.nnz and desirability.min() > 0
+        # Only then is N symmetric but for d, which gives the voter's odds a closed form.
+        everyone_is_called = meetings.matrix is None and rates.nnz == links.nnz and desirability.min() > 0
         return cls(
             rates, component, names, meetings.rule, schedule, desirability if everyone_is_called else None
         )

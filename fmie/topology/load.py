@@ -58,13 +58,14 @@ def load_topology(source: Any = "cat-dog", **options: Any) -> Topology:
         options = {"damping": source.damping} | options
     settings = TopologyOptions.checked(options)
     refuse_idle(idle_among(settings, settings.idle(source)))
-    listed = _listed_links(source, settings)
+    listed = read_links(source, settings)
     # Arrow would otherwise hold on to the memory of a large table.
     pa.default_memory_pool().release_unused()
     return assemble(listed, settings)
 
 
-def _listed_links(source: Any, options: TopologyOptions) -> Links:
+def read_links(source: Any, options: TopologyOptions) -> Links:
+    """The links of any source of `load_topology`, as it lists them."""
     if isinstance(source, Topology):
         return listed_links(source)
     if isinstance(source, str) and is_generator(source):

@@ -37,18 +37,18 @@ def from_networkx(graph: "nx.Graph", options: TopologyOptions) -> Links:
     )
 
 
-def from_matrix(matrix: Any, options: TopologyOptions) -> Links:
-    """A square scipy sparse matrix or numpy array, whose memories are named by their positions."""
+def from_matrix(matrix: Any, options: TopologyOptions, names: list[str] | None = None) -> Links:
+    """A square scipy sparse matrix or numpy array. Without `names`, memories are named by their positions."""
     if matrix.ndim != 2 or matrix.shape[0] != matrix.shape[1] or matrix.dtype.kind not in "biuf":
-        raise InputError(
-            f"A graph's matrix must be square and real, not {matrix.dtype} of shape {matrix.shape}."
-        )
+        raise InputError(f"The matrix must be square and real, not {matrix.dtype} of shape {matrix.shape}.")
     entries = sparse.coo_array(matrix.astype(np.float64))
     row, column = entries.coords
-    weight = check_weights(
-        entries.data,
-        options,
-        lambda at: (f"Row {row[at]}, column {column[at]} of the matrix", entries.data[at]),
-    )
+
+    def place(at: int) -> tuple[str, object]:
+        ends = [repr(names[end[at]]) if names else end[at] for end in (row, column)]
+        return f"Row {ends[0]}, column {ends[1]} of the matrix", entries.data[at]
+
+    weight = check_weights(entries.data, options, place)
     reading = Reading("the matrix given", "a square matrix", weights="its entries")
-    return Links(list(map(str, range(matrix.shape[0]))), row, column, weight, reading).as_square_matrix()
+    links = Links(names or list(map(str, range(matrix.shape[0]))), row, column, weight, reading)
+    return links if options.holds_rates else links.as_square_matrix()

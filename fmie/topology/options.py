@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import Field
 
@@ -23,6 +23,8 @@ def _as_features(name: str, value: Any) -> int | str:
 
 class TopologyOptions(TableOptions):
     """The keywords of `load_topology`, which are also the keys of a scenario's [topology] table."""
+
+    holds_rates: ClassVar[bool] = False
 
     damping: Share = Field(0.85, description="PageRank's chance of following a link")
     weighted: bool = Field(True, description="false ignores the weights")
@@ -69,6 +71,18 @@ class TopologyOptions(TableOptions):
         if not is_random(source) and (not self.concepts or self.features == "all"):
             reasons["seed"] = "neither the graph nor its features are drawn at random"
         return reasons
+
+    def idle_for_rates(self, source: object) -> dict[str, str]:
+        """As `idle`, for `meetings.matrix`, which is read like a graph but never cut or reweighted."""
+        kept = {*TableOptions.model_fields, "damping", "columns", "weight", "layout"}
+        others = [key for key in type(self).model_fields if key not in kept]
+        return self.idle(source) | dict.fromkeys(others, "meetings.matrix replaces the topology")
+
+
+class RateOptions(TopologyOptions):
+    """For a source that holds meeting rates. They are used as written, so a reader fills nothing in."""
+
+    holds_rates: ClassVar[bool] = True
 
 
 def _kinds(source: object) -> set[str]:

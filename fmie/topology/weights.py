@@ -111,6 +111,9 @@ def check_weights(
         return weight
     at = int(bad.argmax())
     where, written = place(at)
+    if options.holds_rates:
+        fault = "is negative" if weight[at] < 0 else "is not a finite number"
+        raise InputError(f"{where}: the rate {quoted(written)} {fault}. Give a number from 0 up.")
     if np.isfinite(weight[at]):
         raise InputError(
             f"{where}: the weight {quoted(written)} is negative. Correct it, drop such links with "

@@ -81,3 +81,17 @@ def test_means_match_the_twin_on_its_own_meetings(rule):
     final = result.sel(condition="network", time=10)
     error = np.hypot(final.age_sem, stats.sem(plain))
     assert np.all(np.abs(final.age - np.mean(plain, axis=0)) <= 4 * error)
+
+
+@pytest.mark.parametrize("nudge", [-np.inf, 0, np.inf])
+def test_a_use_within_rounding_of_a_meeting_falls_on_the_right_side_of_it(nudge):
+    options = {
+        "duration": 20,
+        "frames": 6,
+        "record": ["age"],
+        "meetings__rate": 1000,
+        "meetings__rule": "token",
+    }
+    meetings = twin.meetings_of(twin.scenario(**options))[::37]
+    uses = [(np.nextafter(time, time + nudge).item(), caller) for time, caller, _ in meetings]
+    compare(twin.uneven_graph(), uses, twin.scenario(uses, **options))

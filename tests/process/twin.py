@@ -1,6 +1,7 @@
 """A slow, plain version of the model, which shares no code with the engine but `fmie.need`."""
 
 import math
+from itertools import pairwise
 
 import networkx as nx
 import numpy as np
@@ -47,11 +48,42 @@ def draw_meetings(rates, duration, rng):
     )
 
 
+def learned_graphs(graph, uses, learning, changes=()):
+    """The graph at first and after each use or intervention, as (time, graph)."""
+    step = learning * (graph.size("weight") / graph.size() if graph.size() else 1)
+    graphs, previous = [(-math.inf, graph)], None
+    for time, event in sorted([*uses, *((each["time"], each) for each in changes)], key=lambda each: each[0]):
+        graph = graph.copy()
+        if isinstance(event, dict):
+            graph.remove_edges_from([*event.get("cut", ()), *graph.edges(event.get("silence", []))])
+            graph.add_weighted_edges_from(event.get("link", ()))
+        else:
+            if previous not in (None, event):
+                before = (
+                    graph.edges[previous, event].get("weight", 1) if graph.has_edge(previous, event) else 0
+                )
+                graph.add_edge(previous, event, weight=before + step)
+            previous = event
+        graphs.append((time, graph))
+    return graphs
+
+
+def learned_rates(graph, uses, learning, desirability, rate, duration):
+    """The rates of each span between uses, worked out afresh, as (start, end, rates)."""
+    unit = graph.size("weight") / graph.size() if graph.size() else 1
+    graphs = [*learned_graphs(graph, uses, learning), (duration, None)]
+    return [
+        (max(start, 0), end, call_rates(now, desirability, rate / unit, normalize=False))
+        for (start, now), (end, _) in pairwise(graphs)
+        if end > max(start, 0)
+    ]
+
+
 class Twin:
     """Plays meetings (time, caller, callee) and uses (time, memory), and keeps every state."""
 
-    def __init__(self, graph, meetings, uses, rule="min", age=100):
-        self.age, self.parts = age, list(nx.connected_components(graph))
+    def __init__(self, graph, meetings, uses, rule="min", age=100, graphs=None):
+        self.age, self.graphs = age, graphs or [(-math.inf, graph)]
         self.tolerance = 1e-6 if rule == "average" else 0
         self.histories = {name: [] for name in graph}
         stamps = dict.fromkeys(graph, -age)
@@ -71,17 +103,20 @@ class Twin:
     def stamps(self, at):
         return [stamps for time, stamps in self.states if time <= at][-1]
 
+    def graph_at(self, at):
+        return [graph for time, graph in self.graphs if time <= at][-1]
+
     def ages(self, at):
         return [at - stamp for stamp in self.stamps(at).values()]
 
     def agreement(self, at):
-        stamps = self.stamps(at)
-        lags = [max(stamps[other] for other in part) - stamps[name] for part in self.parts for name in part]
+        stamps, parts = self.stamps(at), nx.connected_components(self.graph_at(at))
+        lags = [max(stamps[other] for other in part) - stamps[name] for part in parts for name in part]
         return np.mean(np.array(lags) <= self.tolerance)
 
     def consensus_time(self):
-        moments = [self.start, *(time for time, _ in self.states if time > self.start)]
-        return next((time for time in moments if self.agreement(time) == 1), math.nan)
+        moments = [self.start, *(time for time, _ in self.states + self.graphs if time > self.start)]
+        return next((time for time in sorted(moments) if self.agreement(time) == 1), math.nan)
 
     def need(self, name, at, b, adoption="revival", coupling=1):
         known = [(stamp + self.age, kind) for time, stamp, kind in self.histories[name] if time <= at]

@@ -160,7 +160,7 @@ def test_what_is_too_large_is_refused(call):
     ("call", "message"),
     [
         (lambda: theory.spectral_gap(np.ones((2, 3))), "square"),
-        (lambda: theory.spectral_gap([["a"]]), "numbers"),
+        (lambda: theory.spectral_gap([["a"]]), "Row 0, column 0 of the matrix: .a. is not a number"),
         (lambda: theory.spectral_gap(-sparse.eye_array(2)), "negative"),
         (lambda: theory.consensus_time(np.ones((2, 2))), "start"),
         (lambda: theory.consensus_time(scenario("cat-dog")), "no single use"),

@@ -37,12 +37,13 @@ def peak_times(setup: Setup) -> Floats:
 def meeting_frequency(setup: Setup) -> Floats:
     """Each memory's mean meetings per time unit on the starting graph, at a `rate` of 1."""
     links, desirability = setup.pace.weights, setup.desirability
-    return (links @ desirability + desirability * links.sum(axis=1)) / setup.pace.unit
+    called = links.sum(axis=0 if setup.has_matrix else 1)
+    return (links @ desirability + desirability * called) / setup.pace.unit
 
 
 def _first_delay(setup: Setup) -> float:
     """The wait for the busiest memory's first meeting, kept well short of a revival's fading."""
     scenario = setup.scenario
     fading = min(scenario.memory.alpha, setup.b.min(), 1 / scenario.memory.beta)
-    rate = max(setup.pace.rate_after(keys, 0) for keys in (scenario.meetings, *scenario.interventions))
+    rate = max([setup.pace.rate, *(setup.pace.rate_after(change, 0) for change in scenario.interventions)])
     return fading / min(max(fading * rate * meeting_frequency(setup).max(), 8), 256)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse.csgraph import connected_components
 
 from fmie.experiment.recording import Recorder
-from fmie.process.interventions import rewire
+from fmie.process.wiring import entries
 from fmie.results.variables import labelled
 from fmie.support.arrays import Floats, Ints
 from fmie.support.compiling import cached_kernel
@@ -28,10 +28,14 @@ class Graph(Recorder):
         }
         if self.setup.prior_weights is not None:
             arrays["prior_weight"] = self.setup.prior_weights.copy()
-        if changes := sorted(self.setup.scenario.interventions, key=lambda change: change.time):
-            for change in changes:
-                links = rewire(links, change, topology) if change.time <= self.setup.duration else links
-            arrays["end_component"] = connected_components(links, directed=False)[1]
+        if self.setup.has_matrix:
+            arrays["link_rate"], arrays["link_rate_back"] = (
+                entries(topology.links, *ends) for ends in (pairs, pairs[::-1])
+            )
+        if self.setup.scenario.interventions and not self.setup.scenario.meetings.learning:
+            arrays["end_component"] = connected_components(
+                self.setup.listed_at(self.setup.duration), directed=False
+            )[1]
         return labelled(arrays)
 
 

@@ -14,9 +14,11 @@ from fmie.support.wording import counted, estimate, named, number
 
 
 def setting_sentences(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
-    """The graph, the rule, the replicates and the uses."""
+    """The graph, the rule, the replicates, the uses and what was learned."""
     yield _setting(result, scenario)
     yield from _uses(result, scenario)
+    if "run_new_links" in result:
+        yield _learning(result)
 
 
 def nothing_was_used(result: xr.Dataset) -> bool:
@@ -49,6 +51,8 @@ def _setting(result: xr.Dataset, scenario: Scenario) -> str:
         f"{counted(end, time_unit(result))} under the "
         f"{rule if isinstance(rule, str) else AbsentRule.of(rule).name} rule"
     )
+    if scenario.meetings.matrix is not None:
+        text += ", at the rates of the matrix given"
     if changes := sorted(change.time for change in scenario.interventions if change.time <= end):
         first = f"{'at' if changes[0] == changes[-1] else 'from'} time {number(changes[0])}"
         text += f", with {counted(len(changes), 'intervention')} {first}"
@@ -61,6 +65,12 @@ def _setting(result: xr.Dataset, scenario: Scenario) -> str:
         f"{text}. Figures are means ± one standard error over {sizes['replicate']:,} replicates, "
         f"of {meetings} meetings each."
     )
+
+
+def _learning(result: xr.Dataset) -> str:
+    new = result["run_new_links"].values
+    made = counted(int(new[0]), "new link") if np.ptp(new) == 0 else f"{mean_of(new)} new links"
+    return f"Links learned from successive uses, which made {made}."
 
 
 def _uses(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:

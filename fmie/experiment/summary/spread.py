@@ -7,6 +7,7 @@ import xarray as xr
 
 from fmie.experiment.summary.setting import mean_of, time_unit, uses_go_on
 from fmie.results.estimates import mean_and_error, median_and_interval
+from fmie.results.links import ONE_WAY, is_one_way
 from fmie.scenario import Scenario
 from fmie.support.arrays import Floats
 from fmie.support.wording import estimate, number, share
@@ -52,7 +53,11 @@ def _consensus(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
         int(result.get(name, result["component"]).max()) + 1 for name in ("component", "end_component")
     )
     what = "Consensus" if at_end == 1 else "Consensus within every component"
-    if at_end > at_start:
+    # Replicates that have their own uses learn their own links, and the result has those of the first.
+    own_links = scenario.meetings.learning > 0 and not result.attrs["shared_uses"] and len(times) > 1
+    if own_links and (at_start > 1 or scenario.interventions):
+        what = "Consensus within every component"
+    if at_end > at_start and not own_links:
         yield f"The interventions split the network into {at_end:,} parts, with no link between them."
     if at_end > at_start or (scenario.interventions and "end_component" not in result):
         what = "Agreement within each connected part"
@@ -65,6 +70,8 @@ def _consensus(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
         yield f"{what} had not come by time {end}, when {held} of memories held the freshest value."
     else:
         yield f"{what} had not come by time {end}."
+    if reached < len(times) and is_one_way(result):
+        yield ONE_WAY
 
 
 def _median(times: Floats) -> str:

@@ -44,11 +44,12 @@ def trial_scenario(source: ScenarioSource | None) -> Scenario:
             not properties_of(meetings.rule).monotone
         ),
         "meetings.desirability: all trials share one set of rates, so it cannot be drawn": (
-            meetings.desirability in ("sampled", "decay")
+            meetings.in_force().desirability in ("sampled", "decay")
         ),
         "uses.environment: a trial has no uses but its primes": uses.environment != "none",
         "uses.log: a trial has no uses but its primes": uses.log is not None,
         "interventions: the graph stays as it is during a trial": bool(scenario.interventions),
+        "meetings.learning: the graph stays as it is during a trial": meetings.learning > 0,
         "memory.age: at 0 a prime is no fresher than any other memory": scenario.memory.age == 0,
     }
     if found := [fault for fault, holds in faults.items() if holds]:

@@ -11,6 +11,7 @@ from fmie.fitting.logs.comparison import Comparison
 from fmie.fitting.logs.fitted import LogFit
 from fmie.fitting.logs.split import check_recorded, first_later_window
 from fmie.fitting.logs.study import Study
+from fmie.fitting.parameters import check_fittable
 from fmie.prediction.windows import Windows, check_cells
 from fmie.process.histories import replicate_histories
 from fmie.process.setup import Setup, Uses, prepare
@@ -54,6 +55,7 @@ def fit_log(scenario: Scenario, train: float, threads: int, progress: Progress) 
 
 
 def _check_scenario(scenario: Scenario) -> None:
+    check_fittable(scenario)
     if scenario.uses.log is None and scenario.uses.environment == "none" and not scenario.uses.script:
         raise InputError("There are no uses to fit. Set uses.log to a table of times and memories.")
     if scenario.meetings.adoption != "revival":

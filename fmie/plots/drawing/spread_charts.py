@@ -15,6 +15,7 @@ from fmie.plots.drawing.view import Viewpoint
 from fmie.prediction.intervals import half_width
 from fmie.results.chart import Chart, Curve
 from fmie.results.estimates import mean_and_error
+from fmie.results.links import ONE_WAY, is_one_way
 from fmie.support.arrays import Floats, Ints
 from fmie.support.wording import estimate, number
 
@@ -42,7 +43,8 @@ def consensus_chart(view: Viewpoint) -> Chart | str:
     times = view.result["consensus_time"].values
     reached = times[np.isfinite(times)]
     if not len(reached):
-        return "No replicate reached consensus. Raise `duration` or `meetings.rate`, or end the uses earlier."
+        remedy = "Raise `duration` or the meeting rate, or end the uses earlier."
+        return f"No replicate reached consensus. {ONE_WAY if is_one_way(view.result) else remedy}"
     counts, edges = np.histogram(reached, int(np.clip(1.5 * np.sqrt(len(reached)), 9, 60)))
     curves = [Curve("", (edges[:-1] + edges[1:]) / 2, counts, "histogram", colour="#E8AE80")]
     top, note = [0, 1.05 * counts.max()], ""
@@ -79,7 +81,8 @@ def distance_chart(view: Viewpoint) -> Chart | str:
         curves.append(Curve(label, view.times[frames], effect, margin=margin, colour=colour))
         if peak := view.peak_at_distance(int(distance)):
             curves.append(peak._replace(label="", colour=colour))
-    title = "Effect by starting distance" if view.interventions else "Effect by distance"
+    changed = view.interventions or "final_link_source" in view.result
+    title = "Effect by starting distance" if changed else "Effect by distance"
     y_label = "Need ÷ baseline, mean" if "need" in view.result else _timed(view, "Fresher than baseline by")
     note = "dots: peaks; bands: at least 95%" if len(curves) > len(present) else _errors(view)
     return _over_time(view, title, y_label, curves, note)

@@ -27,10 +27,28 @@ def alias_rows(weights: Floats) -> AliasTable:
 @inner
 def choose(table: AliasTable, start: int, size: int, u: float) -> int:
     """The position within the segment at `start` that the uniform number `u` picks."""
+    slot, coin = split(size, u)
+    return settle(table[np.uint64(start + slot)], slot, coin)
+
+
+@inner
+def split(size: int, u: float) -> tuple[int, int]:
+    """The first half of `choose`: a slot, and 32 bits that decide between it and its alias."""
     x = u * size
     slot = int64(x)
-    entry = table[np.uint64(start + slot)]
-    return slot if int64((x - slot) * 2.0**32) < (entry & 0xFFFFFFFF) else entry >> 32
+    return slot, int64((x - slot) * 2.0**32)
+
+
+@inner
+def settle(entry: int, slot: int, coin: int) -> int:
+    """The second half of `choose`, given the slot's entry."""
+    return slot if coin < (entry & 0xFFFFFFFF) else int64(alias_of(entry))
+
+
+@inner
+def alias_of(entry: int) -> np.uint64:
+    """Whom a slot stands for when it does not keep itself."""
+    return np.uint64(entry >> 32)
 
 
 @kernel

@@ -53,8 +53,14 @@ def uniform(key: np.uint64, counter: int) -> float:
 
 @inner
 def exponential(key: np.uint64, counter: int) -> float:
-    """Mean 1. The logarithm is spelled out, to 1e-15, since a loop that calls math.log is not vectorized."""
-    raw = np.float64(uniform(key, counter)).view(np.int64)
+    """Mean 1."""
+    return minus_log(uniform(key, counter))
+
+
+@inner
+def minus_log(u: float) -> float:
+    """It is spelled out, to 1e-15, since a loop that calls math.log is not vectorized."""
+    raw = np.float64(u).view(np.int64)
     power = (raw - 0x3FE6A09E667F3BCD) >> 52  # leaves a mantissa between √½ and √2
     mantissa = int64(raw - (power << 52)).view(np.float64)
     s = (mantissa - 1) / (mantissa + 1)

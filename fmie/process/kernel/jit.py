@@ -31,12 +31,35 @@ def kernel(function: Callable[..., Any]) -> Any:
 
 def inner(function: Callable[..., Any]) -> Any:
     """Compile a function that only kernels call. It is cached as part of them."""
-    return njit(**dict[str, Any](_OPTIONS, no_cpython_wrapper=True))(function)
+    # Left unset, forceinline is inherited from the first caller.
+    return njit(**dict[str, Any](_OPTIONS, no_cpython_wrapper=True, forceinline=False))(function)
 
 
 def inlined(function: Callable[..., Any]) -> Any:
     """`inner`, for a step of a hot loop that is too long for the compiler to inline unasked."""
     return njit(**dict[str, Any](_OPTIONS, no_cpython_wrapper=True, forceinline=True))(function)
+
+
+def pasted(function: Callable[..., Any]) -> Any:
+    """`inner`, for one that has few callers and many callees. It has no machine code of its own.
+
+    numba optimizes a function again with each caller, and so each level of calls adds to the compile time.
+    """
+    return njit(**dict[str, Any](_OPTIONS, inline="always"))(function)
+
+
+def _keep_apart(typing_context: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.function.attributes.add("noinline")
+
+    return types.void(), generate
+
+
+def _keep_small(typing_context: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        builder.function.attributes.add("optsize")
+
+    return types.void(), generate
 
 
 def _prefetch(typing_context: Any, array: Any, index: Any) -> Any:
@@ -83,6 +106,10 @@ def _release_gil(typing_context: Any, held: Any) -> Any:
     return types.void(types.int32), generate
 
 
+keep_apart: Any = intrinsic(_keep_apart)
+"""keep_apart() stops the function that calls it from being inlined."""
+keep_small: Any = intrinsic(_keep_small)
+"""keep_small() stops the loops of the function that calls it from being unrolled, which compiles sooner."""
 prefetch: Any = intrinsic(_prefetch)
 """prefetch(array, index) starts to fetch an element into the cache, and does not wait for it."""
 call_address: Any = intrinsic(_call_address)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fmie.process.kernel.block import BLOCK, EXACT, Block
 from fmie.process.kernel.jit import inner, int64
 from fmie.process.kernel.state import Records
-from fmie.process.kernel.stream import BLOCK, Block
 
 _MEETING = np.dtype([("time", "f8"), ("caller", "u4"), ("callee", "u4")])
 _COLUMN = np.dtype([("size", "i8"), ("read", "i8"), ("end", "f8")])
@@ -74,11 +74,12 @@ def read(journal: Journal, replicate: int, until: float, block: Block) -> int:
         entry = journal.meetings[column["read"], replicate]
         if entry["time"] > until:
             break
-        block.times[count], block.slots[count] = entry["time"], count
+        block.sums[count], block.slots[count] = entry["time"], count
         block.callers[count], block.callees[count] = entry["caller"], entry["callee"]
         column["read"] += 1
         count += 1
     if count:
         header = block.header[0]
-        header["index"], header["pairs"], header["timed"] = -1, BLOCK, True
+        header["index"], header["pairs"], header["timing"] = -1, BLOCK, EXACT
+        header["end"], header["total"], header["scale"] = 0.0, 0.0, 1.0  # so that each sum is its time
     return count

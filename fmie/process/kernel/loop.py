@@ -5,11 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from fmie.process.kernel import consensus, journal, rules, sieve, stream
-from fmie.process.kernel.jit import inner, int64, kernel, release_gil, take_gil
+from fmie.process.kernel.block import BLOCK, UNPAIRED, Block, forget
+from fmie.process.kernel.jit import inlined, inner, int64, kernel, pasted, release_gil, take_gil
 from fmie.process.kernel.journal import Journal
+from fmie.process.kernel.lessons import Lessons, is_full, learn, redirect, stand_alone
+from fmie.process.kernel.pairs import draw_pairs, pairs_before, prefetch_states
 from fmie.process.kernel.rules import Rule
 from fmie.process.kernel.state import USE, Agenda, Frames, Log, Record, State, Wiring
-from fmie.process.kernel.stream import BLOCK, Block
 
 LOG_ROOM = 2 * BLOCK + 1
 """The loop pauses when the log has room for fewer events."""
@@ -29,17 +31,20 @@ class Batch(NamedTuple):
 
 
 @kernel
-def advance(batch: Batch, agenda: Agenda, frames: Frames, first: int) -> tuple[int, float]:
+def advance(
+    batch: Batch, lessons: Lessons | None, agenda: Agenda, frames: Frames, first: int
+) -> tuple[int, float]:
     """Run the replicates from `first` on, each up to and including its time in `agenda.until`.
 
-    Pauses now and then, when the log fills up, and when a user's rule asks for it.
+    Pauses now and then, when the log or the lessons fill up, and when a user's rule asks for it.
     Returns the replicate to go on with, and roughly the time that it has reached.
+    With None for `lessons`, numba compiles a loop that has no trace of them.
     """
     state, wiring, rule, log, _, block = batch
     budget, until = _BUDGET, 0.0
     for replicate in range(first, len(state.cursors)):
         cursor, until = state.cursors[replicate], agenda.until[replicate]
-        stream.forget(block)
+        forget(block)
         if block.sieve.status[0]["replicate"] != replicate:
             sieve.reset(block.sieve, replicate)
         replayed = journal.replays_until(batch.journal, replicate)
@@ -61,19 +66,23 @@ def advance(batch: Batch, agenda: Agenda, frames: Frames, first: int) -> tuple[i
                     return replicate, stop if arrived else min(stop, block.header[0]["start"])
                 if arrived:
                     break
-                arrived, work = _meet_until(batch, replicate, stop, replayed)
+                arrived, work = _meet_until(batch, lessons, replicate, stop, replayed)
                 budget -= work
                 if rule.exchange[0]["status"] != rules.GO_ON:
                     return replicate, rule.exchange[0]["now"]
 
             if min(queued, drawn) == stop:
+                if lessons is not None and is_full(lessons, replicate):
+                    return replicate, stop
                 event = agenda.queued[cursor["queued"]] if queued == stop else agenda.drawn[cursor["drawn"]]
                 cursor["queued"] += queued == stop
                 cursor["drawn"] += queued != stop
+                if lessons is not None and event["source"] == USE:
+                    learn(lessons, wiring, block.header[0], cursor, replicate, event)
                 _apply(state, wiring, rule, log, replicate, event)
                 budget -= _USE_COST
                 if block.sieve.status[0]["ready"]:
-                    block.header[0]["pairs"] = stream.UNPAIRED
+                    block.header[0]["pairs"] = UNPAIRED
                 sieve.reset(block.sieve, replicate)
             elif frame == stop:
                 _sample(state, wiring, rule, frames, replicate)
@@ -88,16 +97,20 @@ def _meets_by(cursor: Record, time: float) -> bool:
     return cursor["rate"] != 0 and time > cursor["clock_origin"]
 
 
-@inner
-def _meet_until(batch: Batch, replicate: int, stop: float, replayed: float) -> tuple[bool, int]:
+@pasted
+def _meet_until(
+    batch: Batch, lessons: Lessons | None, replicate: int, stop: float, replayed: float
+) -> tuple[bool, int]:
     """Hold meetings of one block. Returns whether none is left before `stop`, and the work done."""
     state, wiring, rule, log, _, block = batch
     cursor, header, stamps = state.cursors[replicate], block.header[0], state.stamps[replicate]
     waiting = np.isnan(cursor["consensus"])
     watched = log.adoptions or batch.journal.writing
 
-    first, last = int64(0), journal.read(batch.journal, replicate, min(stop, replayed), block)
-    work, replaying = last, last > 0
+    first = last = int64(0)
+    if replayed > -np.inf:
+        last = journal.read(batch.journal, replicate, min(stop, replayed), block)
+    work, fresh, replaying = last, last, last > 0
     if not replaying:
         if stop <= replayed:
             return True, 0
@@ -109,60 +122,82 @@ def _meet_until(batch: Batch, replicate: int, stop: float, replayed: float) -> t
         first, last = cursor["meetings"] % BLOCK, stream.first_after(block, cursor, stop)
         if first == last:
             return True, work
-        stream.draw_pairs(block, cursor, wiring, replicate, stamps)
-        if header["pairs"] and (watched or rules.is_own(rule.code)):
-            stream.draw_times(block, cursor)
+        if header["pairs"] == UNPAIRED and not stand_alone(lessons, replicate):
+            draw_pairs(block, cursor, wiring, replicate)
+            fresh = header["pairs"]
+        redirect(lessons, block, cursor, replicate, first, last)
+    if fresh:
+        prefetch_states(block, wiring, stamps, fresh)
+        if log.adoptions:
+            prefetch_states(block, wiring, state.latest[replicate], fresh)
 
     # With constants for its last arguments, numba compiles a copy without the other cases.
-    if rule.code == rules.DEFAULT and not watched:
-        done = _meet(batch, replicate, (first, last), rules.DEFAULT, False, False)
-    elif not rules.is_own(rule.code):
-        done = _meet(batch, replicate, (first, last), rule.code, watched, False)
+    if rule.address is not None:
+        done = _meet_under_own_rule(batch, replicate, (first, last), rule.address, watched)
+    elif rule.code == rules.DEFAULT and not watched:
+        done = _meet(batch, replicate, (first, last), rules.DEFAULT, False, None)
     else:
-        held = take_gil() if rule.code == rules.PYTHON else np.int32(0)
-        done = _meet(batch, replicate, (first, last), rule.code, watched, True)
-        if rule.code == rules.PYTHON:
-            release_gil(held)
+        done = _meet(batch, replicate, (first, last), rule.code, watched, None)
     if waiting and consensus.witnesses_agree(cursor, stamps, rule.tolerance):  # noqa: SIM102
-        if not consensus.find_dissent(cursor, stamps, wiring, rule.tolerance):
-            stream.draw_times(block, cursor)
-            cursor["consensus"] = block.times[done - 1]
+        if not consensus.find_dissent(cursor, stamps, wiring, replicate, rule.tolerance):
+            cursor["consensus"] = stream.time_of(block, cursor, done - 1)
     if replaying:
         batch.journal.columns[replicate]["read"] -= last - done
         return False, work
-    if rule.monotone:
+    if lessons is None and rule.monotone:
         sieve.count_meetings(block.sieve, stamps, wiring, done - first)
     cursor["meetings"] += done - first
     return done == last and last < BLOCK, work
 
 
-@inner
-def _meet(batch: Batch, replicate: int, span: tuple[int, int], code: int, watched: bool, own: bool) -> int:
+@inlined
+def _meet_under_own_rule(
+    batch: Batch, replicate: int, span: tuple[int, int], address: int | None, watched: bool
+) -> int:
+    if address is None:
+        return span[0]
+    code = batch.rule.code
+    held = take_gil() if code == rules.PYTHON else np.int32(0)
+    done = _meet(batch, replicate, span, code, watched, address)
+    if code == rules.PYTHON:
+        release_gil(held)
+    return done
+
+
+@inlined
+def _meet(
+    batch: Batch, replicate: int, span: tuple[int, int], code: int, watched: bool, own: int | None
+) -> int:
     """Hold a span of the block's meetings, or fewer if consensus may have come. Returns the next one."""
     state, _, rule, log, notes, block = batch
     cursor, stamps, (first, last) = state.cursors[replicate], state.stamps[replicate], span
     witness, dissenter = np.uint64(cursor["witness"]), np.uint64(cursor["dissenter"])
     tolerance = rule.tolerance if np.isnan(cursor["consensus"]) else -1.0
-    for k in range(np.uint64(stream.pairs_before(block, first)), np.uint64(stream.pairs_before(block, last))):
-        caller, callee, slot = block.callers[k], block.callees[k], block.slots[k]
+    staler = witness if stamps[witness] < stamps[dissenter] else dissenter
+    pairs, slots = block.header[0]["pairs"], block.slots
+    for k in range(np.uint64(pairs_before(pairs, slots, first)), np.uint64(pairs_before(pairs, slots, last))):
+        caller, callee, slot = block.callers[k], block.callees[k], int64(slots[k])
         before = stamps[caller], stamps[callee]
-        if own:
-            after = rules.own_outcome(
-                rule, stamps, state.latest[replicate], caller, callee, block.times[slot]
-            )
+        if own is not None:
+            now = stream.time_of(block, cursor, slot)
+            after = rules.own_outcome(rule, stamps, state.latest[replicate], caller, callee, now)
         else:
             after = rules.outcome(int64(code), before[0], before[1])
         stamps[caller], stamps[callee] = after
         if watched and before != after:
+            now = stream.time_of(block, cursor, slot)
             if notes.writing:
-                journal.note(notes, replicate, caller, callee, block.times[slot])
+                journal.note(notes, replicate, caller, callee, now)
             if log.adoptions:
-                _adopt(state, log, replicate, int64(caller), int64(callee), block.times[slot])
-                _adopt(state, log, replicate, int64(callee), int64(caller), block.times[slot])
-        if abs(stamps[witness] - stamps[dissenter]) <= tolerance:
-            return int64(slot) + 1
-        if own and rule.exchange[0]["status"] != rules.GO_ON:
-            return int64(slot) + 1
+                _adopt(state, log, replicate, int64(caller), int64(callee), now)
+                _adopt(state, log, replicate, int64(callee), int64(caller), now)
+        # Under the default rule no consensus can come before the staler witness has met someone.
+        if watched or code != rules.DEFAULT or (staler == caller) | (staler == callee):
+            if abs(stamps[witness] - stamps[dissenter]) <= tolerance:
+                return slot + 1
+            staler = witness if stamps[witness] < stamps[dissenter] else dissenter
+        if own is not None and rule.exchange[0]["status"] != rules.GO_ON:
+            return slot + 1
     return last
 
 
@@ -178,7 +213,7 @@ def _adopt(state: State, log: Log, replicate: int, memory: int, source: int, now
         log.size[0] += 1
 
 
-@inner
+@pasted
 def _apply(state: State, wiring: Wiring, rule: Rule, log: Log, replicate: int, event: Record) -> None:
     memory, source, now = int64(event["memory"]), int64(event["source"]), event["time"]
     stamps = state.stamps[replicate]
@@ -189,10 +224,10 @@ def _apply(state: State, wiring: Wiring, rule: Rule, log: Log, replicate: int, e
     stamps[memory] = event["stamp"]
     if source == USE or log.adoptions:
         _adopt(state, log, replicate, memory, source, now)
-    consensus.note_change(state.cursors[replicate], stamps, wiring, rule.tolerance, memory, now)
+    consensus.note_change(state.cursors[replicate], stamps, wiring, replicate, rule.tolerance, event)
 
 
-@inner
+@pasted
 def _sample(state: State, wiring: Wiring, rule: Rule, frames: Frames, replicate: int) -> None:
     cursor = state.cursors[replicate]
     frame = cursor["frame"]
@@ -207,5 +242,5 @@ def _sample(state: State, wiring: Wiring, rule: Rule, frames: Frames, replicate:
         frames.agreement[replicate, frame] = 1.0
     else:
         frames.agreement[replicate, frame] = consensus.agreement(
-            state.stamps[replicate], wiring, rule.tolerance
+            state.stamps[replicate], wiring, replicate, rule.tolerance
         )

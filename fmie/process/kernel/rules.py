@@ -44,8 +44,8 @@ class Rule(NamedTuple):
     rests_at_consensus: bool
     tolerance: float
     """How far values may differ and still count as one."""
-    address: int
-    """Of a COMPILED rule's C function or a PYTHON rule's generator."""
+    address: int | None
+    """Of a COMPILED rule's C function or a PYTHON rule's generator. With None the loop has neither."""
     exchange: Records
     """One record, in which both of those are handed a meeting and hand back its outcome."""
 
@@ -53,7 +53,7 @@ class Rule(NamedTuple):
 def make_rule(rule: str | AgeRule, tolerance: float) -> Rule:
     """The loop's form of a value of `meetings.rule`. A function is compiled here, or refused."""
     known = properties_of(rule)
-    code, address = (CODES[rule], 0) if isinstance(rule, str) else (COMPILED, _compile(rule).address)
+    code, address = (CODES[rule], None) if isinstance(rule, str) else (COMPILED, _compile(rule).address)
     tolerance = float(tolerance) if known.takes_tolerance else 0.0
     return Rule(code, known.monotone, known.rests_at_consensus, tolerance, address, np.zeros(1, _EXCHANGE))
 
@@ -91,12 +91,6 @@ def _switch(functions: Sequence[Any], code: int = 0) -> Any:
 
 outcome = _switch([rule.on_stamps for rule in RULES.values()])
 """outcome(code, caller, callee) gives the timestamps after a meeting under a rule of the table."""
-
-
-@inner
-def is_own(code: int) -> bool:
-    """Whether a user wrote the rule."""
-    return code in (COMPILED, PYTHON)
 
 
 @inlined

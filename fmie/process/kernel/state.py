@@ -52,6 +52,7 @@ class Wiring(NamedTuple):
 
     offsets: Ints
     neighbours: Ints
+    """Each link is listed from both ends, even if only one of them ever calls."""
     callee_tables: Ints
     """An alias table over the memories for each replicate, or one for all."""
     caller_table: Ints
@@ -60,6 +61,10 @@ class Wiring(NamedTuple):
     members: Ints
     """The memories in order of component."""
     member_offsets: Ints
+    groups: Ints
+    """[replicate or all, component]. Learned links join components into groups, each named by one of them."""
+    rings: Ints
+    """[replicate or all, component]: the next component of the same group, round and round."""
 
 
 class Agenda(NamedTuple):

@@ -1,62 +1,37 @@
-"""The meetings of one replicate, as a function of its key alone.
+"""The times of one replicate's meetings, as a function of its key alone.
 
 Meetings come in blocks. The operational times at which blocks end are found by bisection: sums of
 exponential gaps are Gamma, and a midpoint given both ends is Beta. So any block can be reached without
 drawing the ones before it. Within a block, the gaps are exponentials scaled to its length.
+
+Often all that matters is which meetings come before a use. A sum of gaps is −log of a product of uniforms,
+so one logarithm a run settles that. Where rounding could decide, the exact times do.
 """
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
-from fmie.process.kernel.alias import choose
-from fmie.process.kernel.draws import bits, exponential, gamma, uniform
-from fmie.process.kernel.jit import inner, int64, prefetch
-from fmie.process.kernel.sieve import Sieve, empty_sieve, sift
-from fmie.process.kernel.state import Record, Records, Wiring
-from fmie.support.arrays import Floats, Ints
-
-BLOCK = 1024
-_LEVELS = 52
-_CACHED_LINKS = 200_000
-_EDGES, _GAPS, _CALLEES, _CALLERS = range(4)
-_HEADER = np.dtype(
-    [("index", "i8"), ("start", "f8"), ("end", "f8"), ("pairs", "i8"), ("timed", "?")], align=True
+from fmie.process.kernel.block import (
+    BLOCK,
+    EDGES,
+    EXACT,
+    GAPS,
+    LEVELS,
+    ROUGH,
+    RUN,
+    RUNS,
+    UNPAIRED,
+    UNTIMED,
+    Block,
 )
-UNPAIRED = -1
+from fmie.process.kernel.draws import bits, exponential, gamma, minus_log, uniform
+from fmie.process.kernel.jit import inlined, inner, int64, keep_apart
+from fmie.process.kernel.state import Record
+from fmie.support.arrays import Floats
 
-
-class Block(NamedTuple):
-    """Scratch space for the current block."""
-
-    header: Records
-    times: Floats
-    draws: Floats
-    callers: Ints
-    callees: Ints
-    slots: Ints
-    """The place in the block of each of the header's `pairs`, which are the meetings that the sieve left."""
-    known_edges: Ints
-    """The block edge last found at each level of doubling and of bisection..."""
-    edge_times: Floats
-    """...and its operational time. The next block shares nearly all of them."""
-    sieve: Sieve
-
-
-def empty_block(memories: int) -> Block:
-    """Scratch space for a graph of this size."""
-    pairs = np.empty((3, BLOCK), np.uint32)
-    edges = np.empty(2 * _LEVELS, np.int64), np.empty(2 * _LEVELS)
-    header, times, draws = np.zeros(1, _HEADER), np.empty(BLOCK), np.empty(BLOCK)
-    return Block(header, times, draws, pairs[0], pairs[1], pairs[2], *edges, empty_sieve(memories))
-
-
-@inner
-def forget(block: Block) -> None:
-    """Drop what the block knows of the last replicate's stream."""
-    block.header[0]["index"] = -1
-    for level in range(2 * _LEVELS):
-        block.known_edges[level] = -1
+# Both are well above what rounding can do: to a sum of gaps, and to a clock time as a share of it.
+_SUM_ERROR, _CLOCK_ERROR = 1e-8, 2.0**-48
 
 
 @inner
@@ -67,18 +42,19 @@ def _clock(cursor: Record, operational: float) -> float:
 @inner
 def seek(block: Block, cursor: Record, skip_to: float) -> None:
     """Move to the block of the next meeting, passing over the blocks that end by the clock time `skip_to`."""
+    keep_apart()
     wanted = cursor["meetings"] // BLOCK
-    key = bits(cursor["key"], int64(_EDGES))
+    key = bits(cursor["key"], int64(EDGES))
     known, times = block.known_edges, block.edge_times
     low, high, start, end = 0, 1, 0.0, 0.0
-    for level in range(_LEVELS):
+    for level in range(LEVELS):
         if known[level] != high:
             known[level], times[level] = high, start + gamma(bits(key, 2 * high), float((high - low) * BLOCK))
         end = times[level]
         if high > wanted and _clock(cursor, end) > skip_to:
             break
         low, high, start = high, 2 * high, end
-    level = _LEVELS
+    level = LEVELS
     while high - low > 1:
         middle = (low + high) // 2
         if known[level] != middle:
@@ -91,38 +67,95 @@ def seek(block: Block, cursor: Record, skip_to: float) -> None:
             low, start = middle, times[level]
         level += 1
     header = block.header[0]
-    header["index"], header["start"], header["end"] = low, _clock(cursor, start), _clock(cursor, end)
-    header["timed"], header["pairs"] = False, UNPAIRED
+    header["index"], header["operational_start"], header["operational_end"] = low, start, end
+    header["timing"], header["pairs"] = UNTIMED, UNPAIRED
+    set_clock(header, cursor)
     cursor["meetings"] = max(cursor["meetings"], low * BLOCK)
 
 
 @inner
-def draw_times(block: Block, cursor: Record) -> None:
-    """Give the block's meetings their clock times, unless they have them."""
-    header, times = block.header[0], block.times
-    if header["timed"]:
-        return
-    header["timed"] = True
-    key, first = bits(cursor["key"], int64(_GAPS)), header["index"] * BLOCK
-    for k in range(BLOCK):
-        times[k] = exponential(key, first + k)
-    total = 0.0
-    for k in range(BLOCK):
-        total += times[k]
-        times[k] = total
-    end, scale = header["end"], (header["end"] - header["start"]) / total
-    for k in range(BLOCK):
-        times[k] = end - (total - times[k]) * scale
+def set_clock(header: Record, cursor: Record) -> None:
+    """Place the block on the clock, at the cursor's present rate."""
+    header["start"] = _clock(cursor, header["operational_start"])
+    header["end"] = _clock(cursor, header["operational_end"])
+    header["scale"] = (header["end"] - header["start"]) / header["total"]
+
+
+@inlined
+def time_of(block: Block, cursor: Record, slot: int) -> float:
+    """The clock time of the meeting at a place in the block."""
+    header = block.header[0]
+    if header["timing"] != EXACT:
+        _draw_exactly(header, cursor, block.sums)
+    return header["end"] - (header["total"] - block.sums[np.uint64(slot)]) * header["scale"]
 
 
 @inner
+def _draw_exactly(header: Record, cursor: Record, sums: Floats) -> None:
+    keep_apart()
+    key, first = bits(cursor["key"], int64(GAPS)), header["index"] * BLOCK
+    for k in range(BLOCK):
+        sums[k] = exponential(key, first + k)
+    total = 0.0
+    for k in range(BLOCK):
+        total += sums[k]
+        sums[k] = total
+    header["timing"], header["total"] = EXACT, total
+    set_clock(header, cursor)
+
+
+@inner
+def _draw_roughly(header: Record, cursor: Record, sums: Floats, products: Floats) -> None:
+    keep_apart()
+    key, first = bits(cursor["key"], int64(GAPS)), header["index"] * BLOCK
+    for run in range(RUNS):
+        sums[run] = 1.0
+    for place in range(RUN):
+        for run in range(RUNS):
+            sums[run] *= uniform(key, first + run * RUN + place)
+            products[place * RUNS + run] = sums[run]
+    for run in range(RUNS):
+        sums[run] = minus_log(sums[run])
+    total = 0.0
+    for run in range(RUNS):
+        sums[run], total = total, total + sums[run]
+    header["timing"], header["total"] = ROUGH, total
+    set_clock(header, cursor)
+
+
+@inner
+def _rough_count(header: Record, sums: Floats, products: Floats, time: float) -> int:
+    """How many of the block's meetings fall by `time`, or −1 if that is too close to call."""
+    per_time = 1 / header["scale"]
+    reach = header["total"] - (header["end"] - time) * per_time
+    doubt = _SUM_ERROR + _CLOCK_ERROR * (abs(header["end"]) + abs(header["start"])) * per_time
+    run = -1
+    for k in range(RUNS):
+        run += sums[k] <= reach
+    if run < 0 or not reach - sums[run] > doubt:
+        return -1
+    least = math.exp(sums[run] - reach)
+    surely = possibly = 0
+    for place in range(RUN):
+        product = products[np.uint64(place * RUNS + run)]
+        surely += product * (1 - doubt) > least
+        possibly += product > least * (1 - doubt)
+    return run * RUN + surely if surely == possibly else -1
+
+
+@inlined
 def first_after(block: Block, cursor: Record, time: float) -> int:
     """The place in the block of the first meeting still to come after `time`, or BLOCK if there is none."""
-    if block.header[0]["end"] <= time:
+    header, place = block.header[0], cursor["meetings"] % BLOCK
+    if header["end"] <= time:
         return int64(BLOCK)
-    draw_times(block, cursor)
-    place = cursor["meetings"] % BLOCK
-    while block.times[np.uint64(place)] <= time:
+    if header["timing"] == UNTIMED:
+        _draw_roughly(header, cursor, block.sums, block.products)
+    if header["timing"] == ROUGH:
+        count = _rough_count(header, block.sums, block.products, time)
+        if count >= 0:
+            return max(place, count)
+    while time_of(block, cursor, place) <= time:
         place += 1
     return place
 
@@ -136,71 +169,3 @@ def skip(block: Block, cursor: Record, time: float) -> int:
         work = BLOCK
     cursor["meetings"] = header["index"] * BLOCK + first_after(block, cursor, time)
     return work
-
-
-@inner
-def draw_pairs(block: Block, cursor: Record, wiring: Wiring, replicate: int, stamps: Floats) -> None:
-    """Draw each callee j in proportion to Σ_i N_ij, then its caller i in proportion to X_ij.
-
-    Each step is a loop of its own, and on a large graph first asks for all that it will read,
-    so that the cache misses of many meetings overlap.
-    """
-    header, callers, callees, draws = block.header[0], block.callers, block.callees, block.draws
-    if header["pairs"] != UNPAIRED:
-        return
-    first, offsets, neighbours = header["index"] * BLOCK, wiring.offsets, wiring.neighbours
-    table = wiring.callee_tables[replicate % len(wiring.callee_tables)]
-    large, weighted = len(neighbours) > _CACHED_LINKS, len(wiring.caller_table) > 0
-
-    key = bits(cursor["key"], int64(_CALLEES))
-    for k in range(BLOCK):
-        draws[k], block.slots[k] = uniform(key, first + k), k
-    if large:
-        for k in range(BLOCK):
-            prefetch(table, int64(draws[k] * len(table)))
-    for k in range(BLOCK):
-        callees[k] = choose(table, int64(0), len(table), draws[k])
-    pairs = header["pairs"] = (
-        sift(block.sieve, callees, block.slots) if block.sieve.status[0]["ready"] else BLOCK
-    )
-    if large:
-        _prefetch_all(offsets, callees, pairs)
-
-    key = bits(cursor["key"], int64(_CALLERS))
-    for k in range(pairs):
-        draws[k] = uniform(key, first + block.slots[k])
-    for k in range(pairs):
-        start = int64(offsets[callees[k]])
-        callers[k] = start + int64(draws[k] * (offsets[np.uint32(callees[k] + 1)] - start))
-    if weighted:
-        if large:
-            _prefetch_all(wiring.caller_table, callers, pairs)
-        for k in range(pairs):
-            start = int64(offsets[callees[k]])
-            degree = offsets[np.uint32(callees[k] + 1)] - start
-            callers[k] = start + choose(wiring.caller_table, start, degree, draws[k])
-    if large:
-        _prefetch_all(neighbours, callers, pairs)
-    for k in range(pairs):
-        callers[k] = neighbours[callers[k]]
-    if large:
-        _prefetch_all(stamps, callers, pairs)
-        _prefetch_all(stamps, callees, pairs)
-
-
-@inner
-def pairs_before(block: Block, slot: int) -> int:
-    """How many of the block's pairs come before a place in it."""
-    pairs = block.header[0]["pairs"]
-    if pairs == BLOCK or slot == BLOCK:
-        return min(pairs, slot)
-    count = 0
-    while count < pairs and block.slots[count] < slot:
-        count += 1
-    return count
-
-
-@inner
-def _prefetch_all(array: Floats | Ints, positions: Ints, count: int) -> None:
-    for k in range(count):
-        prefetch(array, positions[k])

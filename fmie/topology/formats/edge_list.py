@@ -33,6 +33,7 @@ _END_HEADINGS = (
     ),
     (("from", "fromnodeid", "fromnode", "fromid"), ("to", "tonodeid", "tonode", "toid")),
     (("word", "prime"), _RESPONSES + _FEATURES),
+    (("caller",), ("callee",)),
     (("ego",), ("alter",)),
     (("parent",), ("child",)),
     *(
@@ -170,6 +171,8 @@ def _weight_column(table: Table, ends: tuple[int, int], options: TopologyOptions
         if table.find(named) in ends:
             raise InputError(f"{table.path}: column {named!r} holds names, not weights. Name another.")
         return table.find(named)
+    if options.holds_rates and (rates := table.headed("rate", "rates")) is not None:
+        return rates
     others = [index for index in range(table.width) if index not in ends]
     if table.header and not table.header[0] and 0 in others:
         others.remove(0)

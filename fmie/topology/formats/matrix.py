@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from fmie.support.arrays import Ints
+from fmie.support.errors import InputError
 from fmie.tables.names import composed, encode_names
 from fmie.tables.table import NO_NUMBER, TOTALS, Table, headed, heading_key, looks_numeric
 from fmie.tables.text import problem, quoted
@@ -129,7 +130,11 @@ def _without_margins(table: Table) -> Table:
 def read_matrix(table: Table, options: TopologyOptions) -> Links:
     """A matrix is square if its rows and columns are the same memories, or else concepts by features."""
     table = _without_outer_labels(table)
-    if not _is_bare(table) if options.header is None else options.header:
+    # A mistyped rate in the first row does not make that a header.
+    is_bare = _is_bare(table) or (
+        options.holds_rates and len(table) == table.width and _is_value(table.row(0)[0])
+    )
+    if not is_bare if options.header is None else options.header:
         table = _without_margins(table)
     header = table.header or [str(index) for index in range(table.width)]
     only_numbers = len(table) == table.width and bool(header[0]) and table.is_numeric(0)
@@ -146,6 +151,8 @@ def read_matrix(table: Table, options: TopologyOptions) -> Links:
     names, codes = encode_names(pa.chunked_array([rows + columns], pa.string()))
     row, column, cells = _entries(table, int(has_row_names))
     square = len(names) == len(rows) == len(columns) and options.layout != "features"
+    if options.holds_rates:
+        _check_whole(table, rows, columns)
     source, target = codes[row], codes[len(rows) + column]
     if square:
         # R and SPSS leave the diagonal of a similarity matrix as NA or a dash.
@@ -159,6 +166,8 @@ def read_matrix(table: Table, options: TopologyOptions) -> Links:
     shape = "square matrix" if square else f"{len(rows):,} by {len(columns):,} concept-by-feature matrix"
     reading = Reading(str(table.path), f"a {shape} in {table.format}", weights="its cells", notes=table.notes)
     links = Links(names, source, target, weight, reading)
+    if options.holds_rates:
+        return links
     if not square:
         features_in_rows = heading_key(header[0]) in ("feature", "features", "property")
         concepts = np.zeros(len(names), bool)
@@ -214,6 +223,25 @@ def _check_names(table: Table, rows: list[str], columns: list[str], are_features
             f"most names are both a row and a column, but not {' or '.join(map(quoted, odd[:4]))}. Correct "
             'that if the matrix is square, or set layout = "features" if it is concepts by features.',
         )
+
+
+def _check_whole(table: Table, rows: list[str], columns: list[str]) -> None:
+    """A blank may be a 0, the opposite rate or a slip, so only the diagonal may be blank."""
+    shared = set(rows) & set(columns)
+    if odd := [name for name in rows + columns if name not in shared]:
+        raise table.problem(
+            rows.index(odd[0]) if odd[0] in rows else 0,
+            f"the rows and columns must be the same memories, and {quoted(odd[0])} is only one of the two. "
+            "Correct that or, for a list of rates, head the columns caller, callee and rate.",
+        )
+    names = np.array(rows, object)
+    for index, name in enumerate(columns, table.width - len(columns)):
+        if (blank := table.blank(index) & (names != name)).any():
+            line = table.lines[blank.argmax()]
+            raise InputError(
+                f"{table.path}, line {line}, under {quoted(name)}: the rate is missing. "
+                "Fill in every cell, with 0 where the row never calls on the column."
+            )
 
 
 def _entries(table: Table, first: int) -> tuple[Ints, Ints, pa.ChunkedArray]:

@@ -41,7 +41,7 @@ def read_graph_table(path: Path, options: TopologyOptions) -> Links:
         # A square matrix of words may well have "from" and "to" among them.
         is_matrix = len(table) == table.width > 2 and set(first[1:]) == set(table.columns[0][1:].to_pylist())
     else:
-        is_matrix = looks_like_matrix(table)
+        is_matrix = options.holds_rates or looks_like_matrix(table)
     if is_matrix:
         return read_matrix(table, options)
     has_header = (known or _starts_with_header(table)) if options.header is None else options.header
