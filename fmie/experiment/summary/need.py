@@ -147,7 +147,11 @@ def _flood_level(nearest: float) -> float:
 
 def _flood(result: xr.Dataset, scenario: Scenario, evidence: str) -> Iterator[str]:
     yield f"{'The use floods' if result.sizes['use'] == 1 else 'The uses flood'} the graph: {evidence}."
-    if result.sizes["memory"] >= LARGE_GRAPH and scenario.preset != "words":
+    if (
+        result.sizes["memory"] >= LARGE_GRAPH
+        and scenario.preset != "words"
+        and scenario.meetings.matrix is None
+    ):
         yield (
             'On a lexicon, the preset "words" makes priming follow meaning: add `--set preset=words --set '
             "meetings.rate=default`. `fmie probe` measures it for pairs of words, with far less noise."
