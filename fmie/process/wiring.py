@@ -4,7 +4,6 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from fmie.process.kernel.alias import alias_rows, alias_segments
 from fmie.process.kernel.state import Wiring
 from fmie.support.arrays import Floats, Ints
 from fmie.topology.topology import compact
@@ -25,6 +24,9 @@ class Links:
 
         They are symmetric, unless `one_way` says that they may not be. Rows are then the callers.
         """
+        # The kernels load numba, which drawing and summarizing a saved result do without.
+        from fmie.process.kernel.alias import alias_segments
+
         self.listed, self.weights = listed, shaped
         connectivity = self.connectivity = compact(listed.maximum(listed.T)) if one_way else listed
         """Symmetric: which memories are linked."""
@@ -53,6 +55,8 @@ class Links:
 
     def wiring(self, desirability: Floats) -> tuple[Wiring, Floats]:
         """For each row of `desirability`, whom meetings fall on, and Σ_ij d_j · X_ij."""
+        from fmie.process.kernel.alias import alias_rows
+
         calls = desirability * self._strength
         return self._wiring._replace(callee_tables=alias_rows(calls)), calls.sum(axis=1)
 
