@@ -70,7 +70,7 @@ class Memory(mesa.Agent[Any]):
 
     @property
     def baseline_need(self) -> float:
-        """Its need given the same uses and no meetings."""
+        """Its need without meetings, on the same uses unless those follow need."""
         return self._live.need(self.index, False)
 
     @property

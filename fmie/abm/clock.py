@@ -12,6 +12,7 @@ import mesa
 import numpy as np
 
 from fmie.abm.live import Live
+from fmie.process.sources.source import Runaway
 from fmie.support.errors import InputError
 
 _MESA_TIME: Any = mesa.Model.time
@@ -102,7 +103,12 @@ class ClockedModel[A: mesa.Agent[Any]](mesa.Model[A, Any]):
         # at each call of an agent's `use`, which may schedule an event.
         until = self._live.moment_of(float(until))
         while True:
-            self.time = max(self._live.next_stop(min(self._next_event_time(), until)), self.time)
+            try:
+                self.time = max(self._live.next_stop(min(self._next_event_time(), until)), self.time)
+            except Runaway:  # the model stays at its last moment, and can be read and saved
+                _MESA_TIME.__set__(self, self._live.time)
+                self.running = False
+                raise
             super()._advance_time(self.time)
             if self.time >= until:
                 return None

@@ -10,6 +10,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from fmie.burrell import read_need
+from fmie.process.baseline import Follower
 from fmie.process.events import RunningNeed, counts_as_use
 from fmie.process.histories import group_events
 from fmie.process.interventions import does_nothing, without
@@ -17,6 +18,7 @@ from fmie.process.kernel import consensus, rules
 from fmie.process.kernel.state import ASSIGNED, EVENT, USE
 from fmie.process.setup import Setup
 from fmie.process.simulation import Simulation
+from fmie.process.sources.source import Runaway
 from fmie.process.wiring import Links
 from fmie.scenario import Intervention
 from fmie.support.arrays import Floats
@@ -65,6 +67,7 @@ class Live:
         self._pending_stamps: dict[int, float] = {}
         self._ages_read: dict[float, tuple[float, int]] = {}
         self._ages_read_at = math.nan
+        self._baseline: Follower | None = None
         self._trackers: dict[bool, RunningNeed] = {}
         self._needs: dict[bool, dict[int, float]] = {True: {}, False: {}}
         self._entries: defaultdict[int, list[int]] = defaultdict(list)
@@ -74,7 +77,7 @@ class Live:
     def __getstate__(self) -> dict[str, Any]:
         """A copy leaves out the code and the filters, which can be made again."""
         self.refuse_if_busy("Copying the model")
-        return vars(self) | {"rule_on_ages": None, "_trackers": {}}
+        return vars(self) | {"rule_on_ages": None, "_trackers": {}, "_baseline": None}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
@@ -226,12 +229,12 @@ class Live:
     def own_age(self, memory: int) -> float:
         """The time since the memory's own last use."""
         self.settle()
-        return self.now - self.simulation.state.own_use.item(0, memory)
+        return self.now - self._run_of(False).state.own_use.item(0, memory)
 
     def ages(self, network: bool) -> Floats:
         """The last-use states of one condition."""
         self.settle()
-        return self.now - (self._stamps if network else self.simulation.state.own_use[0])
+        return self.now - (self._stamps if network else self._run_of(False).state.own_use[0])
 
     def need(self, memory: int, network: bool) -> float:
         """One memory's need now."""
@@ -257,13 +260,13 @@ class Live:
         if network not in self._trackers:
             self._trackers[network] = RunningNeed(setup, 1, network)
         tracker = self._trackers[network]
-        tracker.add(self.simulation.events[tracker.seen :])
+        tracker.add(self._run_of(network).events[tracker.seen :])
         return tracker.at(memories, self.now)
 
     def past_needs(self, network: bool, memories: np.ndarray, times: Floats) -> Floats:
         """The need [memory, time] that some memories had at ascending times up to now."""
         self.settle()
-        setup, events = self.setup, self.simulation.events
+        setup, events = self.setup, self._run_of(network).events
         places = np.full(len(setup.b), -1)
         places[memories] = np.arange(len(memories))
         own = events[(places >= 0)[events["memory"]]]
@@ -317,11 +320,21 @@ class Live:
             self._refuse_in_meeting(action)
             raise InputError(f"{action} cannot happen inside Memory.use. Note it there, and do it in step().")
 
+    def _run_of(self, network: bool) -> Simulation:
+        """The simulation that holds a condition. Where uses follow need, the baseline has one of its own."""
+        if network or not self.setup.is_closed:
+            return self.simulation
+        self._baseline = self._baseline or Follower(self.simulation, self.replicate)
+        return self._baseline.at(self.now)
+
     def _in_loop[T](self, run: Callable[[float], T], until: float) -> T:
         self.settle()
         self.in_loop = True
         try:
             return run(until)
+        except Runaway:
+            self.time = self.simulation.time
+            raise
         finally:
             self.in_loop = False
             self._forget_needs()

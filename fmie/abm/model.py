@@ -143,7 +143,7 @@ class MemoryNetwork(ClockedModel[Memory]):
 
     @property
     def baseline_need(self) -> Floats:
-        """Each memory's need, given the same uses and no meetings."""
+        """Each memory's need without meetings, on the same uses unless those follow need."""
         return _read_only(self._live.needs(False, np.arange(len(self.memories))))
 
     @property

@@ -36,11 +36,11 @@ def run(
         with progress_display(compiles=False) as progress:
             progress("Reading", 0)
             from fmie.experiment.limits import result_bytes
-            from fmie.experiment.plan import how_inputs_were_read, plan_run
+            from fmie.experiment.plan import how_inputs_were_read, plan_run, what_it_keeps
 
             setup = plan_run(checked)
             check_space(staging, result_bytes(setup))
-        if reading := how_inputs_were_read(setup):
+        if reading := how_inputs_were_read(setup) + what_it_keeps(setup):
             say_sentences([*reading, ""])
         with progress_display() as progress:
             from fmie.experiment.run import run_setup

@@ -21,6 +21,13 @@ def sweep(
             "meetings.coupling=0..1:11, meetings.rate=0.1..10:5:log. Repeat it for a grid.",
         ),
     ],
+    pair: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="KEY,KEY",
+            help="Varied keys whose values go together, first with first, and are not crossed.",
+        ),
+    ] = None,
     assignments: Assignments = None,
     keep: Annotated[
         list[str] | None,
@@ -57,7 +64,7 @@ def sweep(
         )
         from fmie.sweeps.plan import Plan
 
-        plan = Plan(checked, varied, keep or ())
+        plan = Plan(checked, varied, keep or (), [group.split(",") for group in pair or ()])
         folder = checked_folder(default_folder(plan) if out is None else out)
         plan.check(progress)
     # Dask would log a lost scheduler with a traceback, ahead of our own message.
@@ -65,7 +72,7 @@ def sweep(
     with progress_display() as progress:
         from fmie.plots.sweeps import write_sweep_figures
         from fmie.sweeps.run import place_to_run
-        from fmie.sweeps.wording import failure_report, preview, unkept_report
+        from fmie.sweeps.wording import failure_report, preview, runaway_report, unkept_report
 
         try:
             with place_to_run(jobs, scheduler) as place:
@@ -81,7 +88,7 @@ def sweep(
     earlier = f" ({resumed:,} of them finished earlier)" if resumed else ""
     files = ", ".join([DATASET_FILE, TABLE_FILE, *figures])
     say_sentences([f"Points: {plan.grid.size:,}{earlier}. Saved in {folder}: {files}.", *notes])
-    say_sentences(unkept_report(result, plan.keep))
+    say_sentences(unkept_report(result, plan.keep) + runaway_report(result))
     if result["failed"].any():
         warn(f"{failure_report(result)}\nRepeat the command to try those again.")
         raise typer.Exit(1)

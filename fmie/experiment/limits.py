@@ -20,6 +20,7 @@ HUGE_HISTORY, MOST_HUGE_HOURS = 100_000, 1
 SINGLE_PRECISION_ABOVE = 20_000_000
 """Frames × memories above which a lone replicate is stored in single precision."""
 _STEPS_PER_USE = _STEPS_PER_NEED = 5
+_STEPS_PER_NEEDED_USE = 10_000
 _STEPS_PER_REPLICATE = 500
 _BYTES_PER_USE = 40
 _BYTES_PER_REPLICATE = 100
@@ -50,12 +51,24 @@ def expected_events(setup: Setup) -> float:
     return uses + min(expected_meetings(setup), uses * len(setup.b))
 
 
+def by_replicate(setup: Setup) -> list[str]:
+    """The words of `record` that keep a number for each replicate and memory."""
+    return [word for word in ("final_age", "arrivals") if word in setup.scenario.record]
+
+
+def by_replicate_bytes(setup: Setup) -> int:
+    """The size of those variables."""
+    return 8 * len(by_replicate(setup)) * setup.scenario.replicates * len(setup.b)
+
+
 def result_bytes(setup: Setup) -> int:
     """The size of the arrays over time and memory, which are most of any large result."""
     scenario = setup.scenario
     need, age = ("need" in scenario.record), ("age" in scenario.record)
     arrays = 2 * (need + age) if scenario.replicates == 1 else 5 * need + 4 * age
-    return np.dtype(value_type(setup)).itemsize * arrays * scenario.frames * len(setup.b)
+    return np.dtype(value_type(setup)).itemsize * arrays * scenario.frames * len(
+        setup.b
+    ) + by_replicate_bytes(setup)
 
 
 def check_limits(setup: Setup) -> None:
@@ -77,6 +90,8 @@ def check_limits(setup: Setup) -> None:
             * (arrays * memories * np.dtype(value_type(setup)).itemsize + 32)
             / 1e9,
             "Lower replicates": replicates * _BYTES_PER_REPLICATE / 1e9,
+            "Lower replicates, or leave 'final_age' and 'arrivals' out of record": by_replicate_bytes(setup)
+            / 1e9,
             fewer_uses: uses * _BYTES_PER_USE / 1e9,
         },
     )
@@ -97,7 +112,9 @@ def check_limits(setup: Setup) -> None:
         "takes at least {:.1e} steps, and the limit is {:.0e}, about a day's work",
         {
             slower + also: replicates * meetings,
-            fewer_uses + also: replicates * uses * _STEPS_PER_USE,
+            fewer_uses + also: replicates
+            * uses
+            * (_STEPS_PER_NEEDED_USE if setup.is_closed else _STEPS_PER_USE),
             "Lower replicates or frames": replicates * (values + _STEPS_PER_REPLICATE),
         },
     )

@@ -57,3 +57,19 @@ def _welford(mean: Floats, squares: Floats, first: int, values: Floats) -> None:
                 step = value - mean[frame, memory]
                 mean[frame, memory] += step * weight
                 squares[frame, memory] += step * step * (1 - weight)
+
+
+class Course:
+    """A value for each frame, of which each replicate has its own."""
+
+    def __init__(self, name: str, frames: int, replicates: int) -> None:
+        self._name, self._moments = name, Moments((1, frames, 1), replicates)
+
+    def add(self, span: slice, first: int, values: Floats) -> None:
+        """Take in `values` on [replicate, time], for the replicates from `first` on."""
+        self._moments.add(0, (span, slice(None)), first, values[..., np.newaxis])
+
+    def arrays(self) -> dict[str, Floats]:
+        """The mean and its standard error, by name. Call it once."""
+        mean, sem = self._moments.finish()
+        return {self._name: mean.ravel(), f"{self._name}_sem": sem.flatten()}

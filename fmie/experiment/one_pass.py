@@ -8,6 +8,7 @@ from fmie.experiment.batches import BATCH_VALUES, Batches
 from fmie.experiment.limits import expected_events
 from fmie.experiment.recording import Batch, Frames, Job, Recorder, Tile
 from fmie.experiment.tiled_log import TiledLog, log_store
+from fmie.process.baseline import without_meetings
 from fmie.process.events import adoptions_matter
 from fmie.process.simulation import Simulation
 from fmie.support.threads import ordered_map, slices
@@ -45,11 +46,17 @@ class _Pass:
         conditions = 2 if number == 0 or not setup.shares_uses else 1
         simulation = self._start(setup, replicates, adoptions=adoptions, links=self._links)
         simulation.on_progress = partial(self._report_meetings, number, len(replicates))
-        with log_store() as store:
-            log = TiledLog(store, self._width * len(replicates), len(self._tiles))
+        baseline = without_meetings(setup, replicates, self._links) if setup.is_closed else None
+        if baseline:
+            baseline.on_progress = lambda *_: self._batches.report(number, 0)
+        with log_store() as store, log_store() as other_store:
+            log, baseline_log = (
+                TiledLog(each, self._width * len(replicates), len(self._tiles))
+                for each in (store, other_store)
+            )
             if self._readers and not whole_log:
                 simulation.on_long_log = log.take
-            self._show_frames(number, replicates, simulation, conditions)
+            self._show_frames(number, replicates, simulation, baseline, conditions)
             if self._readers:
                 log.take(simulation.events)
             events = log.uses if simulation.on_long_log else simulation.events
@@ -63,25 +70,38 @@ class _Pass:
                 simulation.links,
                 simulation.learning,
             )
-            del simulation  # its arrays make room for the tiles
+            if baseline:
+                batch.baseline_events = baseline.events
+                baseline_log.take(baseline.events)
+            del simulation, baseline  # their arrays make room for the tiles
             with self._batches.turns.turn(number):
                 for recorder in self._recorders:
                     recorder.add_batch(batch)
             if self._readers:
-                self._show_tiles(number, batch, log)
+                self._show_tiles(number, batch, log, baseline_log)
 
-    def _show_frames(self, number: int, replicates: range, simulation: Simulation, conditions: int) -> None:
+    def _show_frames(
+        self,
+        number: int,
+        replicates: range,
+        simulation: Simulation,
+        baseline: Simulation | None,
+        conditions: int,
+    ) -> None:
         times, step = self._setup.times, BATCH_VALUES // (self._batches.size * len(self._setup.b))
         wanted = conditions if any(each.needs_ages for each in self._recorders) else 0
         for span in slices(len(times), step):
             frames = Frames(replicates, span, *simulation.sample(times[span], wanted))
+            if baseline:
+                frames.ages[1:] = baseline.sample(times[span], min(wanted, 1))[0]
             with self._batches.turns.turn(number):
                 for recorder in self._recorders:
                     recorder.add_frames(frames)
 
-    def _show_tiles(self, number: int, batch: Batch, log: TiledLog) -> None:
+    def _show_tiles(self, number: int, batch: Batch, log: TiledLog, baseline_log: TiledLog) -> None:
         def read(place: int) -> tuple[Tile, list[Any]]:
-            tile = Tile(batch, self._tiles[place], partial(log.tile, place))
+            baseline = partial(baseline_log.tile, place) if self._setup.is_closed else None
+            tile = Tile(batch, self._tiles[place], partial(log.tile, place), baseline)
             return tile, [recorder.read_tile(tile) for recorder in self._readers]
 
         for tile, readings in ordered_map(read, range(len(self._tiles)), self._tile_threads):

@@ -36,6 +36,8 @@ class Job:
     """Makes the simulation of a batch."""
     batch_size: int | None = None
     """By default it follows from what a replicate costs."""
+    courses: bool = False
+    """Whether to record the means over memories that a sweep draws over time, with their errors."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Batch:
     links: Links
     """Without what was learned."""
     learning: Learning | None
+    baseline_events: Records | None = None
+    """The uses of a baseline that is a run of its own."""
 
     @property
     def rows(self) -> slice:
@@ -87,9 +91,15 @@ class Batch:
 class Tile:
     """The histories of some consecutive memories in a batch, sorted out of the log when first asked for."""
 
-    def __init__(self, batch: Batch, memories: slice, events: Callable[[], Records]) -> None:
+    def __init__(
+        self,
+        batch: Batch,
+        memories: slice,
+        events: Callable[[], Records],
+        baseline: Callable[[], Records] | None = None,
+    ) -> None:
         self.batch, self.memories = batch, memories
-        self._read_events = events
+        self._read_events, self._read_baseline = events, baseline
         self._histories: dict[bool, Histories] = {}
 
     @cached_property
@@ -101,7 +111,8 @@ class Tile:
         """Those of one condition. Its memory m in the batch's replicate r is number m · replicates + r."""
         if network not in self._histories:
             b = np.repeat(self.batch.setup.b[self.memories], len(self.batch.replicates))
-            self._histories[network] = group_events(self.batch.setup, self.events, b, network)
+            events = self.events if network or not self._read_baseline else self._read_baseline()
+            self._histories[network] = group_events(self.batch.setup, events, b, network)
         return self._histories[network]
 
 

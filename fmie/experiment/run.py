@@ -1,14 +1,21 @@
 """Run a scenario, network and baseline, into a Dataset."""
 
+import warnings
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 import xarray as xr
 
 from fmie.experiment.limits import check_limits
 from fmie.experiment.one_pass import record
+from fmie.experiment.plan import check_arrivals
 from fmie.experiment.recorders import recorders_for
 from fmie.experiment.recording import Job
+from fmie.experiment.runaway import cut_short
 from fmie.experiment.stopping import until_consensus
 from fmie.process.setup import Setup, prepare
+from fmie.process.sources.source import Runaway
 from fmie.results.conditions import CONDITIONS
 from fmie.results.provenance import provenance, sealed, with_prior
 from fmie.results.variables import VARIABLES
@@ -47,21 +54,33 @@ def run(scenario: ScenarioSource, *, jobs: int | None = None, progress: Progress
     with reporting(progress) as progress:
         setup = prepare(load_scenario(scenario))
         refuse_idle(idle_keys(setup.scenario, setup.log))
-        return run_setup(setup, jobs=jobs, progress=progress)
+        check_arrivals(setup)
+        result = run_setup(setup, jobs=jobs, progress=progress)
+    if "ran_away" in result.attrs:
+        from fmie.experiment.summary.activity import runaway_sentence
+
+        warnings.warn(runaway_sentence(result, setup.scenario), RuntimeWarning, stacklevel=2)
+    return result
 
 
 def run_setup(
-    setup: Setup, *, jobs: int | None = None, progress: Progress = no_progress, controls: bool = True
+    setup: Setup,
+    *,
+    jobs: int | None = None,
+    progress: Progress = no_progress,
+    controls: bool = True,
+    courses: bool = False,
 ) -> xr.Dataset:
-    """As `run`, for a scenario whose files have been read. `controls` is as in `Job`."""
-    job = Job(setup, thread_count(jobs), progress, controls)
+    """As `run`, for a scenario whose files have been read. `controls` and `courses` are as in `Job`."""
+    job = Job(setup, thread_count(jobs), progress, controls, courses=courses)
     check_limits(setup)
     attributes = provenance(setup) | {"shared_uses": int(setup.shares_uses)}
-    if setup.scenario.stop_at_consensus:
-        job = until_consensus(job)
-    recorders = recorders_for(job)
-    record(job, recorders)
-    variables = {name: values for recorder in recorders for name, values in recorder.variables().items()}
+    while True:
+        try:
+            job, variables = _recorded(job)
+            break
+        except Runaway as runaway:  # another replicate may yet do so earlier
+            job, attributes["ran_away"] = replace(job, setup=cut_short(job.setup, runaway)), 1
     coordinates = {
         "condition": np.array(CONDITIONS, object),
         "time": job.setup.times,
@@ -70,3 +89,11 @@ def run_setup(
     }
     in_order = dict.fromkeys(name for name in VARIABLES if name in variables) | variables
     return sealed(with_prior(xr.Dataset(in_order, coordinates, attributes), setup.scenario))
+
+
+def _recorded(job: Job) -> tuple[Job, dict[str, Any]]:
+    if job.setup.scenario.stop_at_consensus:
+        job = until_consensus(job)
+    recorders = recorders_for(job)
+    record(job, recorders)
+    return job, {name: values for recorder in recorders for name, values in recorder.variables().items()}

@@ -21,12 +21,12 @@ from fmie.support.files import PathLike, user_path, whole_file
 from fmie.support.progress import Progress, ProgressChoice, reporting
 from fmie.support.wording import counted
 from fmie.sweeps.cluster import Cluster
-from fmie.sweeps.dataset import sweep_table, varied_keys
+from fmie.sweeps.dataset import all_keys, sweep_table
 from fmie.sweeps.fingerprints import digest
-from fmie.sweeps.grid import Variations, label_text
+from fmie.sweeps.grid import Pairing, Variations, label_text
 from fmie.sweeps.plan import Plan
 from fmie.sweeps.run import place_to_run, run_plan
-from fmie.sweeps.wording import failure_report, unkept_report
+from fmie.sweeps.wording import failure_report, runaway_report, unkept_report
 from fmie.tables import write_csv
 
 DATASET_FILE = "sweep.nc"
@@ -46,6 +46,7 @@ def sweep(
     scenario: ScenarioSource,
     vary: Variations,
     *,
+    pair: Pairing = (),
     keep: str | Iterable[str] = (),
     out: PathLike | None = None,
     overwrite: bool = False,
@@ -64,6 +65,9 @@ def sweep(
         What `fmie.run` takes.
     vary : dict
         For each dotted key its values, as a list or as a dict by label.
+    pair : list of str, or a list of such lists
+        Keys of `vary` whose values go together, first with first, rather than in every combination. They
+        share one dimension.
     keep : str or list of str
         Variables of each result to keep whole, such as ``"need"``.
     out : path, optional
@@ -90,10 +94,13 @@ def sweep(
     >>> slow, quick = sweep.mean_consensus_time.values
     >>> round(slow / quick)
     2
+    >>> vary = {"meetings.rate": [10, 20], "memory.age": [50, 100]}
+    >>> fmie.sweep(scenario, vary, pair=["meetings.rate", "memory.age"])["memory.age"].values.tolist()
+    [50, 100]
     """
     notes: list[str] = []
     with reporting(progress) as show:
-        plan = Plan(scenario, vary, keep)
+        plan = Plan(scenario, vary, keep, pair)
         folder = None if out is None else checked_folder(out)
         plan.check(show)
         with place_to_run(jobs, scheduler) as place:
@@ -101,7 +108,7 @@ def sweep(
                 dataset = run_plan(plan, place, show)
             else:
                 dataset, _, notes = run_in_folder(plan, place, folder, overwrite, show)
-    notes += unkept_report(dataset, plan.keep)
+    notes += unkept_report(dataset, plan.keep) + runaway_report(dataset)
     if dataset["failed"].any():
         notes.append(failure_report(dataset))
     for note in notes:
@@ -202,7 +209,7 @@ def _points_lacking(table: pd.DataFrame, folder: Path) -> int:
     before = sweep_table(earlier).query("error == ''").copy()
     now = table.reindex(columns=before.columns)
     for rows in (before, now):
-        for key in varied_keys(earlier):
+        for key in all_keys(earlier):
             rows[key] = rows[key].map(label_text).astype(str)
     return len(before) - len(before.merge(now.drop_duplicates()))
 

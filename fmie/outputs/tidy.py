@@ -29,6 +29,9 @@ def write_tables(result: xr.Dataset, folder: Path) -> None:
         write_csv(curve_table(result, np.sort(ranked.index[:kept])), folder / name)
     if "final_link_source" in result:
         final_topology(result).save(folder / "final-links.csv")
+    if (names := _along(result, "replicate", "memory")) and result[names[0]].size <= MOST_ROWS:
+        table = result[names].to_dataframe(dim_order=["replicate", "memory"]).reset_index()
+        write_csv(table, folder / "replicates-by-memory.csv")
     if "log_loss" in result:
         from fmie.prediction import calibration_table, score_table
 

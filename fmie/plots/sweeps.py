@@ -27,10 +27,13 @@ from fmie.plots.drawing.style import (
 from fmie.plots.names import SWEEP_FIGURE_NAMES, SWEEP_FORMATS
 from fmie.support.errors import InputError, suggestion
 from fmie.support.files import PathLike, user_path
-from fmie.sweeps.dataset import is_in_parts, varied_keys
-from fmie.sweeps.summaries import DESCRIPTIONS
+from fmie.sweeps.dataset import is_in_parts, keys_along, varied_keys
+from fmie.sweeps.summaries import BESIDE_THE_POINT, DESCRIPTIONS
 
 _TITLES = {
+    "late_use_rate": "Rate of use in the last quarter",
+    "late_active_share": "Share of replicates still active then",
+    "mean_uses": "Uses that need caused",
     "mean_consensus_time": "Mean consensus time, where all reached it",
     "consensus_share": "Share of replicates reaching consensus",
     "mean_agreement": "Mean agreement",
@@ -46,7 +49,9 @@ _TITLES_IN_PARTS = {
     "mean_agreement": "Mean agreement within parts",
 }
 _COURSES = {"agreement": "Agreement", "need": "Mean need ÷ baseline", "age": "Mean last-use state"}
+_BASELINES = {"late_use_rate": "late_baseline_use_rate", "mean_uses": "mean_baseline_uses"}
 _ERRORS_ACROSS_95 = 3.92
+_UNKNOWN_ERROR = " (errors unknown)"
 _MOST_MARKERS = 30
 _MOST_TICKS = 16
 _MOST_COURSES = 12
@@ -60,7 +65,8 @@ def plot_sweep(
 ) -> Figure:
     """Draw a panel for each summary against one key, with a line for each combination of the other keys.
 
-    With more than seven such lines the panels are heat maps. Seeds are averaged, unless they are `x`.
+    With more than seven such lines the panels are heat maps, each beside one of its standard errors. Seeds
+    are averaged, unless they are `x`.
 
     Parameters
     ----------
@@ -86,21 +92,38 @@ def plot_sweep(
     sweep, across, seeds, others = _roles(sweep, x)
     names, labels = _chosen(sweep, summaries), _labels(sweep, others)
 
-    figure, panels = _panels(len(names), 3.2 if _is_ordered(sweep[across]) else 3.9)
+    is_map = len(labels) > len(PALETTE)
+    estimates = {name: _estimate(sweep, name, seeds, others, across) for name in names}
+    has_errors = any(np.isfinite(error).any() for _, error in estimates.values())
+    each = 1 + (is_map and has_errors)
+    figure, panels = _panels(len(names), 3.2 if _is_ordered(sweep[across]) else 3.9, each)
     titles = _TITLES | (_TITLES_IN_PARTS if is_in_parts(sweep) else {})
-    has_theory = has_errors = False
-    for ax, name in zip(panels, names, strict=True):
-        values, error = (_rows(part, others, across) for part in _mean_and_error(sweep, name, seeds))
+    has_theory = has_baseline = False
+    for place, (name, (values, error)) in enumerate(estimates.items()):
+        ax = panels[each * place]
         ax.set_title(titles.get(name, name))
-        if len(labels) > len(PALETTE):
-            _heat_map(ax, sweep[across], values, labels, ", ".join(others))
+        if is_map:
+            for panel, shown in zip(
+                panels[each * place : each * place + each], (values, error), strict=False
+            ):
+                _heat_map(panel, sweep[across], shown, labels, _title(sweep, others))
+                _name_axis(panel, sweep, across)
+            if has_errors:
+                panels[each * place + 1].set_title("Its standard error")
             continue
         exact = np.full_like(values, np.nan)
         if name == "mean_consensus_time" and "exact_consensus_time" in sweep:
             exact = _rows(sweep["exact_consensus_time"].mean(seeds, skipna=False), others, across)
             has_theory = bool(np.isfinite(exact).any())
-        has_errors |= bool((error > 0).any())
         _lines(ax, sweep[across], values, error, exact)
+        if _BASELINES.get(name) in sweep and _is_ordered(sweep[across]):
+            has_baseline = True
+            ax.set_yscale("linear")  # it is often 0
+            for mean, spread, colour in zip(
+                *_estimate(sweep, _BASELINES[name], seeds, others, across), PALETTE, strict=False
+            ):
+                _band(ax, sweep[across].values, mean, spread, color=colour, linestyle="--", lw=1.2)
+        _name_axis(ax, sweep, across)
 
     handles = [
         Line2D([], [], color=c, marker="o", label=text) for c, text in zip(PALETTE, labels, strict=False)
@@ -108,7 +131,10 @@ def plot_sweep(
     handles = handles if others and len(labels) <= len(PALETTE) else []
     if has_theory:
         handles.append(Line2D([], [], color=INK, ms=9, label="exact theory", **_THEORY_RING))
-    _finish(figure, sweep, handles, others, seeds, " (error bars: one standard error)" if has_errors else "")
+    if has_baseline:
+        handles.append(Line2D([], [], color=INK, linestyle="--", label="baseline"))
+    note = "" if is_map else " (error bars: one standard error)"
+    _finish(figure, sweep, handles, others, seeds, note if has_errors else _UNKNOWN_ERROR)
     return figure
 
 
@@ -117,6 +143,7 @@ def plot_sweep_courses(sweep: xr.Dataset) -> Figure:
     """Draw agreement, need and last-use state over time, as far as they were kept.
 
     There is a line for each value of the main key, and a row of panels for each combination of the others.
+    A band spans one standard error on either side.
 
     Parameters
     ----------
@@ -147,23 +174,21 @@ def plot_sweep_courses(sweep: xr.Dataset) -> Figure:
     colours: Any = mpl.colormaps[SEQUENTIAL](np.linspace(0, 0.85, len(labels))) if graded else PALETTE
     figure = new_figure(max(6.0, 4.2 * len(names)), 2.6 * len(rows) + 1.4)
     panels = figure.subplots(len(rows), len(names), sharex=True, sharey="col", squeeze=False)
-    time = sweep["time"].values
+    time, has_errors = sweep["time"].values, False
     for column, name in zip(panels.T, names, strict=True):
-        course = sweep[name]
-        if name != "agreement":
-            network = course.sel(condition="network")
-            course = (network / course.sel(condition="baseline") if name == "need" else network).mean(
-                "memory"
-            )
-        lines = _rows(course.mean(seeds, skipna=False), [*others, main], "time").reshape(
-            len(rows), -1, len(time)
+        lines, errors = (
+            _rows(part, [*others, main], "time").reshape(len(rows), -1, len(time))
+            for part in _over_seeds(sweep, *_course(sweep, name), seeds)
         )
-        for ax, row, values in zip(column, rows, lines, strict=True):
-            for line, colour, label in zip(values, colours, labels, strict=False):
-                ax.plot(time[np.isfinite(line)], line[np.isfinite(line)], color=colour, label=label)
+        has_errors |= bool(np.isfinite(errors).any())
+        for ax, row, *parts in zip(column, rows, lines, errors, strict=True):
+            for line, error, colour, label in zip(*parts, colours, labels, strict=False):
+                known = np.isfinite(line)
+                _band(ax, time[known], line[known], error[known], color=colour, label=label)
             ax.set_title(f"{_COURSES[name]}: {row}" if others else _COURSES[name])
         column[-1].set_xlabel("time")
     note = f", a row for each {' and '.join(others)}" if others else ""
+    note += " (bands: one standard error)" if has_errors else _UNKNOWN_ERROR
     _finish(figure, sweep, panels[0, 0].get_lines(), [main], seeds, note)
     return figure
 
@@ -204,13 +229,19 @@ def write_sweep_figures(sweep: xr.Dataset, folder: PathLike) -> list[Path]:
 def _roles(sweep: xr.Dataset, main: str | None = None) -> tuple[xr.Dataset, str, list[str], list[str]]:
     """The sweep in ascending order, its main key, the seeds to average over, and the other keys."""
     keys = varied_keys(sweep)
+    main = next((key for key in keys if main in keys_along(sweep, key)), main)
     if not keys or (main is not None and main not in keys):
         raise InputError(f"A figure needs a key that still varies: {', '.join(keys) or 'there is none'}.")
     main = main or max(
         keys,
-        key=lambda key: (sweep.sizes[key] > 1, not _is_seed(key), _is_ordered(sweep[key]), sweep.sizes[key]),
+        key=lambda key: (
+            sweep.sizes[key] > 1,
+            not _are_seeds(sweep, key),
+            _is_ordered(sweep[key]),
+            sweep.sizes[key],
+        ),
     )
-    seeds = [key for key in keys if key != main and _is_seed(key)]
+    seeds = [key for key in keys if key != main and _are_seeds(sweep, key)]
     ordered = sweep.sortby([key for key in keys if _is_ordered(sweep[key])])
     return ordered, main, seeds, [key for key in keys if key != main and key not in seeds]
 
@@ -229,6 +260,8 @@ def _chosen(sweep: xr.Dataset, summaries: str | Iterable[str] | None) -> list[st
     if summaries is None:
         names = [name for name in _TITLES if name in known and sweep[name].notnull().any()]
         names = [name for name in names if name != "consensus_share" or 0 < sweep[name].mean() < 1]
+        if "mean_uses" in sweep and sweep["mean_uses"].notnull().all():
+            names = [name for name in names if name not in BESIDE_THE_POINT]
     else:
         names = [summaries] if isinstance(summaries, str) else list(summaries)
     for name in (name for name in names if name not in known):
@@ -242,6 +275,10 @@ def _is_seed(key: str) -> bool:
     return key.rpartition(".")[2] == "seed"
 
 
+def _are_seeds(sweep: xr.Dataset, dimension: str) -> bool:
+    return all(map(_is_seed, keys_along(sweep, dimension)))
+
+
 def _is_ordered(values: xr.DataArray) -> bool:
     return values.dtype.kind in "iuf"
 
@@ -252,26 +289,69 @@ def _text(value: Any) -> str:
     return literal(text if len(text) <= 28 else f"{text[:8]}…{text[-19:]}")
 
 
-def _labels(sweep: xr.Dataset, keys: list[str]) -> list[str]:
-    return [
-        ", ".join(map(_text, values)) for values in product(*(sweep[key].values.tolist() for key in keys))
-    ]
+def _labels(sweep: xr.Dataset, dimensions: list[str], joint: str = " & ") -> list[str]:
+    def along(dimension: str) -> list[str]:
+        columns = (sweep[key].values.tolist() for key in keys_along(sweep, dimension))
+        return [joint.join(map(_text, values)) for values in zip(*columns, strict=True)]
+
+    return [", ".join(texts) for texts in product(*map(along, dimensions))]
+
+
+def _title(sweep: xr.Dataset, dimensions: list[str]) -> str:
+    return ", ".join(" & ".join(keys_along(sweep, dimension)) for dimension in dimensions)
+
+
+def _name_axis(ax: Axes, sweep: xr.Dataset, across: str) -> None:
+    """Under paired keys, a tick shows the value of each."""
+    ax.set_xlabel(literal(_title(sweep, [across])))
+    if len(keys_along(sweep, across)) > 1:
+        labels, values = _labels(sweep, [across], "\n"), sweep[across]
+        places = values.values if _is_ordered(values) and not ax.images else np.arange(len(labels))
+        step = math.ceil(
+            len(labels) * max(len(line) + 2 for text in labels for line in text.split("\n")) / 45
+        )
+        ax.set_xticks(places[::step], labels[::step], rotation=0, ha="center")
+        ax.set_xticks([], minor=True)
 
 
 def _rows(values: xr.DataArray, keys: list[str], last: str) -> np.ndarray:
     return values.transpose(*keys, last).values.reshape(-1, values.sizes[last])
 
 
-def _mean_and_error(sweep: xr.Dataset, name: str, seeds: list[str]) -> tuple[xr.DataArray, xr.DataArray]:
+def _estimate(
+    sweep: xr.Dataset, name: str, seeds: list[str], others: list[str], across: str
+) -> tuple[np.ndarray, np.ndarray]:
+    """A summary and its error, on [line, x]. Points that ran away ended early, and are left out."""
+    values = sweep[name].where(sweep["ran_away_after"].isnull()) if "ran_away_after" in sweep else sweep[name]
+    mean, error = _over_seeds(sweep, values, _own_error(sweep, name).where(values.notnull()), seeds)
+    return _rows(mean, others, across), _rows(error, others, across)
+
+
+def _course(sweep: xr.Dataset, name: str) -> tuple[xr.DataArray, xr.DataArray]:
+    """A mean over memories and its error. Points that an earlier fmie stored have no error."""
+    stored = {"need": "need_ratio_course", "age": "age_course"}.get(name, name)
+    course = sweep[name]
+    if name != "agreement":
+        network = course.sel(condition="network", drop=True)
+        course = (network / course.sel(condition="baseline", drop=True) if name == "need" else network).mean(
+            "memory"
+        )
+    course = sweep[stored].fillna(course) if stored in sweep else course
+    return course, sweep.get(f"{stored}_sem", course * np.nan)
+
+
+def _over_seeds(
+    sweep: xr.Dataset, values: xr.DataArray, own_error: xr.DataArray, seeds: list[str]
+) -> tuple[xr.DataArray, xr.DataArray]:
     """Points that share one seed are not independent, so each kind of seed adds a variance of its own."""
-    values, varied = sweep[name], [key for key in seeds if sweep.sizes[key] > 1]
+    varied = [key for key in seeds if sweep.sizes[key] > 1]
     mean = values.mean(seeds, skipna=False)
     variance = xr.zeros_like(mean)
     for key in varied:
         means = values.mean([other for other in seeds if other != key], skipna=False)
         variance += means.var(key, ddof=1, skipna=False) / sweep.sizes[key]
-    if "seed" not in varied:
-        variance += _own_error(sweep, name).mean(seeds, skipna=False) ** 2
+    if "seed" not in keys_along(sweep, *varied):
+        variance += own_error.mean(seeds, skipna=False) ** 2
     return mean, variance**0.5
 
 
@@ -281,11 +361,17 @@ def _own_error(sweep: xr.Dataset, name: str) -> xr.DataArray:
     return sweep.get(f"{name}_sem", sweep[name] * np.nan)
 
 
-def _panels(count: int, height: float) -> tuple[Figure, list[Axes]]:
-    columns = count if count < 4 else 2 if count == 4 else 3
+def _panels(summaries: int, height: float, each: int) -> tuple[Figure, list[Axes]]:
+    count = summaries * each
+    columns = count if count < 4 else 2 if count == 4 else 3 if each == 1 else 4
     rows = math.ceil(count / columns)
     figure = new_figure(max(6.0, 4.2 * columns), height * rows + 0.9)
     return figure, [figure.add_subplot(rows, columns, place + 1) for place in range(count)]
+
+
+def _band(ax: Axes, x: np.ndarray, mean: np.ndarray, error: np.ndarray, **style: Any) -> None:
+    ax.plot(x, mean, **style)
+    ax.fill_between(x, mean - error, mean + error, color=style["color"], alpha=0.2, lw=0)
 
 
 def _lines(ax: Axes, across: xr.DataArray, values: np.ndarray, error: np.ndarray, exact: np.ndarray) -> None:
@@ -297,10 +383,8 @@ def _lines(ax: Axes, across: xr.DataArray, values: np.ndarray, error: np.ndarray
             ax.errorbar(x, values[row], error[row], fmt="o-" if joined else "o", color=colour, ms=4.5, lw=1.4)
             ax.plot(x, exact[row], color=colour, ms=9, **_THEORY_RING)
         else:
-            ax.plot(x, values[row], "-" if joined else ".", color=colour, ms=3)
-            ax.fill_between(
-                x, values[row] - error[row], values[row] + error[row], color=colour, alpha=0.2, lw=0
-            )
+            style = {} if joined else {"linestyle": "none", "marker": "."}
+            _band(ax, x, values[row], error[row], color=colour, ms=3, **style)
             ax.plot(x, exact[row], color=INK, ms=3, mew=0.4, **_THEORY_RING)
     shown = np.r_[values[np.isfinite(values)], exact[np.isfinite(exact)]]
     if len(shown) and 0 < 15 * shown.min() < shown.max():
@@ -318,7 +402,6 @@ def _lines(ax: Axes, across: xr.DataArray, values: np.ndarray, error: np.ndarray
         plain_log_ticks(ax.xaxis)
     elif across.dtype.kind != "f":
         ax.xaxis.set_major_locator(ticker.MaxNLocator(6, integer=True))
-    ax.set_xlabel(literal(across.name))
 
 
 def _is_geometric(values: np.ndarray) -> bool:
@@ -345,16 +428,18 @@ def _name_ticks(ax: Axes, across: xr.DataArray) -> None:
     ax.set_xticks(
         places, names, rotation=35 * crowded, ha="right" if crowded else "center", rotation_mode="anchor"
     )
-    ax.set(xlabel=literal(across.name), xlim=(-0.5, len(across) - 0.5))
+    ax.set_xlim(-0.5, len(across) - 0.5)
 
 
 def _finish(
     figure: Figure, sweep: xr.Dataset, handles: list[Any], keys: list[str], seeds: list[str], note: str = ""
 ) -> None:
     note = f", mean over {' and '.join(seeds)}{note}" if seeds else note
+    if "ran_away_after" in sweep and sweep["ran_away_after"].notnull().any():
+        note += "\nActivity ran away at some points, which have no summary here, and shorter courses"
     figure.suptitle(literal(f"Sweep of {sweep.attrs['name']}{note}"), x=0.01, ha="left", weight="bold")
     if handles:
         labels = [handle.get_label() for handle in handles]
         columns = max(1, int(figure.get_figwidth() * 12 / (max(map(len, labels)) + 8)))
-        title = literal(", ".join(keys)) if keys and labels != ["exact theory"] else None
+        title = literal(_title(sweep, keys)) if {*labels} - {"exact theory", "baseline"} else None
         figure.legend(handles, labels, loc="outside lower center", ncols=columns, title=title)

@@ -1,5 +1,6 @@
 """A scenario with its files read and its names looked up: all that a simulation needs."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,8 +15,10 @@ from fmie.process.lookup import positions
 from fmie.process.moments import slack, snapped
 from fmie.process.priors import prior_rates, prior_weights
 from fmie.process.rates import Pace, listed_weights
+from fmie.process.start import check_kept, start_states, start_uses
 from fmie.process.wiring import Links
 from fmie.scenario import Scenario
+from fmie.scenario.rules import properties_of
 from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
 from fmie.tables import UseLog, read_log
@@ -47,11 +50,13 @@ class Setup:
     b: Floats
     """For each memory."""
     given: Uses
-    """The uses of the script and the log."""
+    """The uses of the script and the log, and those that `memory.start` stands for."""
     inputs: tuple[Path, ...] = ()
     """The files that were read."""
     prior_weights: Floats | None = None
     """Each memory's share, if `memory.prior` gives weights."""
+    start: Floats | None = None
+    """Each memory's value in `memory.start`, or NaN."""
 
     @property
     def times(self) -> Floats:
@@ -116,6 +121,21 @@ class Setup:
         return Links(connectivity, self.pace.shaped(connectivity), one_way=self.has_matrix)
 
     @property
+    def uses_begin(self) -> float:
+        """When the environment begins: at creation, unless `memory.start` says what came before time 0."""
+        return -self.age if self.scenario.memory.start is None else 0.0
+
+    @property
+    def uses_end(self) -> float:
+        """When the environment ends."""
+        return math.inf if self.scenario.uses.until is None else self.scenario.uses.until
+
+    @property
+    def is_closed(self) -> bool:
+        """Whether need causes uses, so that the baseline has uses of its own."""
+        return self.scenario.uses.environment == "need"
+
+    @property
     def shares_uses(self) -> bool:
         """Whether all replicates have the same uses, and so the same baseline."""
         return self.scenario.uses.environment == "none" and self.given.memory.ndim == 1
@@ -131,6 +151,7 @@ def prepare(
     topology: Topology | None = None,
     log: UseLog | None = None,
     weights: Floats | None = None,
+    start: Floats | None = None,
 ) -> Setup:
     """Read what the scenario names, unless it is passed in, and make the checks that need the graph."""
     read: list[object] = []
@@ -147,6 +168,9 @@ def prepare(
     if weights is None:
         weights = prior_weights(scenario.memory, topology.names)
         read.append(scenario.memory.prior_file)
+    if start is None:
+        start = start_states(scenario.memory, topology)
+        read.append(scenario.memory.start)
     # A loaded scenario's paths are absolute, unlike the names of bundled and generated graphs.
     inputs = tuple(Path(name) for name in read if isinstance(name, str) and Path(name).is_absolute())
     duration = scenario.duration or (DEFAULT_DURATION if log is None else log.span)
@@ -155,6 +179,10 @@ def prepare(
     given = _given_uses(scenario, topology, log)
     duration = _on_planned_times(np.array([duration]), scenario, given, log).item()
     age = _default_age(given, log) if scenario.memory.age is None else scenario.memory.age
+    if start is not None:
+        age = max(age, 2 * float(np.nanmax(start))) if scenario.memory.age is None else age
+        check_kept(start, *given, topology)
+        given = _in_order(*map(np.append, start_uses(start, age, topology), given))
     _check_creation(scenario, topology, given, age)
     settled = {"duration": duration, "memory.age": age, "topology.damping": topology.damping}
     if tuple(settled.values()) != (scenario.duration, scenario.memory.age, scenario.topology.damping):
@@ -170,12 +198,22 @@ def prepare(
         given,
         inputs,
         weights,
+        start,
     )
     if isinstance(scenario.meetings.desirability, dict) and not setup.has_matrix:
         positions(topology, scenario.meetings.desirability, "meetings.desirability:")
-    if {"need", "scores"} & set(scenario.record):
+    if {"need", "scores"} & set(scenario.record) or setup.is_closed:
         _check_prior(setup)
     setup.listed_at(np.inf)  # which refuses a bad intervention
+    if (
+        setup.is_closed
+        and scenario.meetings.adoption == "use"
+        and properties_of(scenario.meetings.rule).blends
+    ):
+        raise InputError(
+            "meetings.adoption: under this rule any meeting may bring a new last use, and if those count as "
+            "uses, need has no bound. Under uses.environment = 'need', set adoption to 'revival'."
+        )
     return setup
 
 
@@ -221,8 +259,9 @@ def _check_prior(setup: Setup) -> None:
     try:
         check_range(memory.v, setup.b, memory.alpha, memory.beta, setup.age + setup.duration)
     except InputError as error:
+        otherwise = "" if setup.is_closed else ", or leave 'need' out of record"
         raise InputError(
-            f"memory: {error} Change it, or leave 'need' out of record. "
+            f"memory: {error} Change it{otherwise}. "
             "(PageRank or weights give each memory its own b, and time runs to memory.age + duration.)"
         ) from None
 
@@ -249,5 +288,9 @@ def _given_uses(scenario: Scenario, topology: Topology, log: UseLog | None) -> U
     time = np.array([use.time for use in script], float)
     if log is not None:
         memory, time = np.append(memory, log.memory), np.append(time, log.time)
+    return _in_order(memory, time)
+
+
+def _in_order(memory: Ints, time: Floats) -> Uses:
     order = np.argsort(time, kind="stable")
     return Uses(memory[order], time[order])

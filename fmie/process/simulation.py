@@ -9,7 +9,7 @@ import numpy as np
 import psutil
 from scipy import sparse
 
-from fmie.process.events import RunningNeed, adoptions_matter, use_events
+from fmie.process.events import adoptions_matter, use_events
 from fmie.process.interventions import rewire
 from fmie.process.kernel import consensus, loop, rules
 from fmie.process.kernel.block import empty_block
@@ -21,10 +21,11 @@ from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
 from fmie.process.sources import source_kinds
 from fmie.process.sources.feed import Feed
+from fmie.process.sources.source import Request
 from fmie.process.traits import meeting_desirability
 from fmie.process.wiring import Links
 from fmie.scenario import Intervention
-from fmie.support.arrays import Floats, Ints
+from fmie.support.arrays import Floats
 from fmie.support.errors import InputError
 
 LONG_LOG = 500_000
@@ -75,8 +76,8 @@ class Simulation:
         given, environment = (kind(setup, replicates) for kind in source_kinds(setup))
         self.given = Feed(given, self.state.cursors, "queued")
         self.environment = Feed(environment, self.state.cursors, "drawn")
-        self._need = RunningNeed(setup, len(replicates), network=True) if environment.asks_for_need else None
-        adoptions = adoptions or (environment.asks_for_need and adoptions_matter(setup))
+        self._observed, self._reach = 0, np.zeros(len(replicates))
+        adoptions = adoptions or (environment.reacts and adoptions_matter(setup))
         self.log = Log(np.empty(2 * loop.LOG_ROOM, EVENT), np.zeros(1, np.int64), adoptions)
         # A replay counts the meetings at one rate, so links that learn have theirs drawn again.
         self._journal = blank_journal(len(replicates), 0 if scenario.meetings.learning else journal_bytes)
@@ -92,7 +93,7 @@ class Simulation:
         if scenario.meetings.learning:
             self.learning = Learning(len(replicates), self.desirability, setup.pace.step)
         self.connect(links or setup.links())
-        self._draw_uses(-setup.age, setup.duration)
+        self._draw_uses(-setup.age, setup.duration, by_hand=True)
 
     def __getstate__(self) -> dict[str, Any]:
         """A rule's address means nothing to a copy, and most of the log is empty."""
@@ -154,6 +155,9 @@ class Simulation:
             )
         finally:
             self.given.next[0] = place
+        if self.environment.source.reacts:  # a meeting may have made them, in the middle of a stretch
+            np.minimum(self.environment.known_until, events["time"][0], out=self.environment.known_until)
+            np.minimum(self._reach, events["time"][0], out=self._reach)
 
     def advance_to_use(self, until: float) -> float | None:
         """Run a lone replicate to just before its next use, and return its time if that is by `until`."""
@@ -163,7 +167,7 @@ class Simulation:
             if min(time, until) <= known:
                 break
             self.advance(known)
-            self._draw_uses(until, max(until, self.setup.duration))
+            self._draw_uses(until, max(until, self.setup.duration), by_hand=True)
         if time > until:
             return None
         if self.time < time:
@@ -215,26 +219,35 @@ class Simulation:
         given, drawn = self.given, self.environment
         self._check_meetings(time)
         while True:
-            reach = np.minimum(drawn.known_until, time)
+            reach = self._reach = np.minimum(drawn.known_until, time)
             self._run(Agenda(given.uses, given.ends, drawn.uses, drawn.ends, reach), frames)
             self.time = float(reach[reach.argmin()])
             if self.time == time:
                 return
             self._draw_uses(time, limit)
 
-    def _draw_uses(self, time: float, limit: float) -> None:
+    def show_log(self) -> None:
+        """Bring a source that reacts up to date."""
+        if self.environment.source.reacts:
+            self.environment.source.observe(self.events[self._observed - self.handed_over :])
+            self._observed = self.handed_over + len(self.events)
+
+    def _draw_uses(self, time: float, limit: float, by_hand: bool = False) -> None:
         for feed in (self.given, self.environment):
-            if len(rows := np.flatnonzero(feed.known_until < time)):
-                feed.refill(rows, limit, self._need_of)
+            if len(rows := (feed.known_until < time).nonzero()[0]):
+                request = Request(rows, feed.known_until[rows], limit)
+                feed.refill(self._informed(request, time, by_hand) if feed.source.reacts else request)
 
-    def _need_of(self, row: int, memories: Ints, time: float) -> Floats:
-        assert self._need, "a source that reads need must set asks_for_need"
-        self._update_need()
-        return self._need.at(np.asarray(memories) * len(self.state.cursors) + row, time)
-
-    def _update_need(self) -> None:
-        if self._need:
-            self._need.add(self.events[self._need.seen - self.handed_over :])
+    def _informed(self, request: Request, time: float, by_hand: bool) -> Request:
+        """The request, cut to a span in which meetings neither begin nor change."""
+        self.show_log()
+        early = request.known_until.min() < 0
+        return request._replace(
+            limit=min(time, 0.0 if early else self.interventions[0].time if self.interventions else time),
+            next_given=self.given.next_times(request.rows),
+            apart=bool(early or self.rate == 0 or not adoptions_matter(self.setup)),
+            undisturbed=not by_hand and self.rule.code != rules.PYTHON,
+        )
 
     def _intervene(self, change: Intervention) -> None:
         cursors = self.state.cursors
@@ -295,7 +308,7 @@ class Simulation:
                 "Lower duration or meetings.rate, or leave 'need' out of record."
             )
         if self.on_long_log and size >= LONG_LOG:
-            self._update_need()
+            self.show_log()
             self.on_long_log(self.events)
             self.handed_over += size
             self.log.size[0] = 0

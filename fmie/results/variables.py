@@ -20,13 +20,15 @@ class Variable(NamedTuple):
     """The word that the scenario's `record` must hold for a run to have this variable, if any."""
     single_use: bool = False
     """Whether only a run that follows the arrival of a single use has it."""
+    closed: bool = False
+    """Whether only a run whose uses follow need has it."""
 
 
 _GRID = ("condition", "time", "memory")
 _TIME, _MEMORY, _REPLICATE, _CONDITION = ("time",), ("memory",), ("replicate",), ("condition",)
 _LINK, _USE, _EVENT, _BINS = ("link",), ("use",), ("event",), ("condition", "bin")
 _FINAL = ("final_link",)
-_BY_RUN, _DISTANCE = ("condition", "replicate"), ("distance",)
+_BY_RUN, _DISTANCE, _EACH = ("condition", "replicate"), ("distance",), ("replicate", "memory")
 
 
 def _score(name: str, meaning: str) -> dict[str, Variable]:
@@ -42,6 +44,10 @@ VARIABLES: dict[str, Variable] = {
     "age_sem": Variable(_GRID, "standard error of age", "age"),
     "agreement": Variable(_TIME, "mean share of memories that hold the freshest value in their component"),
     "agreement_sem": Variable(_TIME, "standard error of agreement"),
+    "need_ratio_course": Variable(_TIME, "need over the baseline's, mean over memories", "need"),
+    "need_ratio_course_sem": Variable(_TIME, "standard error of need_ratio_course", "need"),
+    "age_course": Variable(_TIME, "time since last use, mean over memories", "age"),
+    "age_course_sem": Variable(_TIME, "standard error of age_course", "age"),
     "consensus_time": Variable(
         _REPLICATE, "first time, from 0 and the last use on, that each component holds one value"
     ),
@@ -53,6 +59,10 @@ VARIABLES: dict[str, Variable] = {
     "run_reached": Variable(_REPLICATE, "share of the other memories that the use reached", single_use=True),
     "run_arrival_time": Variable(_REPLICATE, "mean time at which it first reached them", single_use=True),
     "run_new_links": Variable(_REPLICATE, "links that are there at the end through learning alone"),
+    "run_uses": Variable(_BY_RUN, "uses that need caused after time 0", closed=True),
+    "run_late_rate": Variable(_BY_RUN, "their number per time unit in the last quarter", closed=True),
+    "final_age": Variable(_EACH, "time since last use at the end", "final_age"),
+    "arrivals": Variable(_EACH, "when the use first arrived, or infinity if it did not", "arrivals", True),
     "pagerank": Variable(_MEMORY, "PageRank in the starting graph"),
     "prior_weight": Variable(_MEMORY, "share of the weights, in a run whose memory.prior gives them"),
     "desirability": Variable(_MEMORY, "d in the meeting rates of replicate 0"),

@@ -17,6 +17,7 @@ type Purpose = Literal["run", "fit", "model"]
 type Reasons = Iterator[tuple[str, str]]
 """Dotted keys, each with its reason in the form that `fmie.support.idle` describes."""
 
+ONE_USE_ONLY = "'arrivals' follows a single use, under a rule other than average. Script one use and no other"
 _NEED_ONLY = ("meetings.adoption", "meetings.coupling")
 _FIXED_RATES = ("none", "steady", "walk")
 
@@ -59,7 +60,12 @@ def events_out_of_time(keys: Keys, purpose: Purpose) -> dict[str, str]:
             f"it starts when the memories are created, at time {0 - age:g}, and uses.until stops it at "
             f"{uses.until:g}. Raise uses.until or memory.age"
         )
-    return reasons
+    if uses.environment != "none" and uses.until is not None and keys.memory.start and uses.until <= 0:
+        reasons["uses.environment"] = (
+            f"with memory.start it starts at time 0, and uses.until stops it at {uses.until:g}. "
+            "Raise uses.until"
+        )
+    return reasons | (dict(_unrecordable(keys)) if purpose == "run" else {})
 
 
 def prefixed(section: str, reasons: Mapping[str, str]) -> Reasons:
@@ -86,6 +92,8 @@ def _uses(keys: Keys, end: float) -> Reasons:
     uses = keys.uses
     if uses.environment != "walk":
         yield "uses.walk_rate", f"uses.environment is {uses.environment!r}. Set that to 'walk'"
+    if uses.environment != "need":
+        yield "uses.limit", f"uses.environment is {uses.environment!r}. Set that to 'need'"
     if uses.environment == "none":
         remedy = "Set uses.environment" if uses.log is None else "To cut the log, set uses.end"
         yield "uses.until", f"it stops an environment, and there is none. {remedy}"
@@ -93,12 +101,27 @@ def _uses(keys: Keys, end: float) -> Reasons:
         yield "uses.until", f"the run ends before then, at {end:g}. Raise duration"
 
 
+def _unrecordable(keys: Keys) -> Reasons:
+    uses, start = keys.uses, keys.memory.start
+    if "scores" in keys.record and uses.environment == "need":
+        yield (
+            f"record.{keys.record.index('scores')}",
+            "'scores' compare predictions of the same uses, and under uses.environment = 'need' the network "
+            "and the baseline each cause their own. Choose another environment",
+        )
+    given = sum(use.time <= _end(keys, "run") for use in uses.script)
+    is_known = uses.log is None and start is None
+    many = uses.environment != "none" or given > 1 or (is_known and not given)
+    if "arrivals" in keys.record and (many or properties_of(keys.meetings.rule).blends):
+        yield f"record.{keys.record.index('arrivals')}", ONE_USE_ONLY
+
+
 def _unrecorded(keys: Keys) -> Reasons:
     if "scores" in keys.record:
         return
     for key in type(keys.scoring).model_fields:
         yield f"scoring.{key}", "no scores are recorded. Add 'scores' to record"
-    if "need" in keys.record:
+    if "need" in keys.record or keys.uses.environment == "need":
         return
     need_only = list(_NEED_ONLY)
     if keys.uses.environment in _FIXED_RATES:

@@ -82,6 +82,17 @@ def _matrix(value: Any) -> Any:
     raise refusal("", "a file, or a square matrix such as [[0, 1], [2, 0]]", value)
 
 
+def _start(value: Any) -> Any:
+    if isinstance(value, str):
+        return value
+    if not (hasattr(value, "items") and getattr(value, "ndim", 1) == 1 and len(value)):  # a Series counts
+        raise refusal("", "a file such as 'start.csv', or a table of last-use states by name", value)
+    states = _BY_NAME.validate_python(dict(value.items()))
+    if len(states) < len(value):
+        raise ValueError("names a memory more than once. Give each one state.")
+    return states
+
+
 def _link(value: Any) -> Any:
     weighted = isinstance(value, list) and len(value) > 2
     return (_WEIGHTED_PAIR if weighted else _PAIR).validate_python(value)
@@ -135,6 +146,7 @@ class MemorySection(Section):
     beta: Positive = DEFAULT_BETA
     prior: Annotated[str | dict[str, float], PlainValidator(_prior)] = "pagerank"
     age: NonNegative | None = None
+    start: Annotated[str | dict[str, float], PlainValidator(_start)] | None = None
 
     @property
     def prior_kind(self) -> str:
@@ -198,9 +210,10 @@ class UsesSection(LogOptions, Section):
     """Where uses come from: any mix of a script, an environment and a log."""
 
     script: tuple[ScriptedUse, ...] = ()
-    environment: Annotated[str, one_of("none", "steady", "burrell", "walk")] = "none"
+    environment: Annotated[str, one_of("none", "steady", "burrell", "walk", "need")] = "none"
     until: Number | None = None
     walk_rate: NonNegative | None = None
+    limit: Count = 500
     log: Annotated[str, PlainValidator(_path)] | None = None
 
 
@@ -242,7 +255,7 @@ class Keys(Section):
     replicates: Count = 1
     seed: Whole = 0
     record: Annotated[
-        tuple[Annotated[str, one_of("need", "age", "events", "scores")], ...],
+        tuple[Annotated[str, one_of("need", "age", "events", "scores", "final_age", "arrivals")], ...],
         BeforeValidator(_split_at_commas),
     ] = ("need", "age")
     stop_at_consensus: bool = False

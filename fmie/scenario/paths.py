@@ -13,7 +13,7 @@ from fmie.topology.sources import is_named, source_files
 
 PATH_KEYS = ("topology.source", "meetings.matrix", "uses.log")
 """The keys that are wholly described by the graph or the log that they give."""
-_FILE_KEYS = (*PATH_KEYS, "memory.prior")
+_FILE_KEYS = (*PATH_KEYS, "memory.prior", "memory.start")
 
 type Finder = Callable[[str], list[Path]]
 """Gives the files that a path or pattern stands for."""

@@ -13,7 +13,7 @@ from fmie.results.variables import VARIABLES
 from fmie.scenario.manifest import FORMAT_VERSION
 from fmie.support.errors import InputError
 from fmie.sweeps.grid import Point
-from fmie.sweeps.kept import DIMENSIONS, Frame, unpack
+from fmie.sweeps.kept import DIMENSIONS, Frame, unpack, with_errors
 from fmie.sweeps.plan import Plan
 from fmie.sweeps.point import Outcome
 from fmie.sweeps.summaries import DESCRIPTIONS
@@ -39,7 +39,7 @@ class Gathered:
     def dataset(self) -> xr.Dataset:
         """The outcome, with a dimension for each key. Ask once, when every point is in."""
         plan, frame = self._plan, Frame(self._plan.keep)
-        keys = [axis.key for axis in plan.grid.axes]
+        keys = [axis.name for axis in plan.grid.axes]
         variables: dict[str, Any] = {
             name: (keys, self._summaries[name], {"long_name": text})
             for name, text in DESCRIPTIONS.items()
@@ -49,9 +49,11 @@ class Gathered:
         variables["error"] = keys, self._errors, {"long_name": "why the point failed"}
         for name, values in self._kept(frame).items():
             variables[name] = (*keys, *DIMENSIONS[name]), values, {"long_name": VARIABLES[name].meaning}
-        coordinates = {axis.key: axis.labels for axis in plan.grid.axes} | {
-            dimension: labels.to_numpy() for dimension, labels in frame.labels.items()
+        coordinates: dict[str, Any] = {axis.name: axis.labels for axis in plan.grid.axes}
+        coordinates |= {
+            each.key: (axis.name, each.labels) for axis in plan.grid.axes for each in axis.columns
         }
+        coordinates |= {dimension: labels.to_numpy() for dimension, labels in frame.labels.items()}
         inputs = [{"path": path, "sha256": sha256} for path, sha256 in plan.checksums.items()]
         attributes = {
             "format_version": FORMAT_VERSION,
@@ -61,11 +63,15 @@ class Gathered:
             "versions": json.dumps(versions()),
             "inputs": json.dumps(inputs),
         }
+        if paired := {
+            axis.name: [each.key for each in axis.columns] for axis in plan.grid.axes if len(axis.columns) > 1
+        }:
+            attributes["paired"] = json.dumps(paired)
         return with_prior(xr.Dataset(variables, coordinates, attributes), plan.scenario)
 
     def _kept(self, frame: Frame) -> dict[str, Any]:
         """NaN stands wherever a point lacks a memory, time or replicate that another has."""
-        grid, keep = self._plan.grid, self._plan.keep
+        grid, keep = self._plan.grid, with_errors(self._plan.keep)
         if not keep:
             return {}
         for point in grid:
@@ -81,10 +87,21 @@ class Gathered:
 
 
 def varied_keys(sweep: xr.Dataset) -> list[str]:
-    """The varied keys that are still dimensions, after any selection."""
+    """The dimensions of the grid that are left after any selection. Paired keys share one."""
     if "varied" not in sweep.attrs:
         raise InputError("This dataset has no `varied` attribute, so it is not a result of fmie.sweep.")
     return [key for key in json.loads(sweep.attrs["varied"]) if key in sweep.dims]
+
+
+def keys_along(sweep: xr.Dataset, *dimensions: str) -> list[str]:
+    """The scenario keys that vary along these dimensions."""
+    paired = json.loads(sweep.attrs.get("paired", "{}"))
+    return [key for dimension in dimensions for key in paired.get(dimension, [dimension])]
+
+
+def all_keys(sweep: xr.Dataset) -> list[str]:
+    """The scenario keys that still vary."""
+    return keys_along(sweep, *varied_keys(sweep))
 
 
 def is_in_parts(sweep: xr.Dataset) -> bool:
@@ -118,6 +135,8 @@ def sweep_table(sweep: xr.Dataset) -> pd.DataFrame:
     keys = varied_keys(sweep)
     summaries = sweep[[name for name in (*DESCRIPTIONS, "error") if name in sweep]]
     table = summaries.to_dataframe(keys).reset_index() if keys else summaries.expand_dims("_").to_dataframe()
+    first = all_keys(sweep)
+    table = table[[*first, *(name for name in table if name not in (*first, *keys))]]
     return table.reset_index(drop=True).astype(
         {name: "Int64" for name in ("memories", "links", "parts") if name in table}
     )

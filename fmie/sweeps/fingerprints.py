@@ -34,6 +34,8 @@ def inputs_digest(setup: Setup) -> str:
         parts += [log.memory, log.time, log.span, log.unit]
     if setup.prior_weights is not None:
         parts.append(setup.prior_weights)
+    if setup.start is not None:
+        parts += ["start", setup.start]
     if callable(rule):
         parts.append(_answers(rule))
     return digest(*parts)

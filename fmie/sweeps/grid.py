@@ -4,18 +4,20 @@ import json
 import math
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any
 
 from fmie.scenario import Scenario
 from fmie.scenario.values import Section
-from fmie.support.errors import InputError
+from fmie.support.errors import InputError, suggestion
 from fmie.sweeps.values import MOST_POINTS
 from fmie.tables.options import LogOptions
 
 type Variations = Mapping[str, Iterable[Any] | Mapping[str, Any]]
+type Pairing = str | Iterable[str] | Iterable[Iterable[str]]
+"""Keys whose values go together, or several such groups."""
 type Point = tuple[int, ...]
 """A position along each axis."""
 
@@ -23,7 +25,7 @@ _LOG_KEYS = {f"uses.{key}" for key in ("log", *LogOptions.model_fields)}
 
 
 @dataclass(frozen=True)
-class Axis:
+class Column:
     """A scenario key with its values. The labels are all numbers, or else all text."""
 
     key: str
@@ -33,14 +35,39 @@ class Axis:
     """Each label as text, which stays the same when other values are added."""
 
 
-class Grid:
-    """Every combination of the values of some keys."""
+class Axis:
+    """One key, or several whose values go together.
 
-    def __init__(self, vary: Variations) -> None:
+    Its name and labels are those of the first key whose values all differ, or else those of all its keys.
+    """
+
+    def __init__(self, columns: Sequence[Column]) -> None:
+        self.columns = columns
+        if len({len(column.values) for column in columns}) > 1:
+            counts = ", ".join(f"{column.key} has {len(column.values):,}" for column in columns)
+            raise InputError(f"Paired keys need equally many values, but {counts}.")
+        self.name = " & ".join(column.key for column in columns)
+        rows = [" & ".join(names) for names in zip(*(column.names for column in columns), strict=True)]
+        row, count = Counter(rows).most_common(1)[0]
+        if count > 1:
+            raise InputError(
+                f"{self.name}: {row} is listed {count} times. Give each value once, or label them in a dict."
+            )
+        self.labels: list[float] | list[str] = rows
+        if lead := next((column for column in columns if len(set(column.names)) == len(rows)), None):
+            self.name, self.labels = lead.key, lead.labels
+
+
+class Grid:
+    """Every combination of the values of some keys, in which paired keys count as one."""
+
+    def __init__(self, vary: Variations, pair: Pairing = ()) -> None:
         if not isinstance(vary, Mapping) or not vary:
             raise InputError("Say what to vary, such as {'meetings.rate': [0.1, 1, 10]}.")
-        self.axes = [_axis(key, values) for key, values in vary.items()]
-        self.shape = tuple(len(axis.values) for axis in self.axes)
+        columns = {key: _column(key, values) for key, values in vary.items()}
+        self.keys = list(columns)
+        self.axes = [Axis([columns[key] for key in group]) for group in _groups(self.keys, pair)]
+        self.shape = tuple(len(axis.labels) for axis in self.axes)
         self.size = math.prod(self.shape)
         if self.size > MOST_POINTS:
             raise InputError(
@@ -49,7 +76,7 @@ class Grid:
         for outer, inner in product(vary, vary):
             if inner.startswith(f"{outer}."):
                 raise InputError(f"{inner} is part of {outer}, so only one of the two can be varied.")
-        self._stages = [_stage(axis.key) for axis in self.axes]
+        self._stages = [min(_stage(column.key) for column in axis.columns) for axis in self.axes]
 
     def __iter__(self) -> Iterator[Point]:
         """What is costly to load changes most slowly, so that one graph and one log are held at a time."""
@@ -65,12 +92,17 @@ class Grid:
 
     def overrides(self, point: Point) -> dict[str, Any]:
         """The value of each key at a point."""
-        return {axis.key: axis.values[index] for axis, index in zip(self.axes, point, strict=True)}
+        return {column.key: column.values[index] for column, index in self._places(point)}
 
     def name(self, point: Point) -> str:
-        """The point in words, whatever the order of the axes."""
-        pairs = sorted((axis.key, axis.names[index]) for axis, index in zip(self.axes, point, strict=True))
+        """The point in words, whatever the order and the pairing of the keys."""
+        pairs = sorted((column.key, column.names[index]) for column, index in self._places(point))
         return ", ".join(f"{key}={name}" for key, name in pairs)
+
+    def _places(self, point: Point) -> Iterator[tuple[Column, int]]:
+        return (
+            (column, index) for axis, index in zip(self.axes, point, strict=True) for column in axis.columns
+        )
 
 
 def label_text(label: float | str) -> str:
@@ -84,7 +116,29 @@ def _stage(key: str) -> int:
     return 1 if key in _LOG_KEYS else 2 if key == "meetings.rule" else 3
 
 
-def _axis(key: str, given: Iterable[Any] | Mapping[str, Any]) -> Axis:
+def _groups(keys: list[str], pair: Pairing) -> list[tuple[str, ...]]:
+    """The keys of each axis, in the order in which they were varied."""
+    given: list[Any] = list(pair) if isinstance(pair, Iterable) and not isinstance(pair, str) else [pair]
+    if given and all(isinstance(item, str) and "," not in item for item in given):
+        given = [given]
+    group_of: dict[str, tuple[str, ...]] = {}
+    for item in given:
+        words = item.split(",") if isinstance(item, str) else item if isinstance(item, Iterable) else [item]
+        group = tuple(str(word).strip() for word in words)
+        for key in group:
+            if key not in keys:
+                raise InputError(
+                    f"pair: {key!r} is not varied.{suggestion(key, keys) or ' Give its values too.'}"
+                )
+            if key in group_of:
+                raise InputError(f"pair: {key} is named twice. List all keys that go together in one group.")
+            group_of[key] = group
+        if len(group) < 2:
+            raise InputError("pair: name two or more keys, such as meetings.rate,memory.age.")
+    return list(dict.fromkeys(group_of.get(key, (key,)) for key in keys))
+
+
+def _column(key: str, given: Iterable[Any] | Mapping[str, Any]) -> Column:
     if not isinstance(key, str):
         raise InputError(f"{key!r} is not a scenario key. Keys are dotted text, such as 'meetings.rate'.")
     if key in Scenario.model_fields and isinstance(section := Scenario.model_fields[key].default, Section):
@@ -101,13 +155,8 @@ def _axis(key: str, given: Iterable[Any] | Mapping[str, Any]) -> Axis:
         raise InputError(f"{key}: give at least one value.")
     shown = [_plain(label) for label in given] if isinstance(given, Mapping) else values
     names = [_name(label, position) for position, label in enumerate(shown)]
-    name, count = Counter(names).most_common(1)[0]
-    if count > 1:
-        raise InputError(
-            f"{key}: {name} is listed {count} times. Give each value once, or label them in a dict."
-        )
     numeric = all(type(label) in (int, float) for label in shown)
-    return Axis(key, values, shown if numeric else names, names)
+    return Column(key, values, shown if numeric else names, names)
 
 
 def _plain(value: Any) -> Any:

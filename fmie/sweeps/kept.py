@@ -24,6 +24,18 @@ DIMENSIONS = {
     if name not in DESCRIPTIONS and variable.dimensions and set(variable.dimensions) <= set(COORDINATES)
 }
 """What can be kept: the variables whose every dimension has labels to line up by."""
+_NEED_COURSE, _AGE_COURSE = ("need_ratio_course", "need_ratio_course_sem"), ("age_course", "age_course_sem")
+_ERRORS = {"agreement": ("agreement_sem",), "need": _NEED_COURSE, "age": _AGE_COURSE}
+
+
+def with_errors(keep: tuple[str, ...]) -> tuple[str, ...]:
+    """The kept variables, and with them what their figure needs for its error bands."""
+    return tuple(dict.fromkeys([*keep, *(more for name in keep for more in _ERRORS.get(name, ()))]))
+
+
+def needs_courses(keep: tuple[str, ...]) -> bool:
+    """Whether a run must record its means over memories."""
+    return not {*_NEED_COURSE, *_AGE_COURSE}.isdisjoint(with_errors(keep))
 
 
 def checked_names(keep: str | Iterable[str]) -> tuple[str, ...]:
@@ -42,13 +54,15 @@ def lack(name: str, setup: Setup) -> str:
         return f"{variable.record!r} in record"
     if name == "run_new_links" and not scenario.meetings.learning:
         return "meetings.learning above 0"
+    if variable.closed and not setup.is_closed:
+        return "uses.environment = 'need'"
     arrives = setup.has_single_use and not properties_of(scenario.meetings.rule).blends
     return "a single use, under a rule other than average" if variable.single_use and not arrives else ""
 
 
 def pack(result: xr.Dataset, keep: tuple[str, ...]) -> bytes:
     """The kept variables that this result has, with their coordinates, as plain arrays."""
-    arrays: dict[str, Any] = {name: result[name].values for name in keep if name in result}
+    arrays: dict[str, Any] = {name: result[name].values for name in with_errors(keep) if name in result}
     if not arrays:
         return b""
     for dimension in {dimension for name in arrays for dimension in DIMENSIONS[name]}:

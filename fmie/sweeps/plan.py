@@ -23,12 +23,18 @@ from fmie.support.errors import InputError
 from fmie.support.idle import Idle, idle_in_both, refuse_idle
 from fmie.support.progress import Progress, no_progress
 from fmie.sweeps.fingerprints import digest, inputs_digest
-from fmie.sweeps.grid import Grid, Point, Variations
+from fmie.sweeps.grid import Grid, Pairing, Point, Variations
 from fmie.sweeps.kept import Frame, checked_names, lack
 from fmie.sweeps.point import Inputs, with_objects
 
 _BYTES_PER_VALUE = 100
-_LATER_KEYS = {"preset": "slides", "meetings.power": 1, "meetings.balance": 0, "meetings.learning": 0}
+_LATER_KEYS = {
+    "preset": "slides",
+    "meetings.power": 1,
+    "meetings.balance": 0,
+    "meetings.learning": 0,
+    "uses.limit": 500,
+}
 """Stored sweeps may lack these. At these values they are no part of a sweep's identity."""
 
 
@@ -43,9 +49,11 @@ class Task(NamedTuple):
 class Plan:
     """A scenario, the grid of values to give it, and the variables to keep whole."""
 
-    def __init__(self, scenario: ScenarioSource, vary: Variations, keep: str | Iterable[str] = ()) -> None:
+    def __init__(
+        self, scenario: ScenarioSource, vary: Variations, keep: str | Iterable[str] = (), pair: Pairing = ()
+    ) -> None:
         self.scenario: Scenario = load_scenario(scenario)
-        self.grid = Grid(vary)
+        self.grid = Grid(vary, pair)
         self.keep = checked_names(keep)
         self.checksums: dict[str, str] = {}
         self.fingerprints = np.zeros(self.grid.shape, dtype=np.int64)
@@ -53,13 +61,13 @@ class Plan:
         """Roughly the most bytes that a point holds while it runs."""
         self.has_log_or_function = False
         self._loads: tuple[Point, ...] = ()
-        self._prior: object = None
+        self._tables: object = None
         self._inputs: Inputs | None = None
 
     @cached_property
     def identity(self) -> dict[str, str]:
         """All that the points share. Files are left to the fingerprints, which go by their content."""
-        keys = sorted(axis.key for axis in self.grid.axes)
+        keys = sorted(self.grid.keys)
         shared: dict[str, Any] = {k: v for k, v in settings(self.scenario).items() if k not in keys}
         shared |= {"what is varied": keys, "what is kept": self.keep}
         shared |= {f"the version of {name}": version for name, version in versions().items()}
@@ -73,7 +81,7 @@ class Plan:
         for done, point in enumerate(self.grid):
             with self._at(point):
                 scenario, inputs = self._read(point)
-                setup = prepare(scenario, inputs.topology, inputs.log, inputs.prior_weights)
+                setup = prepare(scenario, inputs.topology, inputs.log, inputs.prior_weights, inputs.start)
                 check_limits(setup)
             progress("Checking the points", done / self.grid.size)
             self.fingerprints[point] = self._fingerprint(point, inputs)
@@ -117,7 +125,8 @@ class Plan:
         scenario = self.scenario.changed(self.grid.overrides(point))
         loads, inputs = self.grid.loads(point), self._inputs
         prior = None if scenario.memory.prior_kind != "weights" else scenario.memory.prior
-        if inputs and loads == self._loads and prior == self._prior:
+        tables = prior, scenario.memory.start
+        if inputs and loads == self._loads and tables == self._tables:
             return scenario, inputs
         topology = inputs.topology if inputs and loads[0] == self._loads[0] else None
         log = inputs.log if inputs and loads[1] == self._loads[1] else None
@@ -130,8 +139,10 @@ class Plan:
             now = checksum(Path(path))
             if self.checksums.setdefault(path, now) != now:
                 raise InputError(f"{path} changed during the sweep. Restore it, or start afresh.")
-        self._loads, self._prior = loads, prior
-        self._inputs = Inputs(setup.topology, setup.log, rule, inputs_digest(setup), setup.prior_weights)
+        self._loads, self._tables = loads, tables
+        self._inputs = Inputs(
+            setup.topology, setup.log, rule, inputs_digest(setup), setup.prior_weights, setup.start
+        )
         return scenario, self._inputs
 
     def _fingerprint(self, point: Point, inputs: Inputs) -> int:

@@ -13,7 +13,7 @@ from fmie.scenario import Scenario
 from fmie.scenario.values import GRAPH_FROM_PYTHON
 from fmie.support.arrays import Floats
 from fmie.support.progress import Progress, no_progress
-from fmie.sweeps.kept import pack
+from fmie.sweeps.kept import needs_courses, pack
 from fmie.sweeps.summaries import summarize_point
 from fmie.tables.use_log import UseLog
 from fmie.topology.topology import Topology
@@ -30,6 +30,7 @@ class Inputs(NamedTuple):
     rule: str | Callable[..., Any]
     digest: str
     prior_weights: Floats | None = None
+    start: Floats | None = None
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,10 @@ def run_batch(
     progress: Progress = no_progress,
 ) -> list[Outcome]:
     """Run points that share their inputs. If they are slower than expected, the rest are left for others."""
-    topology, log, rule, _, weights = _unpickled(inputs) if isinstance(inputs, bytes) else inputs
+    topology, log, rule, _, *tables = _unpickled(inputs) if isinstance(inputs, bytes) else inputs
     done: list[Outcome] = []
     for scenario in scenarios:
-        setup = prepare(with_objects(scenario, topology, rule), topology, log, weights)
+        setup = prepare(with_objects(scenario, topology, rule), topology, log, *tables)
         done.append(_run(setup, keep, jobs, progress))
         if sum(outcome.seconds for outcome in done) > 3 * BATCH_SECONDS:
             break
@@ -78,7 +79,7 @@ def _run(setup: Setup, keep: tuple[str, ...], jobs: int, progress: Progress) -> 
 
     start = time.perf_counter()
     try:
-        result = run_setup(setup, jobs=jobs, progress=progress, controls=False)
+        result = run_setup(setup, jobs=jobs, progress=progress, controls=False, courses=needs_courses(keep))
         return Outcome(summarize_point(result, setup), pack(result, keep), "", time.perf_counter() - start)
     except Exception as error:
         return Outcome.of_failure(error)

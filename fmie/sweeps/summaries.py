@@ -19,11 +19,19 @@ _SAMPLED = {
     "consensus_share": "share of replicates that reached consensus",
     "mean_consensus_time": "mean consensus time, if every replicate reached it",
     "mean_meetings": "meetings per replicate",
+    "mean_uses": "uses that need caused after time 0",
+    "mean_baseline_uses": "the same in the baseline",
+    "late_use_rate": "uses that need caused per time unit, in the last quarter of the time",
+    "late_baseline_use_rate": "the same in the baseline",
+    "late_active_share": "share of replicates with any such use in the last quarter",
 }
+BESIDE_THE_POINT = ("mean_consensus_time", "consensus_share", "mean_agreement")
+"""Where need causes the uses, the table and the figures leave these out to make room for activity."""
 DESCRIPTIONS = {
     "memories": "number of memories",
     "links": "number of links",
     "parts": "connected parts at the end; consensus and agreement are within each",
+    "ran_away_after": "the last frame that was kept, if a memory then passed uses.limit",
     **{
         name + end: text
         for name, meaning in _SAMPLED.items()
@@ -58,6 +66,10 @@ def summarize_point(result: xr.Dataset, setup: Setup) -> dict[str, float]:
     for name in ("need", "age"):
         if name in values:
             samples[f"mean_{name}"], samples[f"mean_baseline_{name}"] = values[f"run_{name}"]
+    if "run_uses" in values:
+        samples["mean_uses"], samples["mean_baseline_uses"] = values["run_uses"]
+        samples["late_use_rate"], samples["late_baseline_use_rate"] = values["run_late_rate"]
+        samples["late_active_share"] = values["run_late_rate"][0] > 0
     estimates = {name: mean_and_error(sample) for name, sample in samples.items()}
     estimates["final_agreement"] = values["agreement"][-1], values["agreement_sem"][-1]
     if "need" in values:
@@ -68,6 +80,8 @@ def summarize_point(result: xr.Dataset, setup: Setup) -> dict[str, float]:
 
     summary: dict[str, float] = {"memories": result.sizes["memory"], "links": result.sizes["link"]}
     summary["parts"] = values.get("end_component", values["component"]).max() + 1
+    if "ran_away" in result.attrs:
+        summary["ran_away_after"] = result["time"].values[-1]
     for name, (mean, error) in estimates.items():
         summary |= {name: mean, f"{name}_sem": error}
     for end, value in zip(("", "_low", "_high"), median_and_interval(times), strict=True):

@@ -39,7 +39,7 @@ def _at_the_start(schedule: Schedule, rates: Floats, until: float) -> Floats:
     memory, time = schedule.given
     oldest = np.full(len(rates), schedule.scenario.memory.age)
     np.minimum.at(oldest, memory[time < 0], -time[time < 0])
-    exposed = np.maximum(oldest + min(until, 0), 0)
+    exposed = np.maximum(oldest + min(until, 0), 0) * (schedule.scenario.memory.start is None)
     return oldest - exposed + exposed * special.exprel(-rates * exposed)
 
 

@@ -150,13 +150,13 @@ class System:
         names, memory, uses = result["memory"].values, scenario.memory, scenario.uses
         if uses.environment == "none":
             given = Uses(result["use_memory"].values, result["use_time"].values)
-        elif uses.log is None:
+        elif uses.log is None and memory.start is None:
             script = sorted(uses.script, key=lambda use: use.time)
             positions = result.indexes["memory"].get_indexer([use.memory for use in script])
             given = Uses(positions, np.array([use.time for use in script]))
         else:
             raise InputError(
-                "This result does not tell logged uses from drawn ones. Give its scenario instead."
+                "This result does not tell given uses from drawn ones. Give its scenario instead."
             )
         weights = result["prior_weight"].values if "prior_weight" in result else None
         b = prior_rates(memory.prior_kind, memory.b, result["pagerank"].values, weights)

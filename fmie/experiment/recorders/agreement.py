@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from fmie.experiment.moments import Moments
+from fmie.experiment.moments import Course
 from fmie.experiment.recording import Batch, Frames, Job, Recorder
 from fmie.results.variables import labelled
 
@@ -15,14 +15,12 @@ class Agreement(Recorder):
     def __init__(self, job: Job) -> None:
         super().__init__(job)
         scenario = job.setup.scenario
-        self._agreement = Moments((1, scenario.frames, 1), scenario.replicates)
+        self._agreement = Course("agreement", scenario.frames, scenario.replicates)
         self._sums, self._consensus = np.zeros((2, scenario.replicates))
         self._meetings = np.zeros(scenario.replicates, np.int64)
 
     def add_frames(self, frames: Frames) -> None:
-        self._agreement.add(
-            0, (frames.span, slice(None)), frames.replicates.start, frames.agreement[..., None]
-        )
+        self._agreement.add(frames.span, frames.replicates.start, frames.agreement)
         self._sums[frames.replicates] += frames.agreement.sum(axis=1)
 
     def add_batch(self, batch: Batch) -> None:
@@ -30,12 +28,10 @@ class Agreement(Recorder):
         self._meetings[batch.rows] = batch.cursors["meetings"]
 
     def variables(self) -> dict[str, Any]:
-        mean, sem = self._agreement.finish()
         return labelled(
             {
-                "agreement": mean.ravel(),
-                "agreement_sem": sem.flatten(),
-                "run_agreement": self._sums / mean.size,
+                **self._agreement.arrays(),
+                "run_agreement": self._sums / self.setup.scenario.frames,
                 "consensus_time": self._consensus,
                 "meetings": self._meetings,
             }

@@ -32,7 +32,7 @@ class Scorer(Recorder):
 
     @staticmethod
     def is_wanted(setup: Setup) -> bool:
-        return "scores" in setup.scenario.record and Windows.of(setup).count >= 2
+        return "scores" in setup.scenario.record and not setup.is_closed and Windows.of(setup).count >= 2
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)

@@ -7,6 +7,7 @@ result cannot support is not said.
 import xarray as xr
 
 from fmie.experiment.effects import distance_from_use, most_affected
+from fmie.experiment.summary.activity import activity_sentences, runaway_sentence
 from fmie.experiment.summary.need import need_sentences
 from fmie.experiment.summary.setting import nothing_was_used, setting_sentences
 from fmie.experiment.summary.spread import spread_sentences
@@ -42,6 +43,10 @@ def summarize(result: xr.Dataset) -> list[str]:
     sentences = list(setting_sentences(result, scenario))
     if nothing_was_used(result):
         return sentences
+    if "ran_away" in result.attrs:
+        sentences.insert(0, runaway_sentence(result, scenario))
+    if "run_uses" in result:
+        sentences += activity_sentences(result, scenario)
     if "need" in result:
         sentences += need_sentences(result, scenario)
     return [

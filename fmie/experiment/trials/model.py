@@ -48,6 +48,7 @@ def trial_scenario(source: ScenarioSource | None) -> Scenario:
         ),
         "uses.environment: a trial has no uses but its primes": uses.environment != "none",
         "uses.log: a trial has no uses but its primes": uses.log is not None,
+        "memory.start: a trial has no uses but its primes": scenario.memory.start is not None,
         "interventions: the graph stays as it is during a trial": bool(scenario.interventions),
         "meetings.learning: the graph stays as it is during a trial": meetings.learning > 0,
         "memory.age: at 0 a prime is no fresher than any other memory": scenario.memory.age == 0,

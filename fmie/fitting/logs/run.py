@@ -58,6 +58,11 @@ def _check_scenario(scenario: Scenario) -> None:
     check_fittable(scenario)
     if scenario.uses.log is None and scenario.uses.environment == "none" and not scenario.uses.script:
         raise InputError("There are no uses to fit. Set uses.log to a table of times and memories.")
+    if scenario.uses.environment == "need":
+        raise InputError(
+            "uses.environment: a fit keeps its uses fixed, and under 'need' they follow the parameters. "
+            "Choose another environment, or give the uses of such a run as uses.log."
+        )
     if scenario.meetings.adoption != "revival":
         raise InputError("meetings.adoption: a fit estimates the coupling, so adoption must be 'revival'.")
     if scenario.interventions:

@@ -43,23 +43,25 @@ class _Candidates(NamedTuple):
 class Steady(Source):
     """Memory i is used at the constant rate v/b_i (Burrell 1980)."""
 
+    name = "steady"
+
     def __init__(self, setup: Setup, replicates: range) -> None:
         super().__init__(setup, replicates)
         streams = np.zeros(len(replicates), _STREAM)
         streams["key"] = stream_keys(setup.scenario.seed, replicates, Stream.USES)
-        streams["time"], streams["position"], streams["rate"] = -setup.age, -1, self._rate(setup)
+        streams["time"], streams["position"], streams["rate"] = setup.uses_begin, -1, self._rate(setup)
         self._law = self._make_law(streams)
         self._candidates = _Candidates(streams, np.full((*self._law.decay.shape, 2), -setup.age))
 
     @classmethod
     def expected_uses(cls, setup: Setup) -> float:
-        """The rate times the time from creation to the end."""
-        return cls._rate(setup) * max(min(_end(setup), setup.duration) + setup.age, 0)
+        """The rate times the time for which it runs."""
+        return cls._rate(setup) * max(min(setup.uses_end, setup.duration) - setup.uses_begin, 0)
 
     def draw(self, request: Request) -> Stretch:
         """All replicates get stretches of one length, and so are always asked for together."""
         streams, start = self._candidates.streams, request.known_until[0]
-        until, rate = min(request.limit, _end(self.setup)), float(streams["rate"].sum())
+        until, rate = min(request.limit, self.setup.uses_end), float(streams["rate"].sum())
         if rate == 0 or start >= until:
             return super().draw(request)
         until = min(until, max(start + _CANDIDATES_AT_ONCE / rate, math.nextafter(start, until)))
@@ -74,7 +76,7 @@ class Steady(Source):
 
     def last_use_by(self) -> float:
         """`uses.until`, if that is set."""
-        return _end(self.setup)
+        return self.setup.uses_end
 
     def arrays(self) -> dict[str, np.ndarray]:
         """The place in each stream of candidates, and the revivals drawn so far."""
@@ -101,6 +103,8 @@ class Steady(Source):
 class Burrell(Steady):
     """Each memory draws λ, δ and revivals from its prior, and is used at λ·exp(−δ·a), a after a revival."""
 
+    name = "burrell"
+
     @classmethod
     def expected_uses(cls, setup: Setup) -> float:
         """Decay leaves a share E[β/(β+δ)] of the candidates, which is at least β/(β+E[δ])."""
@@ -116,6 +120,8 @@ class Burrell(Steady):
 class Walk(Steady):
     """PageRank's random surfer starts from π, takes Poisson steps, and uses each memory that it comes to."""
 
+    name = "walk"
+
     @classmethod
     def _rate(cls, setup: Setup) -> float:
         rate, memory = setup.scenario.uses.walk_rate, setup.scenario.memory
@@ -128,11 +134,6 @@ class Walk(Steady):
             targets=topology.links.indices.astype(np.int64),
             damping=topology.damping,
         )
-
-
-def _end(setup: Setup) -> float:
-    until = setup.scenario.uses.until
-    return math.inf if until is None else until
 
 
 @kernel

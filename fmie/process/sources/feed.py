@@ -2,7 +2,6 @@
 
 import math
 from bisect import bisect
-from collections.abc import Callable
 
 import numpy as np
 
@@ -26,9 +25,9 @@ class Feed:
         """Each replicate's place in `uses`."""
         return self._cursors[self._field]
 
-    def refill(self, rows: Ints, limit: float, need: Callable[[int, Ints, float], Floats]) -> None:
-        """Ask the source for more uses of the replicates in `rows`, which have none left."""
-        stretch = self.source.draw(Request(rows, self.known_until[rows], limit, need))
+    def refill(self, request: Request) -> None:
+        """Ask the source for more uses of some replicates, which have none left."""
+        rows, stretch = request.rows, self.source.draw(request)
         uses = stretch.uses
         if len(rows) < len(self.ends):
             left = self.ends - self.next
@@ -38,6 +37,12 @@ class Feed:
             self.next[:], self.ends[:] = ends - left, ends
         self.uses, self.known_until[rows] = uses, stretch.until
         self.next[rows], self.ends[rows] = stretch.starts, stretch.ends
+
+    def next_times(self, rows: Ints) -> Floats:
+        """When the next use in hand falls in each of these replicates."""
+        places = self.next[rows]
+        times = self.uses["time"].take(places, mode="clip") if len(self.uses) else math.inf
+        return np.where(places < self.ends[rows], times, math.inf)
 
     def last_use(self, limit: float) -> float:
         """The last time up to `limit` at which a use may fall."""

@@ -1,18 +1,34 @@
 """A source of uses hands them out a stretch of time at a time.
 
 It is asked again only when a replicate has been simulated to the end of its last stretch. So a source that
-can draw ahead gives long stretches, and one that depends on need ends each just before its next decision.
+can draw ahead gives long stretches, and one that reacts to the run ends each just before its next decision.
 """
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from fmie.process.kernel.state import EVENT, Records
 from fmie.process.setup import Setup
-from fmie.support.arrays import Floats, Ints
+from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.errors import InputError
+
+
+class Runaway(InputError):
+    """Activity reached `uses.limit`. All that happened before `time` stands."""
+
+    time: float
+
+    @classmethod
+    def of(cls, name: str, time: float, limit: int) -> Self:
+        """The error for a memory whose use at `time` would pass the limit."""
+        error = cls(
+            f"Activity ran away: at time {time:g}, {name!r} would pass uses.limit, which allows a memory "
+            f"{limit:,} uses. Lower meetings.rate or the time, raise memory.b, or raise uses.limit."
+        )
+        error.time = time
+        return error
 
 
 class Request(NamedTuple):
@@ -23,8 +39,13 @@ class Request(NamedTuple):
     """For each of them, the end of its last stretch, which is as far as it has been simulated."""
     limit: float
     """No use is wanted yet beyond this time."""
-    need: Callable[[int, Ints, float], Floats]
-    """need(row, memories, time) is the network's need at a later time, if nothing happens before then."""
+    # The rest is told only to a source that reacts.
+    next_given: Floats | float = math.inf
+    """For each row, the time of the next use of the script or the log."""
+    apart: bool = False
+    """Whether no meeting can change a history up to `limit`."""
+    undisturbed: bool = False
+    """Whether the uses that it hands out are sure to be made, and no others but the given ones."""
 
 
 class Stretch(NamedTuple):
@@ -43,8 +64,10 @@ class Source:
     A replicate's uses must not depend on its batch, nor on the limits in the requests.
     """
 
-    asks_for_need = False
-    """Whether `draw` calls `request.need`, for which the simulation must keep the histories."""
+    name = "none"
+    """Its `uses.environment`."""
+    reacts = False
+    """Whether its uses depend on the run. It then observes the log, and never passes a request's `limit`."""
 
     def __init__(self, setup: Setup, replicates: range) -> None:
         self.setup, self.replicates = setup, replicates
@@ -53,6 +76,13 @@ class Source:
     def expected_uses(cls, setup: Setup) -> float:
         """Roughly how many uses one replicate gets from it, to size a run."""
         return 0.0
+
+    def observe(self, events: Records) -> None:
+        """Take in the entries of the log since the last call, if it reacts."""
+
+    def drew(self, uses: Records) -> Flags:
+        """Which of these uses were its own, if it reacts."""
+        return np.zeros(len(uses), bool)
 
     def draw(self, request: Request) -> Stretch:
         """The next stretch, which must end later than the last."""
