@@ -7,7 +7,7 @@ from fmie.burrell import reading_seconds
 from fmie.prediction.windows import check_scored_run
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
-from fmie.process.sources import expected_uses
+from fmie.process.sources.counts import expected_uses
 from fmie.scenario.rules import properties_of
 from fmie.support.arrays import Floats
 from fmie.support.errors import InputError

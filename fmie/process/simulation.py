@@ -19,8 +19,8 @@ from fmie.process.kernel.state import CURSOR, EVENT, Agenda, Frames, Log, Record
 from fmie.process.learning import Learning
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
-from fmie.process.sources import source_kinds
 from fmie.process.sources.feed import Feed
+from fmie.process.sources.kinds import source_kinds
 from fmie.process.sources.source import Request
 from fmie.process.traits import meeting_desirability
 from fmie.process.wiring import Links
@@ -92,6 +92,9 @@ class Simulation:
         self.learning: Learning | None = None
         if scenario.meetings.learning:
             self.learning = Learning(len(replicates), self.desirability, setup.pace.step)
+            if setup.start is not None:
+                listed = np.isfinite(setup.start)
+                self.learning.lessons.unheeded_until[listed] = -setup.start[listed]
         self.connect(links or setup.links())
         self._draw_uses(-setup.age, setup.duration, by_hand=True)
 

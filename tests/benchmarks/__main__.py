@@ -17,6 +17,7 @@ from pathlib import Path
 # Before numpy loads, so that only `jobs` decides how many cores work.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
+import closed_speed
 import footprint
 import meeting_speed
 import need_speed
@@ -29,6 +30,7 @@ BENCHMARKS = {
     "python-rule": meeting_speed.python_rule,
     "need-core": need_speed.core,
     "need-run": need_speed.whole_run,
+    "closed-loop": closed_speed.closed_loop,
     "memory": footprint.peak_memory,
     "cores": scaling.two_cores,
     "sweep": scaling.sweep_overhead,

@@ -94,6 +94,33 @@ def test_with_meetings_the_uses_add_up_to_the_integral_of_need():
     assert result.run_uses[0].mean() > 1.3 * result.run_uses[1].mean()
 
 
+def test_links_learn_from_the_uses_that_need_causes():
+    scenario = closed(meetings__learning=2, memory__start={"b": 1.5, "g": 2}, replicates=3)
+    result, start = fmie.run(scenario), [(-1.5, "b"), (-2, "g")]
+    played = closed_twin(scenario, twin.meetings_of(scenario), SCRIPT + start)
+    assert_same_uses(result, played.uses)
+    taught = [use for use in played.uses if use not in start]
+    graph = twin.learned_graphs(twin.uneven_graph(), taught, 2)[-1][1]
+    assert result.run_new_links[0] == graph.size() - twin.uneven_graph().size() > 0
+    assert result.meetings[0] > fmie.run(scenario.changed({"meetings.learning": 0})).meetings[0]
+    np.testing.assert_allclose(result.need[1], fmie.run(scenario.changed({"meetings.rate": 0})).need[0])
+
+
+def test_a_matrix_of_rates_serves_as_well(tmp_path):
+    table = {"meetings": {"matrix": [[0, 3, 0], [0, 0, 1], [0.5, 0, 0]], "rule": "pull"}, "duration": 12}
+    table |= {"memory": {"b": 3, "start": {"1": 0}}, "uses": {"environment": "need"}, "replicates": 30}
+    scenario = fmie.load_scenario(table, {"record": ["need", "final_age"]})
+    result, alone = fmie.run(scenario), fmie.run(scenario.changed({"meetings.coupling": 0}))
+    np.testing.assert_array_equal(result.run_uses[1], alone.run_uses[0])
+    assert result.run_uses[0].mean() > 1.3 * result.run_uses[1].mean()
+    model = fmie.MemoryNetwork(scenario, replicate=7)
+    model.run_until(5)
+    model.save(tmp_path / "model.npz")
+    model = fmie.MemoryNetwork.load(tmp_path / "model.npz")
+    model.run_until(12)
+    np.testing.assert_array_equal(model.ages, result.final_age[7])
+
+
 def test_the_baseline_is_the_run_without_meetings():
     scenario = closed(replicates=6)
     result, alone = fmie.run(scenario), fmie.run(scenario.changed({"meetings.rate": 0}))
@@ -102,8 +129,9 @@ def test_the_baseline_is_the_run_without_meetings():
         np.testing.assert_allclose(alone[name][1], alone[name][0], rtol=1e-9)
 
 
-def test_every_interface_has_the_same_numbers(tmp_path):
-    scenario = closed(replicates=5, record=["need", "age", "final_age"])
+@pytest.mark.parametrize("learning", [0, 1])
+def test_every_interface_has_the_same_numbers(learning, tmp_path):
+    scenario = closed(meetings__learning=learning, replicates=5, record=["need", "age", "final_age"])
     result = fmie.run(scenario, jobs=1)
     twin.assert_same_numbers(result, fmie.run(scenario, jobs=3))
     swept = fmie.sweep(scenario, {"meetings.rate": [1, 2]}, keep=["final_age", "run_uses"])

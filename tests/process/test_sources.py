@@ -6,16 +6,16 @@ import numpy as np
 from process import twin
 
 import fmie
-from fmie.process import sources
 from fmie.process.setup import Uses, prepare
 from fmie.process.simulation import Simulation
+from fmie.process.sources.kinds import ENVIRONMENTS
 
 SCENARIO = twin.scenario([(0, "a"), (3.1, "f")], uses__environment="steady", meetings__rate=40, duration=8)
 
 
 def test_a_scenario_may_name_each_environment_that_was_found():
-    assert set(sources.ENVIRONMENTS) == {"none", "steady", "burrell", "walk", "need"}
-    for name in sources.ENVIRONMENTS:
+    assert set(ENVIRONMENTS) == {"none", "steady", "burrell", "walk", "need"}
+    for name in ENVIRONMENTS:
         fmie.load_scenario({"uses": {"environment": name}})
 
 

@@ -13,6 +13,7 @@ from fmie.process.kernel.draws import Stream, exponential, stream_keys, uniform
 from fmie.process.kernel.jit import inner, int64, kernel
 from fmie.process.kernel.state import EVENT, USE, Record, Records
 from fmie.process.setup import Setup
+from fmie.process.sources.counts import walk_rate
 from fmie.process.sources.source import Request, Source, Stretch
 from fmie.process.traits import draw_traits
 from fmie.support.arrays import Floats, Ints
@@ -52,11 +53,6 @@ class Steady(Source):
         streams["time"], streams["position"], streams["rate"] = setup.uses_begin, -1, self._rate(setup)
         self._law = self._make_law(streams)
         self._candidates = _Candidates(streams, np.full((*self._law.decay.shape, 2), -setup.age))
-
-    @classmethod
-    def expected_uses(cls, setup: Setup) -> float:
-        """The rate times the time for which it runs."""
-        return cls._rate(setup) * max(min(setup.uses_end, setup.duration) - setup.uses_begin, 0)
 
     def draw(self, request: Request) -> Stretch:
         """All replicates get stretches of one length, and so are always asked for together."""
@@ -105,12 +101,6 @@ class Burrell(Steady):
 
     name = "burrell"
 
-    @classmethod
-    def expected_uses(cls, setup: Setup) -> float:
-        """Decay leaves a share E[β/(β+δ)] of the candidates, which is at least β/(β+E[δ])."""
-        prior = setup.prior
-        return super().expected_uses(setup) * prior.beta / (prior.beta + 1 / prior.alpha)
-
     def _make_law(self, streams: Records) -> _Law:
         desirability, decay = draw_traits(self.setup, self.replicates)
         streams["rate"] = desirability.sum(axis=1)
@@ -124,8 +114,7 @@ class Walk(Steady):
 
     @classmethod
     def _rate(cls, setup: Setup) -> float:
-        rate, memory = setup.scenario.uses.walk_rate, setup.scenario.memory
-        return len(setup.b) * memory.v / memory.b if rate is None else rate
+        return walk_rate(setup)
 
     def _make_law(self, streams: Records) -> _Law:
         topology = self.setup.topology

@@ -5,17 +5,11 @@ import math
 import numpy as np
 
 from fmie.process.events import use_events
-from fmie.process.setup import Setup
 from fmie.process.sources.source import Request, Source, Stretch
 
 
 class Given(Source):
     """Hands out `setup.given` as one stretch."""
-
-    @classmethod
-    def expected_uses(cls, setup: Setup) -> float:
-        """Exactly, if all fall within the run."""
-        return len(setup.given.time)
 
     def draw(self, request: Request) -> Stretch:
         """Replicates that have the same uses read the same array."""

@@ -72,11 +72,6 @@ class Source:
     def __init__(self, setup: Setup, replicates: range) -> None:
         self.setup, self.replicates = setup, replicates
 
-    @classmethod
-    def expected_uses(cls, setup: Setup) -> float:
-        """Roughly how many uses one replicate gets from it, to size a run."""
-        return 0.0
-
     def observe(self, events: Records) -> None:
         """Take in the entries of the log since the last call, if it reacts."""
 

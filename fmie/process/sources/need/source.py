@@ -44,13 +44,6 @@ class Need(Source):
         self._runaway: Runaway | None = None
         self._apart = True
 
-    @classmethod
-    def expected_uses(cls, setup: Setup) -> float:
-        """Between the share of the prior's rates that decay leaves without meetings, and all of them."""
-        prior, span = setup.prior, max(min(setup.uses_end, setup.duration) - setup.uses_begin, 0)
-        share = math.sqrt(prior.beta / (prior.beta + 1 / prior.alpha))
-        return float(np.minimum(prior.v / setup.b * share * span, setup.scenario.uses.limit).sum())
-
     def observe(self, events: Records) -> None:
         """Take in all but the uses that it foresaw."""
         events = events_that_count(self.setup, events, network=True)
