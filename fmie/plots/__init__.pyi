@@ -7,6 +7,9 @@ from .drawing.view import View as View
 from .folder import write_figures as write_figures
 from .graph import plot_graph as plot_graph
 from .graph import plot_snapshots as plot_snapshots
+from .lists import plot_list_patterns as plot_list_patterns
+from .lists import plot_list_people as plot_list_people
+from .lists import plot_list_scores as plot_list_scores
 from .matrices import plot_heatmap as plot_heatmap
 from .matrices import plot_meeting_matrix as plot_meeting_matrix
 from .report.writing import write_report as write_report

@@ -154,6 +154,12 @@ def prepare(
     start: Floats | None = None,
 ) -> Setup:
     """Read what the scenario names, unless it is passed in, and make the checks that need the graph."""
+    if scenario.uses.lists is not None:
+        raise InputError(
+            "uses.lists: people's lists are fitted, not run. Give this scenario to `fmie fit`. The "
+            "fit's folder "
+            "has the fitted model as fitted.toml, for `fmie probe --scenario` or, with uses, `fmie run`."
+        )
     read: list[object] = []
     if topology is None:
         source, load = (

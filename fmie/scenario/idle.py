@@ -6,11 +6,13 @@ Only a choice of kind switches a key off, such as the rule or the environment. A
 
 import math
 from collections.abc import Iterator, Mapping
+from pathlib import Path
 from typing import Literal
 
 from fmie.scenario.keys import AS_GIVEN, Keys
 from fmie.scenario.rules import properties_of
-from fmie.tables.options import LogOptions
+from fmie.tables.kinds import kind_of
+from fmie.tables.options import LogOptions, idle_for_files
 
 type Purpose = Literal["run", "fit", "model"]
 """Only a run is bound by `record`, and a model is not bound by `duration` either."""
@@ -19,12 +21,24 @@ type Reasons = Iterator[tuple[str, str]]
 
 ONE_USE_ONLY = "'arrivals' follows a single use, under a rule other than average. Script one use and no other"
 _NEED_ONLY = ("meetings.adoption", "meetings.coupling")
+_FOR_LISTS = ("where", "group", "repeats", "spellings", "clusters")
+_ON_LISTS = {
+    "memory": ("v", "b", "alpha", "beta", "age"),
+    "meetings": ("per_memory", "power", "balance"),
+    "uses": ("lists", *_FOR_LISTS, "sheet", "encoding"),
+    "scoring": (),
+}
 _FIXED_RATES = ("none", "steady", "walk")
 
 
 def settings_without_object(keys: Keys, purpose: Purpose, own_rule: bool = False) -> dict[str, str]:
     """The keys that adjust a part which this scenario lacks."""
+    if keys.uses.lists is not None:
+        return dict(_beside_lists(keys, keys.uses.lists))
     reasons = dict(_reading(keys)) | dict(_uses(keys, _end(keys, purpose)))
+    reasons |= prefixed(
+        "uses", dict.fromkeys(_FOR_LISTS, "it bears on lists, and there are none. Set uses.lists")
+    )
     rule = keys.meetings.rule
     if not (own_rule or properties_of(rule).takes_tolerance):
         reasons["meetings.tolerance"] = (
@@ -86,6 +100,16 @@ def _reading(keys: Keys) -> Reasons:
     else:
         reason = "it says how to read a log, and there is none. Set uses.log"
         yield from prefixed("uses", dict.fromkeys(LogOptions.model_fields, reason))
+
+
+def _beside_lists(keys: Keys, path: str) -> Reasons:
+    yield from prefixed("topology", keys.topology.idle(keys.topology.source))
+    yield from prefixed("uses", idle_for_files([kind_of(Path(path))]))
+    for name, acting in _ON_LISTS.items():
+        others = [key for key, _ in getattr(keys, name) if key not in acting]
+        yield from prefixed(name, dict.fromkeys(others, "a fit of uses.lists does not read it"))
+    for key in ("duration", "frames", "replicates", "record", "stop_at_consensus", "interventions"):
+        yield key, "a fit of uses.lists makes no run"
 
 
 def _uses(keys: Keys, end: float) -> Reasons:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, PlainValidator, TypeAdapter, field_validator, model_validator
+from pydantic import BeforeValidator, Field, PlainValidator, TypeAdapter, field_validator, model_validator
 
 from fmie.burrell import DEFAULT_ALPHA, DEFAULT_B, DEFAULT_BETA, DEFAULT_V
 from fmie.scenario.plain import changed_options
@@ -207,7 +207,7 @@ class ScriptedUse(Section):
 
 
 class UsesSection(LogOptions, Section):
-    """Where uses come from: any mix of a script, an environment and a log."""
+    """Where uses come from: any mix of a script, an environment and a log; or, for a fit, people's lists."""
 
     script: tuple[ScriptedUse, ...] = ()
     environment: Annotated[str, one_of("none", "steady", "burrell", "walk", "need")] = "none"
@@ -215,6 +215,12 @@ class UsesSection(LogOptions, Section):
     walk_rate: NonNegative | None = None
     limit: Count = 500
     log: Annotated[str, PlainValidator(_path)] | None = None
+    lists: Annotated[str, PlainValidator(_path)] | None = None
+    where: dict[Name, Annotated[Names, Field(min_length=1)]] | None = None
+    group: Name | None = None
+    repeats: bool | None = None
+    spellings: Annotated[str, PlainValidator(_path)] | None = None
+    clusters: Annotated[str, PlainValidator(_path)] | None = None
 
 
 class ScoringSection(Section):

@@ -6,14 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from fmie.scenario.overrides import flattened
-from fmie.scenario.values import GRAPH_FROM_PYTHON, names_a_file
+from fmie.scenario.values import EXAMPLE_LISTS, GRAPH_FROM_PYTHON, names_a_file
 from fmie.support.errors import InputError
 from fmie.support.files import user_path
 from fmie.topology.sources import is_named, source_files
 
 PATH_KEYS = ("topology.source", "meetings.matrix", "uses.log")
 """The keys that are wholly described by the graph or the log that they give."""
-_FILE_KEYS = (*PATH_KEYS, "memory.prior", "memory.start")
+_FILE_KEYS = (*PATH_KEYS, "memory.prior", "memory.start", "uses.lists", "uses.spellings", "uses.clusters")
 
 type Finder = Callable[[str], list[Path]]
 """Gives the files that a path or pattern stands for."""
@@ -60,6 +60,8 @@ def _checked_path(path: str | PathLike[str]) -> str:
 
 
 def _is_no_file(key: str, value: str) -> bool:
+    if key == "uses.lists":
+        return value == EXAMPLE_LISTS
     if key == "memory.prior":
         return not names_a_file(value)
-    return key != "uses.log" and (value == GRAPH_FROM_PYTHON or is_named(value))
+    return not key.startswith("uses.") and (value == GRAPH_FROM_PYTHON or is_named(value))

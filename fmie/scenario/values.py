@@ -11,6 +11,8 @@ from fmie.support.checks import plain
 from fmie.support.errors import InputError
 from fmie.support.fields import Name, Positive
 
+EXAMPLE_LISTS = "animals"
+"""As `uses.lists`, the simulated lists that are bundled."""
 GRAPH_FROM_PYTHON = "<a graph given in Python>"
 """What a saved scenario has for `topology.source` or `meetings.matrix` when that was an object."""
 PRIORS = ("pagerank", "uniform")

@@ -1,67 +1,144 @@
-"""Lists as a series of choices: at each response, what could have been said and what had just been said."""
+"""Lists as a series of choices: at each response, what could have been said and what had just been said.
 
-from collections.abc import Hashable, Sequence
+To tune, a long series is thinned. Only some responses are kept, and each is set against a sample of the other
+candidates. With −log(chance of being sampled) added to each option's pull, the same exponents are estimated
+(McFadden 1978). Scores are never thinned.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from fmie.support.arrays import Floats, Ints
+from fmie.fitting.lists.corpus import Said
+from fmie.fitting.lists.tasks import Task
+from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.threads import slices
 
 WINDOW = 3
-"""How many earlier responses cue the next."""
-UNKNOWN = -1
-"""Stands for a response that is not in the graph. It takes its time, but cues nothing and is not scored."""
+"""How many earlier uses cue the next response."""
+NO_CUE = -1
+_OPTIONS_AT_ONCE = 2**17
 
 
 class Choices(NamedTuple):
-    """Choice c is among the options `offsets[c]:offsets[c + 1]`. Words are places in `vocabulary`."""
+    """Choice c is among the options `offsets[c]:offsets[c + 1]`."""
 
-    vocabulary: Ints
-    """The memories that occur."""
+    lists: Sequence[Said]
+    source: Ints
+    """For each choice, its place in `lists`."""
     person: Ints
-    """For each choice, numbered from 0."""
+    step: Ints
+    """How many words had been said."""
     cues: Ints
-    """On [choice, lag]: the last response first, or UNKNOWN."""
+    """On [choice, lag]: the last use first, or NO_CUE."""
+    gaps: Floats
+    """On [choice, lag]: the time from that cue to the next use."""
     offsets: Ints
     chosen: Ints
     """For each choice, the option that was said."""
     word: Ints
     """For each option."""
-    log_base: Floats
-    """For each option, the log of its word's frequency."""
+    terms: Floats
+    """On [term, option]."""
+    correction: Floats
+    """For each option, what makes up for thinning."""
+
+    def largest(self, values: Floats) -> Ints:
+        """For each choice, its first option with the largest value."""
+        peaks = np.repeat(np.maximum.reduceat(values, self.offsets[:-1]), np.diff(self.offsets))
+        return (at := np.flatnonzero(values == peaks))[np.searchsorted(at, self.offsets[:-1])]
 
 
-def fluency_choices(lists: Sequence[Sequence[int]], people: Sequence[Hashable]) -> Choices:
-    """From lists of memories and who said each. The options are what others said and this list has not.
+class Thinning(NamedTuple):
+    """The share of the responses to keep, and about how many options to leave each."""
 
-    A word's frequency is the number of other people's lists that hold it. Repeats, and words that nobody else
-    said, are cues but are not scored.
-    """
-    vocabulary = np.setdiff1d(np.concatenate([np.asarray(said, np.int64) for said in lists]), UNKNOWN)
-    places = [np.where(np.equal(said, UNKNOWN), UNKNOWN, np.searchsorted(vocabulary, said)) for said in lists]
-    numbers = {name: number for number, name in enumerate(dict.fromkeys(people))}
-    counts = np.zeros((len(numbers), len(vocabulary)))
-    for said, name in zip(places, people, strict=True):
-        counts[numbers[name], np.setdiff1d(said, UNKNOWN)] += 1
-    total, rows = counts.sum(axis=0), []
-    for said, name in zip(places, people, strict=True):
-        base = total - counts[numbers[name]]
-        is_open, before = base > 0, np.append(np.full(WINDOW, UNKNOWN), said)
-        for position, word in enumerate(said):
-            if word != UNKNOWN and is_open[word]:
-                options = np.flatnonzero(is_open)
-                cues = before[position : position + WINDOW][::-1]
-                rows.append(
-                    (numbers[name], cues, np.searchsorted(options, word), options, np.log(base[options]))
-                )
-                is_open[word] = False
-    person, cues, chosen, words, bases = zip(*rows, strict=True)
-    offsets = np.cumsum([0, *map(len, words)])
+    share: float
+    width: int
+    rng: np.random.Generator
+
+
+def choices_in(
+    task: Task, lists: Sequence[Said], frequency: Floats, thinning: Thinning | None = None
+) -> Iterator[Choices]:
+    """Every response that is a candidate, a batch at a time. The others are only cues."""
+    batch: list[Choices] = []
+    size = 0
+    for source, said in enumerate(lists):
+        steps, own = np.arange(len(said.words)), frequency[said.category]
+        if thinning:
+            steps = steps[thinning.rng.random(len(steps)) < thinning.share]
+        for some in slices(len(steps), _OPTIONS_AT_ONCE // (len(said.studied) or np.count_nonzero(own) or 1)):
+            words, is_open = task.options(said, own, steps[some])
+            is_said = is_open & (words == said.words[steps[some], np.newaxis])
+            scored, kept = is_said.any(axis=1), np.ones(len(words))
+            if thinning and len(words) > thinning.width:
+                kept = np.minimum(thinning.width * own[words] ** 0.75 / (own[words] ** 0.75).sum(), 1)
+                is_open = is_said | is_open & (thinning.rng.random(is_open.shape, np.float32) < kept)
+            part = _choices(task, lists, source, own, steps[some][scored], words, is_open[scored])
+            correction = np.broadcast_to(-np.log(kept), is_open.shape)[is_open & scored[:, np.newaxis]]
+            batch.append(
+                part._replace(chosen=np.flatnonzero(is_said[scored][is_open[scored]]), correction=correction)
+            )
+            if (size := size + len(part.word)) >= _OPTIONS_AT_ONCE // 2:
+                yield joined(batch)
+                batch, size = [], 0
+    if size:
+        yield joined(batch)
+
+
+def next_choice(task: Task, said: Said, frequency: Floats, among: Ints | None = None) -> Choices:
+    """The choice that follows a list, by default among the task's options. Nothing is chosen yet."""
+    step = np.array([len(said.words)])
+    options = (
+        task.options(said, frequency, step) if among is None else (among, np.ones((1, len(among)), bool))
+    )
+    return _choices(task, [said], 0, frequency, step, *options)
+
+
+def joined(parts: Iterable[Choices]) -> Choices:
+    """Batches as one. Its `lists` are those of the first."""
+    parts = list(parts)
+    if len(parts) == 1:
+        return parts[0]
+    starts = np.cumsum([0, *(len(part.word) for part in parts)])
+    moved = [
+        part._replace(offsets=part.offsets[:-1] + start, chosen=part.chosen + start)
+        for part, start in zip(parts, starts, strict=False)
+    ]
+    columns = list(zip(Choices._fields, zip(*moved, strict=True), strict=True))[1:]
+    whole = Choices(
+        parts[0].lists, *(np.concatenate(each, axis=int(name == "terms")) for name, each in columns)
+    )
+    return whole._replace(offsets=np.append(whole.offsets, starts[-1]))
+
+
+def _choices(
+    task: Task,
+    lists: Sequence[Said],
+    source: int,
+    frequency: Floats,
+    steps: Ints,
+    words: Ints,
+    is_open: Flags,
+) -> Choices:
+    said, word = lists[source], np.broadcast_to(words, is_open.shape)[is_open]
+    offsets = np.append(0, np.cumsum(is_open.sum(axis=1)))
+    # The study order goes before the recalls, as uses one time unit apart.
+    uses = np.concatenate([np.full(WINDOW, NO_CUE), said.studied, said.words])
+    gaps = np.concatenate([np.ones(WINDOW + len(said.studied)), said.gaps, [1]])
+    at = steps[:, np.newaxis] + len(said.studied) + np.arange(WINDOW)[::-1]
+    terms = task.terms(said, frequency, steps, offsets, word)
     return Choices(
-        vocabulary,
-        np.array(person),
-        np.array(cues),
+        lists,
+        np.full(len(steps), source),
+        np.full(len(steps), said.person),
+        steps,
+        uses[at],
+        gaps[at + 1],
         offsets,
-        offsets[:-1] + chosen,
-        *map(np.concatenate, (words, bases)),
+        offsets[:0],
+        word,
+        terms,
+        terms[0, :0],
     )

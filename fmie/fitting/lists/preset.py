@@ -11,8 +11,9 @@ The pace trades against α and β along a ridge, and the cost of sampling grows 
 settings within TIE bits of the best, the one with the slowest pace is therefore taken.
 """
 
+import math
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -23,14 +24,17 @@ from scipy import sparse
 
 from fmie.burrell import DEFAULT_B, Prior
 from fmie.fitting.lists.activation import link_strength, spreading_activation
-from fmie.fitting.lists.choices import UNKNOWN, WINDOW, Choices, fluency_choices
-from fmie.fitting.lists.luce import best_exponents, surprise
-from fmie.fitting.lists.priming import log_ratios, reach_tables, revival_gains
+from fmie.fitting.lists.choices import NO_CUE, WINDOW, Choices, choices_in, joined
+from fmie.fitting.lists.corpus import Said
+from fmie.fitting.lists.luce import best_exponents
+from fmie.fitting.lists.meetings import revival_gains, revived
 from fmie.fitting.lists.search import Grid, Setting, climb
-from fmie.process.passage import Network
+from fmie.fitting.lists.stage import Table, added_rows, ages, padded
+from fmie.fitting.lists.tasks import Task
+from fmie.process.passage import Network, chances
 from fmie.process.rates import meeting_rates
 from fmie.process.weights import at_pace, shaped_weights
-from fmie.support.arrays import Floats
+from fmie.support.arrays import Floats, Ints
 from fmie.topology import Topology, load_topology
 
 TIE, SAMPLES = 0.005, 640
@@ -40,40 +44,63 @@ _PACES = (0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5, 2.0, 3.0, 4.0, 6.0)
 _MEMORY = {"alpha": (0.1, 0.25, 0.5, 1.0, 2.5), "beta": (1e-4, 3e-4, 1e-3, 3e-3, 0.01, 0.04)}
 _CUES = {"gain": (3, 10, 30, 100, 300, 1e3, 3e3, 1e4, 3e4), "fading": (0.03, 0.1, 0.2, 0.35, 0.5, 0.75, 1)}
 _SPREADING = {"retention": (0.1, 0.3, 0.5, 0.7, 0.9), "steps": (1, 2, 3, 4, 6, 8, 12)}
+_LAGS = np.arange(1.0, WINDOW + 1)
 _HEADINGS = {"subject": "id", "entry": "word", "item": "word"}
+
+
+class Category(NamedTuple):
+    """The lists of one category. The words of `choices` are places in `vocabulary`, which holds memories."""
+
+    vocabulary: Ints
+    choices: Choices
 
 
 class Model(NamedTuple):
     """A model of lists, with the settings that are searched and where the search starts."""
 
-    log_ratios: Callable[..., list[Floats]]
+    log_ratios: Callable[..., list[Table]]
     spreading: Grid
     weighing: Grid
     start: Setting
 
 
-def models(graph: Topology, categories: Sequence[Choices]) -> dict[str, Model]:
+def models(graph: Topology, categories: Sequence[Category]) -> dict[str, Model]:
     """The network with balanced rates and with the slides', and the two rivals."""
 
     @lru_cache(1)
-    def tables(rates: Callable[..., sparse.csr_array], per_memory: float, **shape: float) -> list[Floats]:
+    def tables(rates: Callable[..., sparse.csr_array], per_memory: float, **shape: float) -> list[Table]:
         network = Network(at_pace(rates(graph, **shape), per_memory), samples=SAMPLES)
-        return [reach_tables(network, choices.vocabulary) for choices in categories]
+        return [padded(reach_tables(network, words)) for words, _ in categories]
 
     def meetings(
         rates: Callable[..., sparse.csr_array], alpha: float, beta: float, **keys: float
-    ) -> list[Floats]:
-        gains = revival_gains(Prior(V, alpha, beta), B, AGE)
-        return list(map(partial(log_ratios, gains=gains), categories, tables(rates, **keys)))
+    ) -> list[Table]:
+        gains = revival_gains(Prior(V, alpha, beta), B, AGE, _LAGS)
+        return [
+            np.log(
+                revived(
+                    table,
+                    each.cues,
+                    ages(each, 0),
+                    np.tile(gains, (len(each.cues), 1)),
+                    each.offsets,
+                    each.word,
+                )
+            )
+            for (_, each), table in zip(categories, tables(rates, **keys), strict=True)
+        ]
 
     @lru_cache(1)
-    def activations(measure: Callable[..., Floats], **keys: Any) -> list[Floats]:
-        each = (measure(graph, words, **keys)[:, words] for words, *_ in categories)
-        return [np.stack([table] * WINDOW) for table in each]
+    def activations(measure: Callable[..., Floats], **keys: Any) -> list[Table]:
+        return [padded(measure(graph, words, **keys)[:, words]) for words, _ in categories]
 
-    def rival(measure: Callable[..., Floats], gain: float, fading: float, **keys: Any) -> list[Floats]:
-        add = partial(log_ratios, gains=1 + gain * fading ** np.arange(float(WINDOW)), freshest_only=False)
-        return list(map(add, categories, activations(measure, **keys)))
+    def rival(measure: Callable[..., Floats], gain: float, fading: float, **keys: Any) -> list[Table]:
+        return [
+            np.log1p(
+                added_rows(table, each.cues, gain * fading ** (ages(each, 0) - 1), each.offsets, each.word)
+            )
+            for (_, each), table in zip(categories, activations(measure, **keys), strict=True)
+        ]
 
     shape, memory = {"power": _POWERS, "balance": _BALANCES}, {"alpha": 0.5, "beta": 1e-3}
     halves, cues = {"power": 0.5, "balance": 0.5}, {"gain": 300, "fading": 0.35}
@@ -102,6 +129,15 @@ def models(graph: Topology, categories: Sequence[Choices]) -> dict[str, Model]:
     }
 
 
+def reach_tables(network: Network, vocabulary: Ints) -> Floats:
+    """Sampled chances on [lag, cue, word]. Under the min rule they are the same both ways."""
+    cue, word = np.triu_indices(len(vocabulary))
+    tables, primes = np.empty((WINDOW, len(vocabulary), len(vocabulary))), vocabulary[:, np.newaxis].tolist()
+    for table, lag in zip(tables, _LAGS, strict=True):
+        table[cue, word] = table[word, cue] = chances(network, primes, cue, vocabulary[word], lag).mean
+    return tables
+
+
 def _balanced_rates(graph: Topology, power: float, balance: float) -> sparse.csr_array:
     return shaped_weights(graph.connectivity, power, balance)
 
@@ -112,17 +148,18 @@ def slides_rates(graph: Topology) -> sparse.csr_array:
     return calls + calls.T
 
 
-def choose(model: Model, categories: Sequence[Choices]) -> pd.DataFrame:
+def choose(model: Model, categories: Sequence[Category]) -> pd.DataFrame:
     """Each way of spreading that was tried, at its best weighing, with the `bits` gained.
 
     The choice is first.
     """
-    alone = sum(_least_bits(choices, choices.log_base[np.newaxis], np.ones(1)) for choices in categories)
-    responses, starts = sum(len(choices.chosen) for choices in categories), np.ones((len(categories), 2))
+    series = [category.choices for category in categories]
+    alone = sum(_least_bits(choices, choices.terms[:1], np.ones(1)) for choices in series)
+    responses, starts = sum(len(choices.chosen) for choices in series), np.ones((len(series), 2))
 
     def gain(**setting: Any) -> float:
         features = (np.stack(pair) for pair in zip(bases, model.log_ratios(**setting), strict=True))
-        return (alone - sum(map(_least_bits, categories, features, starts))) / responses
+        return (alone - sum(map(_least_bits, series, features, starts))) / responses
 
     def best_weighed(**spreading: Any) -> float:
         start = tried[-1] if tried else model.start
@@ -130,7 +167,7 @@ def choose(model: Model, categories: Sequence[Choices]) -> pd.DataFrame:
         tried.append(spreading | weighing | {"bits": bits})
         return bits
 
-    bases = [choices.log_base for choices in categories]
+    bases = [choices.terms[0] for choices in series]
     tried: list[Setting] = []
     _, most = climb(best_weighed, model.spreading, model.start)
     order = sorted(
@@ -142,15 +179,26 @@ def choose(model: Model, categories: Sequence[Choices]) -> pd.DataFrame:
 
 def _least_bits(choices: Choices, features: Floats, exponents: Floats) -> float:
     """Leaves the best exponents in `exponents`, as the start for the next setting."""
-    exponents[:] = best_exponents(choices, features, exponents)
-    return float(surprise(choices, features, exponents).sum())
+    exponents[:], nats = best_exponents(choices, features, exponents)
+    return -nats / math.log(2)
 
 
-def read_categories(path: Path, graph: Topology) -> Iterator[Choices]:
-    """Each category of a file as forager, SNAFU or Lundin et al.
+def category_of(lists: Sequence[Sequence[int]], people: Sequence[Hashable]) -> Category:
+    """From lists of memories, or NO_CUE, and who said each. A word's frequency is in other people's lists."""
+    vocabulary = np.setdiff1d(np.concatenate([np.asarray(said, np.int64) for said in lists]), NO_CUE)
+    numbers = {name: number for number, name in enumerate(dict.fromkeys(people))}
+    counts, numbered = np.zeros((len(numbers), len(vocabulary) + 1)), []
+    for said, name in zip(lists, people, strict=True):
+        words = np.where(np.equal(said, NO_CUE), NO_CUE, np.searchsorted(vocabulary, said))
+        counts[numbers[name], np.setdiff1d(words, NO_CUE)] += 1
+        # Each person counts as a category, so as to have frequencies of their own.
+        numbered.append(Said(numbers[name], numbers[name], words, np.ones(len(words))))
+    task = Task("fluency", own_need=np.empty(0))
+    return Category(vocabulary, joined(choices_in(task, numbered, counts.sum(axis=0) - counts)))
 
-    publish it. Plurals count as their singular.
-    """
+
+def read_categories(path: Path, graph: Topology) -> Iterator[Category]:
+    """Each category of a published file, with words matched as when the preset froze."""
     table = pd.read_csv(path, sep=None, engine="python", dtype=str, keep_default_na=False).rename(
         columns=_HEADINGS
     )
@@ -159,19 +207,21 @@ def read_categories(path: Path, graph: Topology) -> Iterator[Choices]:
 
     def memory(word: str) -> int:
         forms = word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y"
-        return next((known[form] for form in forms if form in known), UNKNOWN)
+        return next((known[form] for form in forms if form in known), NO_CUE)
 
     table["memory"] = table.word.str.strip().str.lower().map(memory)
     for _, rows in table.groupby("category"):
         lists = rows.groupby(["id", "listnum"]).memory.agg(list)
-        yield fluency_choices(lists.tolist(), lists.index.get_level_values("id").tolist())
+        yield category_of(lists.tolist(), lists.index.get_level_values("id").tolist())
 
 
 def main(norms: str, *files: str) -> None:
     """Print each model's choice, above the other settings that were tried."""
     graph = load_topology(norms)
     categories = [choices for file in files for choices in read_categories(Path(file), graph)]
-    print(f"{sum(len(choices.chosen) for choices in categories):,} responses in {len(categories)} categories")
+    print(
+        f"{sum(len(choices.chosen) for _, choices in categories):,} responses in {len(categories)} categories"
+    )
     for name, model in models(graph, categories).items():
         print(f"\n{name}\n{choose(model, categories).to_string(index=False)}", flush=True)
 

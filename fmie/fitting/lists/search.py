@@ -9,9 +9,9 @@ type Grid = Mapping[str, Sequence[Any]]
 
 
 def climb(
-    score: Callable[..., float], grid: Grid, start: Setting, diagonal: bool = False
+    score: Callable[..., float], grid: Grid, start: Setting, diagonal: bool = False, least: float = 0
 ) -> tuple[Setting, float]:
-    """The setting at which no neighbour scores higher, and its score. None is scored twice.
+    """The setting at which no neighbour scores over `least` higher, and its score. None is scored twice.
 
     A neighbour differs by one step in one parameter or, with `diagonal`, in any number, which follows a
     ridge.
@@ -34,6 +34,6 @@ def climb(
     while best != before:
         before = best
         for move in moves:
-            while value(best) < value(neighbour := tuple(map(sum, zip(best, move, strict=True)))):
+            while value(best) + least < value(neighbour := tuple(map(sum, zip(best, move, strict=True)))):
                 best = neighbour
     return setting(best), value(best)

@@ -1,7 +1,6 @@
 """The fit of a log, from a scenario with uses to fitted parameters and a comparison table."""
 
 from dataclasses import replace
-from numbers import Real
 
 import numpy as np
 
@@ -25,10 +24,6 @@ MOST_CELLS = 200_000_000
 
 def fit_log(scenario: Scenario, train: float, threads: int, progress: Progress) -> LogFit:
     """Fit every model on the windows that hold the first `train` share of the uses, and score the rest."""
-    if not (isinstance(train, Real) and 0 < train < 1):
-        raise InputError(
-            f"train is the share of uses to fit on. Give a number between 0 and 1, not {train!r}."
-        )
     _check_scenario(scenario)
     progress("Reading", 0)
     setup = prepare(scenario)
@@ -57,7 +52,7 @@ def fit_log(scenario: Scenario, train: float, threads: int, progress: Progress) 
 def _check_scenario(scenario: Scenario) -> None:
     check_fittable(scenario)
     if scenario.uses.log is None and scenario.uses.environment == "none" and not scenario.uses.script:
-        raise InputError("There are no uses to fit. Set uses.log to a table of times and memories.")
+        raise InputError("There are no uses to fit. Set uses.log to a table of uses, or set uses.lists.")
     if scenario.uses.environment == "need":
         raise InputError(
             "uses.environment: a fit keeps its uses fixed, and under 'need' they follow the parameters. "

@@ -6,37 +6,19 @@ import fmie
 from fmie.burrell import Prior
 from fmie.fitting.lists import preset
 from fmie.fitting.lists.activation import spreading_activation
-from fmie.fitting.lists.choices import UNKNOWN, fluency_choices
-from fmie.fitting.lists.luce import best_exponents, surprise
-from fmie.fitting.lists.priming import log_ratios, revival_gains
+from fmie.fitting.lists.choices import NO_CUE
+from fmie.fitting.lists.meetings import revival_gains
 from fmie.fitting.lists.search import climb
 from fmie.process.passage import Network, rough_chances
 from fmie.process.weights import at_pace, shaped_weights
 
 
 def test_options_are_what_others_said_and_this_list_has_not():
-    choices = fluency_choices([[5, UNKNOWN, 9, 7, 5], [7, 5], [7, 8]], ["a", "b", "c"])
+    vocabulary, choices = preset.category_of([[5, NO_CUE, 9, 7, 5], [7, 5], [7, 8]], ["a", "b", "c"])
     assert choices.person.tolist() == [0, 0, 1, 1, 2]
-    assert choices.vocabulary[choices.word[choices.chosen]].tolist() == [5, 7, 7, 5, 7]
-    assert choices.cues[1].tolist() == [3, UNKNOWN, 0]
-    assert np.exp(choices.log_base[:3]) == pytest.approx([1, 2, 1])
-
-
-def test_only_the_freshest_news_counts():
-    choices = fluency_choices([[0, 1, 2], [0, 1, 2]], "ab")
-    tables = np.ones((3, 3, 3)) * np.array([0.1, 0.5, 0.9])[:, None, None]
-    last = np.exp(log_ratios(choices, tables, np.array([100.0, 10, 3])))[-1]
-    assert last == pytest.approx(0.1 * 100 + 0.9 * 0.5 * 10 + 0.9 * 0.5)
-
-
-def test_exponents_that_made_the_choices_are_found():
-    random = np.random.default_rng(0)
-    choices = fluency_choices([random.permutation(30)[:20] for _ in range(200)], range(200))
-    features = random.normal(size=(2, len(choices.word)))
-    pulls = np.split([1.5, -0.5] @ features + random.gumbel(size=len(choices.word)), choices.offsets[1:-1])
-    choices = choices._replace(chosen=choices.offsets[:-1] + list(map(np.argmax, pulls)))
-    assert best_exponents(choices, features) == pytest.approx([1.5, -0.5], abs=0.08)
-    assert surprise(choices, features, np.zeros(2)) == pytest.approx(np.log2(np.diff(choices.offsets)))
+    assert vocabulary[choices.word[choices.chosen]].tolist() == [5, 7, 7, 5, 7]
+    assert choices.cues[1].tolist() == [3, NO_CUE, 0]
+    assert np.exp(choices.terms[0, :3]) == pytest.approx([1, 2, 1])
 
 
 def test_diagonal_steps_follow_a_ridge():
@@ -58,7 +40,7 @@ def test_the_search_finds_the_balance_that_made_the_lists(monkeypatch):
     monkeypatch.setattr(preset, "reach_tables", rough)
     graph, random = fmie.load_topology(nx.barabasi_albert_graph(60, 2, seed=0)), np.random.default_rng(0)
     tables = rough(Network(at_pace(shaped_weights(graph.connectivity, 1, 1), 1)), np.arange(60))
-    gains, lists = revival_gains(Prior(2, 0.5, 0.001), 0.1, 100), []
+    gains, lists = revival_gains(Prior(2, 0.5, 0.001), 0.1, 100, np.arange(1.0, 4)), []
     for _ in range(300):
         lists.append(said := [])
         for _ in range(15):
@@ -67,6 +49,6 @@ def test_the_search_finds_the_balance_that_made_the_lists(monkeypatch):
                 ratio += tables[lag, cue] * (gains[lag] - ratio)
             ratio[said] = 0
             said.append(random.choice(60, p=ratio / ratio.sum()))
-    categories = [fluency_choices(lists, range(300))]
+    categories = [preset.category_of(lists, range(300))]
     model = preset.models(graph, categories)["fmie"]
     assert preset.choose(model, categories).balance[0] >= 0.75 > model.start["balance"]
