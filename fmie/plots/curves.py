@@ -178,7 +178,7 @@ def plot_curves(
         ax.legend(entries, labels, loc="upper left", bbox_to_anchor=(1, 1))
     curves.finish(ax, shared_by_all=True)
     footnote(ax, view.sampling)
-    ax.set(xlabel=time_label(view.result), ylabel=literal(shown.label(view.result)))
+    ax.set(xlabel=literal(time_label(view.result)), ylabel=literal(shown.label(view.result)))
     return figure_of(ax)
 
 
@@ -227,7 +227,7 @@ def plot_curve_grid(result: Result, memories: Names = None, quantity: str | None
         if place % columns == 0:
             ax.set_ylabel(literal(shown.label(view.result)))
         if place + columns >= len(chosen):
-            ax.set_xlabel(time_label(view.result))
+            ax.set_xlabel(literal(time_label(view.result)))
     figure = figure_of(axes[0])
     key: dict[str, Any] = {
         "title": literal(view.sampling),

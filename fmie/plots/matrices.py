@@ -88,7 +88,9 @@ def plot_heatmap(
     ax = axes_or_new(ax, 8, 1.6 + 0.15 * np.clip(len(rows), 6, _MOST_NAMED))
     colours: dict[str, Any] = {"norm": scale.norm, "cmap": scale.cmap, "rasterized": True}
     ax.pcolormesh(view.times[frames], np.arange(len(rows)), values[side].T, shading="nearest", **colours)
-    ax.set(xlabel=time_label(view.result), ylim=(len(rows) - 0.5, -0.5), title=shown.panel_title(side))
+    ax.set(
+        xlabel=literal(time_label(view.result)), ylim=(len(rows) - 0.5, -0.5), title=shown.panel_title(side)
+    )
     if memories is None and len(steps := np.flatnonzero(view.distance[rows][1:] > view.distance[rows][:-1])):
         ax.hlines(steps + 0.5, 0, 1, transform=ax.get_yaxis_transform(), color=INK, linewidth=0.5)
         ax.set_ylabel("Memories, grouped by links from a use")

@@ -101,7 +101,7 @@ def plot_tree(
     ax.tick_params("y", length=0)
     ax.grid(axis="y", color=FAINT, linewidth=0.5, linestyle=":")
     ax.spines["left"].set_visible(False)
-    ax.set(xlabel=time_label(view.result), ylim=(len(order) - 0.4, -0.8))
+    ax.set(xlabel=literal(time_label(view.result)), ylim=(len(order) - 0.4, -0.8))
     ax.set_title(f"Who passed on the use of {names[0]}")
     cut = f", first {len(order)} of {len(everyone):,} reached" if len(everyone) > len(order) else ""
     ax.set_title(f"first replicate{cut}", loc="right", size=8, color=MUTED)

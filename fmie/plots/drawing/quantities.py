@@ -75,8 +75,8 @@ def time_unit(result: xr.Dataset) -> str:
 
 
 def time_label(result: xr.Dataset, what: str = "Time") -> str:
-    """The label of a time axis."""
-    return f"{what} ({literal(time_unit(result))}s)"
+    """The heading of something measured in time."""
+    return f"{what} ({time_unit(result)}s)"
 
 
 def time_text(result: xr.Dataset, frame: int) -> str:

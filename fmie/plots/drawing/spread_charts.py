@@ -9,7 +9,7 @@ from matplotlib import colormaps
 from matplotlib.colors import to_hex
 
 from fmie.plots.drawing.labels import shortened
-from fmie.plots.drawing.quantities import ARRIVAL, QUANTITIES, distance_text, measure, time_unit
+from fmie.plots.drawing.quantities import ARRIVAL, QUANTITIES, distance_text, measure, time_label
 from fmie.plots.drawing.style import INK, NETWORK, PALETTE, SEQUENTIAL
 from fmie.plots.drawing.view import Viewpoint
 from fmie.prediction.intervals import half_width
@@ -59,7 +59,9 @@ def consensus_chart(view: Viewpoint) -> Chart | str:
         exact = float(view.exact["consensus_time"])
         curves.append(Curve(f"exact mean {number(exact)}", [exact] * 2, top, "dotted", colour=INK))
     title = "Consensus in each part" if view.in_parts else "Consensus"
-    return Chart(title, _timed(view, "Time of consensus"), "Replicates", curves, "", (0, 1.3 * top[1]), note)
+    return Chart(
+        title, time_label(view.result, "Time of consensus"), "Replicates", curves, "", (0, 1.3 * top[1]), note
+    )
 
 
 def distance_chart(view: Viewpoint) -> Chart | str:
@@ -71,7 +73,7 @@ def distance_chart(view: Viewpoint) -> Chart | str:
     if len(present) > _MOST_DISTANCES:
         places = np.geomspace(1, len(present) - 1, _MOST_DISTANCES - 1).round().astype(int)
         present = present[np.union1d(0, places)]
-    frames = view.frames(int(np.clip(1e7 / view.count, 26, _MOST_FRAMES)))
+    frames = view.frames(view.affordable_frames)
     curves = []
     for distance, shade in zip(present, np.linspace(0, 0.88, len(present)), strict=True):
         members = np.flatnonzero(view.distance == distance)
@@ -83,7 +85,11 @@ def distance_chart(view: Viewpoint) -> Chart | str:
             curves.append(peak._replace(label="", colour=colour))
     changed = view.interventions or "final_link_source" in view.result
     title = "Effect by starting distance" if changed else "Effect by distance"
-    y_label = "Need ÷ baseline, mean" if "need" in view.result else _timed(view, "Fresher than baseline by")
+    y_label = (
+        "Need ÷ baseline, mean"
+        if "need" in view.result
+        else time_label(view.result, "Fresher than baseline by")
+    )
     note = "dots: peaks; bands: at least 95%" if len(curves) > len(present) else _errors(view)
     return _over_time(view, title, y_label, curves, note)
 
@@ -128,7 +134,9 @@ def arrival_chart(view: Viewpoint) -> Chart | str:
         exact = by_distance(view.exact["arrival_time"].values)
         curves.append(Curve("exact", steps, exact[steps], "dotted", colour=INK))
     x_label = "Links from the used memory" + ", where always reached" * (len(steps) < len(reached))
-    return Chart("Arrival of the use", x_label, _timed(view, "Mean arrival"), curves, note=_errors(view))
+    return Chart(
+        "Arrival of the use", x_label, time_label(view.result, "Mean arrival"), curves, note=_errors(view)
+    )
 
 
 def theory_chart(view: Viewpoint) -> Chart | None:
@@ -143,7 +151,7 @@ def theory_chart(view: Viewpoint) -> Chart | None:
     ]
     curves += [Curve(exact[0] * (i == 0), times, y, "dotted", colour=INK) for i, y in enumerate(exact[1].T)]
     return _over_time(
-        view, "Theory beside the run", _timed(view, "Time since last use"), curves, _errors(view)
+        view, "Theory beside the run", time_label(view.result, "Time since last use"), curves, _errors(view)
     )
 
 
@@ -157,12 +165,8 @@ def spread_charts(view: Viewpoint) -> list[Chart]:
 
 def _over_time(view: Viewpoint, title: str, y_label: str, curves: list[Curve], note: str) -> Chart:
     return Chart(
-        title, _timed(view, "Time"), y_label, curves, note=note, interventions=view.intervention_times
+        title, time_label(view.result), y_label, curves, note=note, interventions=view.intervention_times
     )
-
-
-def _timed(view: Viewpoint, what: str) -> str:
-    return f"{what} ({time_unit(view.result)}s)"
 
 
 def _errors(view: Viewpoint) -> str:

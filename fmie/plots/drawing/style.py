@@ -28,6 +28,12 @@ SEQUENTIAL, DIVERGING = "viridis", "RdBu_r"
 
 # matplotlib's own font has no Chinese, Japanese or Korean, so it falls back on whichever of these is here.
 _WIDE_FONTS = ("Noto Sans CJK JP", "Arial Unicode MS", "Hiragino Sans", "Microsoft YaHei", "Malgun Gothic")
+# No dates, so that equal figures give equal files. A tenth more bytes of PNG saves a third of its packing.
+_SAVING: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": {"Date": None}},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_level": 3}},
+}
 
 
 @cache
@@ -164,10 +170,9 @@ def save_figure(figure: Figure, path: PathLike) -> Path:
     kind = path.suffix.lower().removeprefix(".")
     if kind not in FORMATS:
         raise InputError(f"{path}: a figure cannot be saved under this name. End it in .png, .svg or .pdf.")
-    undated: dict[str, Any] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
     with warnings.catch_warnings(record=True) as caught, whole_file(path, overwrite=True) as draft:
         warnings.filterwarnings("always", "Glyph ")
-        figure.savefig(draft, format=kind, metadata=undated.get(kind))
+        figure.savefig(draft, format=kind, **_SAVING[kind])
     # matplotlib warns once for every character that its fonts lack. An SVG leaves fonts to its viewer.
     lacking = f"{path.name}: some characters show as boxes. Install the font Noto Sans CJK, or save as SVG."
     for message in dict.fromkeys(lacking if "Glyph " in str(w.message) else str(w.message) for w in caught):

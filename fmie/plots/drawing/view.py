@@ -44,6 +44,8 @@ class Viewpoint:
         self.count: int = result.sizes["memory"]
         self.replicates: int = result.sizes["replicate"]
         self.times: Floats = result["time"].values
+        self.affordable_frames = int(np.clip(1e7 / self.count, 26, 1000))
+        """How many frames to read where each means a pass over all memories."""
         self.charts: list[Chart] = []
         """Those of the spread, kept once the figures or the report have made them."""
         self._chosen = None if memories is None else self.positions(memories)
@@ -75,7 +77,7 @@ class Viewpoint:
 
         This only chooses what to draw. Luck has a part in it, so nothing may be claimed from it.
         """
-        result, frames = self.result, self.frames(2000)
+        result, frames = self.result, self.frames(self.affordable_frames)
         if "peak_rank" in result:
             claim = -result["peak_rank"].values
         elif "need" in result:

@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
 
-from fmie.plots.drawing.quantities import ARRIVAL, time_unit
+from fmie.plots.drawing.quantities import ARRIVAL, time_label
 from fmie.plots.drawing.view import Viewpoint
 from fmie.prediction import calibration_table
 from fmie.results.conditions import CONDITIONS
@@ -67,12 +67,12 @@ class Column(NamedTuple):
 
 def main_columns(view: Viewpoint, top: pd.DataFrame) -> dict[str, Column]:
     """What the report says of every memory, for some rows of `most_affected`."""
-    result, chosen, unit = view.result, top.index.to_numpy(), f"({time_unit(view.result)}s)"
+    result, chosen = view.result, top.index.to_numpy()
     columns = {"Links from a use": Column(view.distance[chosen])} if view.distances_differ else {}
     if "peak_ratio" in result:
         horizon = float(result["peak_horizon"])
         columns["Peak need ÷ baseline"] = Column(top["ratio"], top["ratio_sem"])
-        columns[f"Peak time {unit}"] = Column(
+        columns[time_label(result, "Peak time")] = Column(
             _peak_times(top), words={horizon: f"{number(horizon)} or later"}
         )
         if "primed" in top:
@@ -83,8 +83,8 @@ def main_columns(view: Viewpoint, top: pd.DataFrame) -> dict[str, Column]:
         columns["Mean need ÷ baseline"] = Column(top["ratio"], top["ratio_sem"])
     elif "age" in top:
         baseline_error = result["age_sem"].values[1].mean(axis=0)[chosen]
-        columns[f"Mean time since last use {unit}"] = Column(top["age"], top["age_sem"])
-        columns[f"Baseline {unit}"] = Column(top["baseline_age"], baseline_error)
+        columns[time_label(result, "Mean time since last use")] = Column(top["age"], top["age_sem"])
+        columns[time_label(result, "Baseline")] = Column(top["baseline_age"], baseline_error)
     elif "arrival_time" in result:
         columns |= _arrival_columns(view, chosen)
     return columns
@@ -127,7 +127,7 @@ def affected_table(view: Viewpoint, ranked: pd.DataFrame) -> Table | None:
 
 def _arrival_columns(view: Viewpoint, chosen: Ints) -> dict[str, Column]:
     time, error, reached = (view.result[name].values[chosen] for name in ARRIVAL)
-    columns = {f"Mean arrival ({time_unit(view.result)}s)": Column(time, error)}
+    columns = {time_label(view.result, "Mean arrival"): Column(time, error)}
     if "arrival_time" in view.exact:
         columns["Exact mean arrival"] = Column(view.exact["arrival_time"].values[chosen])
     if (reached < 1).any():
