@@ -75,7 +75,7 @@ def plot_probe(table: pd.DataFrame, by: str | Sequence[str] = ()) -> Figure:
     plain_log_ticks(left.xaxis)
     left.set_yticks(range(len(rows)), [literal(shortened(label, 44)) for label in rows])
     left.set(ylim=(len(rows) - 0.5, -0.5), ylabel=literal(", ".join(map(str, by))))
-    right.update_datalim([(0, 0)])
+    right.axvline(0, color=MUTED, linewidth=1, linestyle="--", zorder=1)
     figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=6)
     return figure
 

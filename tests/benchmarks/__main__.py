@@ -22,6 +22,7 @@ import footprint
 import meeting_speed
 import need_speed
 import scaling
+import trial_speed
 from measure import Settings, show
 
 BENCHMARKS = {
@@ -31,6 +32,8 @@ BENCHMARKS = {
     "need-core": need_speed.core,
     "need-run": need_speed.whole_run,
     "closed-loop": closed_speed.closed_loop,
+    "trials": trial_speed.whole_experiment,
+    "large-trials": trial_speed.large_tables,
     "memory": footprint.peak_memory,
     "cores": scaling.two_cores,
     "sweep": scaling.sweep_overhead,

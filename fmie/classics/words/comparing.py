@@ -35,6 +35,10 @@ class Scores(NamedTuple):
         value, low, high = (format(each, sign + self.form) for each in (values[0], *interval(values)))
         return f"{value} ({low} to {high})"
 
+    def listed(self) -> str:
+        """Every model's score."""
+        return "; ".join(f"{self.text(values)} for {name}" for name, values in self.values.items())
+
     def against_rivals(self) -> list[Check]:
         """For each rival, whether we are ahead of it, on the paired difference."""
         checks = []

@@ -31,9 +31,9 @@ class Meetings:
         self._model = TrialModel(setup, 0, thread_count(None))
         self._alone = [(memory,) for memory in range(len(graph))]
 
-    def strength(self, prime: Ints, target: Ints) -> Floats:
-        """For each pair, after one time unit."""
-        return self._model.outcomes(self._alone, prime, target, 1, unwatched).reached
+    def strength(self, prime: Ints, target: Ints, delay: float = 1) -> Floats:
+        """For each pair."""
+        return self._model.outcomes(self._alone, prime, target, delay, unwatched).reached
 
     def ratio(self, prime: Ints, target: Ints, delay: float) -> Floats:
         """The factor by which each prime raises its target's need."""
@@ -61,8 +61,8 @@ class Activation:
     survey: Callable[[Ints], Floats]
     gain: float
 
-    def strength(self, prime: Ints, target: Ints) -> Floats:
-        """For each pair."""
+    def strength(self, prime: Ints, target: Ints, delay: float = 1) -> Floats:
+        """For each pair, at any delay."""
         cues, cue = np.unique(prime, return_inverse=True)
         found = np.empty(len(prime))
         for some in slices(len(cues), _CUES_AT_ONCE):

@@ -26,9 +26,10 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
     items, note = in_norms(spp, ["target", "prime", "unrelated_prime"], usf, "lexical decision items")
     primes, target = items[["prime", "unrelated_prime"]].to_numpy().T.ravel(), items.target.to_numpy()
     people, is_fitted = items.priming_ms.to_numpy(), np.unique(target, return_inverse=True)[1] % 2 == 0
-    saved = {}
+    saved, linear = {}, {}
     for name, model in contenders(usf).items():
         related, unrelated = latency(model.ratio(primes, np.tile(target, 2), DELAY)).reshape(2, -1)
+        linear[name] = np.subtract(*model.strength(primes, np.tile(target, 2), DELAY).reshape(2, -1))
         mean = (unrelated - related)[is_fitted].mean()
         saved[name] = (unrelated - related) * (people[is_fitted].mean() / mean if mean > 0 else 0)
     by_item = Scores("r over items", correlations(saved, people))
@@ -37,6 +38,7 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
         means({name: ms[~is_fitted] for name, ms in ({"people": people} | saved).items()}),
         ".1f",
     )
+    second = Scores("r", correlations(linear, people))
     low, high = interval(held_out.values["people"])
     checks = [
         Check(
@@ -65,6 +67,9 @@ def lexical_decision(usf: Topology, spp: pd.DataFrame) -> Findings:
         f"{note} The delay is {DELAY:.3f} time units, at {SECONDS_A_UNIT:g} s a unit. Each model's "
         "scale is fitted to the mean of every other target. The split is arbitrary, so almost any model "
         "then gets the mean right.",
+        "The latency of the mean need all but saturates. The mean of the latencies is instead "
+        "in proportion to the chance of being reached. That read-out was added after the first had been "
+        f"scored, and gives r = {second.listed()}.",
         FROZEN,
     ]
     return Findings(checks, panels, notes)

@@ -34,11 +34,8 @@ def associates(usf: Topology) -> Findings:
         for name, model in contenders(usf).items()
     }
     scores = Scores("share linked", means(shares))
-    others = "; ".join(
-        f"{name} {scores.text(values)}" for name, values in scores.values.items() if name != OURS
-    )
     notes = [
-        f"For {len(cues):,} cues drawn at random; a link in either direction counts. The others: {others}.",
+        f"For {len(cues):,} cues drawn at random; a link in either direction counts. {scores.listed()}.",
         "The two strengths can name nothing but links, so they lose only on cues with fewer than eight.",
         FROZEN,
     ]

@@ -25,7 +25,7 @@ from fmie.support.threads import thread_count
 
 TOP = 10
 VALUES = ("reached", "reached_sem", "need", "baseline_need", "ratio", "ratio_sem")
-CONTROL_VALUES = ("control_ratio", "control_ratio_sem", "priming_ms", "priming_ms_sem")
+CONTROL_VALUES = ("control_reached", "control_ratio", "control_ratio_sem", "priming_ms", "priming_ms_sem")
 
 
 def probe(
@@ -68,10 +68,10 @@ def probe(
     pandas.DataFrame
         The trials in their order, once for each delay, with `after` and these columns. `reached` is the
         chance that news of a prime has reached the target, and `ratio` is `need` over `baseline_need`. With a
-        control there are `control_ratio` and `priming_ms`, the latency saved under Equation 17. A name ending
-        in `_sem` is a standard error, 0 if the value is exact. `missing` has the names that are not in the
-        graph; the row's values are then NaN. `attrs` holds the scenario, the versions and the inputs'
-        checksums.
+        control there are `control_reached`, `control_ratio` and `priming_ms`, the latency saved under
+        Equation 17. A name ending in `_sem` is a standard error, 0 if the value is exact. `missing` has the
+        names that are not in the graph; the row's values are then NaN. `attrs` holds the scenario, the
+        versions and the inputs' checksums.
 
     Examples
     --------
@@ -185,7 +185,7 @@ def _values(
     if controls is not None:
         time, error = _latency_ms(model.setup, need, need_sem)
         saved = time[1] - time[0], np.hypot(*error) * (prime[0] != prime[1])
-        columns |= zip(CONTROL_VALUES, (ratio[1], ratio_sem[1], *saved), strict=True)
+        columns |= zip(CONTROL_VALUES, (reached[1], ratio[1], ratio_sem[1], *saved), strict=True)
     return columns
 
 

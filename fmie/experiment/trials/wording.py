@@ -67,9 +67,17 @@ def missing_names(cells: pd.Series, names: Sequence[str]) -> pd.DataFrame:
     for word in counts.index.str.casefold() if len(counts) else ():
         near = list(spellings) if is_cheap else by_initial.get(word[:1], [])
         left -= len(near)
-        close = get_close_matches(word, near, 3, 0.7) if left >= 0 and word != BLANK else []
+        close = _nearest(word, near) if left >= 0 and word != BLANK else []
         nearest.append(SEPARATOR.join(spellings[each] for each in close))
     return pd.DataFrame({"name": counts.index, "trials": counts.to_numpy(), "nearest": nearest})
+
+
+def _nearest(word: str, known: list[str]) -> list[str]:
+    """Two letters swapped come first, as difflib ranks them low."""
+    swaps = {word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(len(word) - 1)}
+    return list(
+        dict.fromkeys([*sorted(swaps.intersection(known)), *get_close_matches(word, known, 3, 0.65)])
+    )[:3]
 
 
 def _missing(missing: pd.DataFrame, lost: int) -> list[str]:
