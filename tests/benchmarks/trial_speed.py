@@ -40,7 +40,9 @@ def large_tables(settings):
         graph, random = scale_free(size), np.random.default_rng(0)
         chosen = random.choice(size, settings.scaled(primes), replace=False)
         count = settings.scaled(trials)
-        table = pd.DataFrame({"prime": random.choice(chosen, count), "target": random.integers(size, size=count)})
+        table = pd.DataFrame(
+            {"prime": random.choice(chosen, count), "target": random.integers(size, size=count)}
+        )
         _probe(table[:20], graph)
         tracemalloc.start()
         seconds, _ = settings.best(partial(_probe, table, graph))

@@ -94,7 +94,7 @@ def check_no_targets_are_overlooked(trials: Trials, setup: Setup) -> None:
     if trials.target is not None:
         return
     for heading, column in trials.rows.drop(columns=[trials.prime, trials.control], errors="ignore").items():
-        is_text = pd.api.types.is_string_dtype(column) and column.nunique() > min(len(column) - 1, 4)
+        is_text = pd.api.types.is_string_dtype(column)
         if "target" in str(heading).lower() or (
             is_text and look_up(column, setup.topology.names, several=True).is_found.mean() > 0.5
         ):
