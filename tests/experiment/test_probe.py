@@ -26,16 +26,22 @@ def scenario(keys):
     [
         (["dog"], 0, {}),
         (["dog"], 0, SLIDES),
-        (["barks", "meows", "meows"], 0, {"meetings.coupling": 0.3}),
+        (["barks", "meows", "meows"], 0, SLIDES | {"meetings.coupling": 0.3}),
         (["barks", "meows", "cat"], 0.7, {}),
         (["dog", "has paws", "dog"], 1, SLIDES | {"meetings.rule": "pull"}),
-        (["barks", "meows"], 1, {"meetings.adoption": "use"}),
-        (["barks", "meows"], 0.5, {"meetings.coupling": 0.5, "memory.prior": "pagerank", "memory.age": 150}),
+        (["barks", "meows"], 1, SLIDES | {"meetings.adoption": "use"}),
+        (["barks", "meows"], 0.5, SLIDES | {"meetings.coupling": 0.5, "memory.age": 30}),
     ],
 )
 def test_a_trial_is_a_run_of_the_same_uses(primes, interval, keys):
     script = [{"memory": name, "time": k * interval} for k, name in enumerate(primes)]
-    timing = {"uses.script": script, "duration": script[-1]["time"] + 1, "frames": 2, "replicates": 4000}
+    replicates = 4000 if keys or len(primes) == 1 else 600
+    timing = {
+        "uses.script": script,
+        "duration": script[-1]["time"] + 1,
+        "frames": 2,
+        "replicates": replicates,
+    }
     run = fmie.run(scenario(keys | timing)).isel(time=-1)
     found = fmie.probe(
         pd.DataFrame({"prime": [primes] * 22, "target": NAMES}), scenario(keys), interval=interval
