@@ -11,7 +11,8 @@ from typing import Any
 from fmie.support.progress import Progress
 
 SECONDS_BETWEEN_LINES = 10
-COMPILING = "Compiling for this machine. Only a first run does this; it can take a minute."
+SECONDS_BEFORE_NOTICE = 1.0
+COMPILING = "Compiling for this machine. It can take a minute, and is kept for later runs."
 
 # Names come from users' files, and a control character in one would be an order to the terminal.
 _VISIBLE = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
@@ -86,17 +87,26 @@ def _lines() -> Progress:
 
 
 def _compile_notice() -> AbstractContextManager[Any]:
+    """Announce compiling once it has been a wait. A small kernel that a run is the first to need is not."""
     from numba.core import event
 
     class Notice(event.Listener):
-        said = False
+        # numba compiles under one lock, and a function's callees within it.
+        depth, spent, since, said = 0, 0.0, 0.0, False
 
         def on_start(self, started: event.Event) -> None:
-            if not self.said:
-                self.said = True
-                warn(COMPILING)
+            self._go(+1)
 
         def on_end(self, ended: event.Event) -> None:
-            pass
+            self._go(-1)
+
+        def _go(self, deeper: int) -> None:
+            now = monotonic()
+            if self.depth:
+                self.spent += now - self.since
+            self.depth, self.since = self.depth + deeper, now
+            if self.depth and self.spent >= SECONDS_BEFORE_NOTICE and not self.said:
+                self.said = True
+                warn(COMPILING)
 
     return event.install_listener("numba:compile", Notice())

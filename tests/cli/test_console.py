@@ -1,17 +1,23 @@
 import sys
+from itertools import count
 
 import numba
 
 from fmie.cli import console
 
 
-def test_compiling_is_announced_once_and_only_when_it_happens(capsys):
-    add = numba.njit(lambda x: x + 1)
+def test_compiling_is_announced_once_and_only_when_it_is_a_wait(capsys, monkeypatch):
+    ticks = count()
+    monkeypatch.setattr(console, "monotonic", lambda: 0.6 * console.SECONDS_BEFORE_NOTICE * next(ticks))
+    same = numba.njit(lambda x: x)
     with console.progress_display():
-        add(1), add(1.0)
+        same(1)
+    assert capsys.readouterr().err == ""
+    with console.progress_display():
+        same(1.0), same(1j), same(True), same((1, 2))
     assert capsys.readouterr().err == console.COMPILING + "\n"
     with console.progress_display():
-        add(1)
+        same(1), same(1.0), same(1j), same(True)
     assert capsys.readouterr().err == ""
 
 
