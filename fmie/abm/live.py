@@ -21,7 +21,7 @@ from fmie.process.simulation import Simulation
 from fmie.process.sources.source import Runaway
 from fmie.process.wiring import Links
 from fmie.scenario import Intervention
-from fmie.support.arrays import Floats
+from fmie.support.arrays import Flags, Floats
 from fmie.support.checks import as_number
 from fmie.support.errors import InputError
 
@@ -236,6 +236,12 @@ class Live:
         self.settle()
         return self.now - (self._stamps if network else self._run_of(False).state.own_use[0])
 
+    def last_used(self, network: bool) -> Flags:
+        """Which memories had the latest use in one condition, if there was any."""
+        self.settle()
+        uses = self._run_of(network).state.own_use[0]
+        return (uses == uses.max()) & (uses > -self.setup.age)
+
     def need(self, memory: int, network: bool) -> float:
         """One memory's need now."""
         if self.in_loop:
@@ -269,7 +275,7 @@ class Live:
         setup, events = self.setup, self._run_of(network).events
         places = np.full(len(setup.b), -1)
         places[memories] = np.arange(len(memories))
-        own = events[(places >= 0)[events["memory"]]]
+        own = events.take(np.flatnonzero((places >= 0).take(events["memory"])))
         own["memory"] = places[own["memory"]]
         return read_need(group_events(setup, own, setup.b[memories], network), times + setup.age, setup.prior)
 

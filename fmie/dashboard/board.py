@@ -55,8 +55,11 @@ class Board:
         """Run on. The drawing of a large graph follows the scenario's script, but not a stream of uses."""
         with self.lock:
             session, before = self.session, self.session.time
-            session.step(self.speed)
-            self.curves.sample()
+            try:
+                session.step(self.speed)
+                self.curves.sample()
+            except InputError as error:  # such as uses that run away
+                self.notice, self.refused, self.running = str(error), True, False
             setup = session.settings.setup
             start, stop = np.searchsorted(setup.given.time, [before, session.time], side="right")
             if stop > start and setup.log is None:
@@ -130,9 +133,9 @@ class Board:
 
     def _first_centre(self) -> int:
         """The memory that was used last, or is used first, or else the most central."""
-        setup, ages = self.session.live.setup, self.session.live.ages(network=False)
-        if ages.min() < ages.max():
-            return int(ages.argmin())
+        setup, last_used = self.session.live.setup, self.session.live.last_used(network=True)
+        if last_used.any():
+            return int(last_used.argmax())
         return int(setup.given.memory[0] if len(setup.given.memory) else setup.topology.pagerank.argmax())
 
     def _show(self, memory: int) -> None:

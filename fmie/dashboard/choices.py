@@ -6,12 +6,15 @@ from typing import Any, NamedTuple
 from fmie.dashboard.board import Board
 from fmie.dashboard.settings import Settings
 from fmie.dashboard.steps import round_numbers
+from fmie.scenario.presets import PRESETS
 from fmie.scenario.rules import RULES
+from fmie.scenario.values import PRIORS
 
 SPEEDS = {f"× {ticks}": ticks for ticks in (1, 2, 5, 20, 100)}
 OWN = "the scenario's own"
 """Stands for a value that is no word, such as a table of weights."""
-_WORDS = {"meetings.rule": tuple(RULES), "memory.prior": ("pagerank", "uniform")}
+_WORDS = {"preset": tuple(PRESETS), "meetings.rule": tuple(RULES), "memory.prior": PRIORS}
+_RATE_LABELS = {"rate": "Rate", "per_memory": "Meetings per memory"}
 _RATE_RANGE = 100
 
 
@@ -34,9 +37,12 @@ def choices_of(board: Board) -> Choices:
     for key, words in _WORDS.items():
         own, now = (_word(attrgetter(key)(each), words) for each in (opened, scenario))
         lists[key] = now, words if own in words else (own, *words)
-    usual = opened.meetings.rate or 1.0
+    pace_key = session.settings.pace_key
+    usual = getattr(session.settings.usual.scenario.meetings, pace_key) or 1.0
     rates = {0.0, usual, session.rate, *round_numbers(usual / _RATE_RANGE, usual * _RATE_RANGE)}
-    return Choices(lists, "Rate", session.rate, tuple(sorted(rates)), scenario.meetings.coupling)
+    return Choices(
+        lists, _RATE_LABELS[pace_key], session.rate, tuple(sorted(rates)), scenario.meetings.coupling
+    )
 
 
 def chosen_value(settings: Settings, key: str, choice: Any) -> Any:

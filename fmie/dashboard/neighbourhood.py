@@ -20,6 +20,11 @@ def scene_round(topology: Topology, centre: int) -> Scene:
     return _scene(topology, centre if len(topology.names) > DRAWN_WHOLE else None)
 
 
+def most_drawn(size: int) -> int:
+    """How many memories a drawing of a graph of this size can hold."""
+    return size if size <= DRAWN_WHOLE else 1 + _ASSOCIATES + _FURTHER
+
+
 def associates(links: csr_array, centre: int) -> tuple[Ints, Ints]:
     """The neighbours of a memory, and the memories two links away, each with the most strongly tied first."""
     first = links[[centre]]

@@ -16,6 +16,7 @@ from fmie.dashboard.neighbourhood import suggestions
 from fmie.dashboard.picture import frame_of, scene_of
 from fmie.dashboard.settings import Settings
 from fmie.plots.drawing import style
+from fmie.support.errors import InputError
 
 PAUSE_BETWEEN_STEPS = 80
 """In milliseconds."""
@@ -73,7 +74,11 @@ def Stage(board: Board) -> None:
 
     with board.lock:
         scene = solara.use_memo(lambda: json.dumps(scene_of(board)), [id(board), board.centre])
-        frame = json.dumps(frame_of(board))
+        try:
+            frame = json.dumps(frame_of(board))
+        except InputError as error:
+            solara.Error(str(error))
+            return
     # As text, since Vue would otherwise set a watch on each of their values.
     _Drawing(scene_json=scene, frame_json=frame, offered_json=offered, event_act=act, event_suggest=set_typed)
 
@@ -118,7 +123,10 @@ def _Inputs(choices: Choices, change: Callable[[str, Any], None]) -> None:
     solara.Text("From the start", classes=["fmie-heading"])
     coupling = Slider(f"Coupling: {choices.coupling:g}", choices.coupling, 0, 1, 0.05, dtype=float)
     UserInputs(
-        select("Rule", "meetings.rule") | select("Prior", "memory.prior") | {"meetings.coupling": coupling},
+        select("Preset", "preset")
+        | select("Rule", "meetings.rule")
+        | select("Prior", "memory.prior")
+        | {"meetings.coupling": coupling},
         on_change=change,
     )
 

@@ -52,23 +52,22 @@ def frame_of(board: Board) -> Plain:
     log = live.setup.log
     units = xr.Dataset(attrs={"time_unit": log and log.unit})
     need = np.array([live.needs(network, drawn) for network in (True, False)])
-    own_ages = live.ages(network=False)
     scale = board.colour_scale
     if board.colouring == "age":
-        values = np.array([live.ages(network=True)[drawn], own_ages[drawn]])
+        values = np.array([live.ages(network)[drawn] for network in (True, False)])
     else:
         values = need if board.colouring == "need" else need / need[1]
     scale.take_in(values)
     scale.take_in(_expected(board))
-    latest = own_ages.min()
     return {
         "time": f"{time_unit(units).removesuffix(' unit')} {live.time:.10g}",
         "meetings": counted(live.counter("meetings"), "meeting"),
         "colouring": board.colouring,
         "titles": [scale.quantity.panel_title(side) for side in (0, 1)],
+        "baseline": "a run without meetings" if live.setup.is_closed else "the same uses, no meetings",
         "colours": [scale.colours_at(places) for places in scale.places(values)],
         "values": [list(map(number, side)) for side in values.tolist()],
-        "latest": np.flatnonzero((own_ages[drawn] == latest) & (latest < own_ages.max())).tolist(),
+        "latest": [np.flatnonzero(live.last_used(network)[drawn]).tolist() for network in (True, False)],
         "key": {
             "label": scale.quantity.label(units),
             "colours": scale.colours_at(np.linspace(0, 1, _KEY_STOPS)),
@@ -97,6 +96,7 @@ def _changed_links(board: Board) -> Plain:
     if now is start:
         return {"cut": [], "added": []}
     was, linked = (links[scene.memories][:, scene.memories].toarray() > 0 for links in (start, now))
+    linked |= linked.T  # a matrix of rates may have calls one way only
     return {
         "cut": [pair for pair in scene.links.tolist() if not linked[*pair]],
         "added": np.argwhere(np.triu(linked & ~was)).tolist(),
@@ -139,4 +139,6 @@ def _line(across: list[float], heights: list[float]) -> str:
 def _mark(change: Intervention) -> str:
     if change.cut or change.silence:
         return "cut"
-    return "link" if change.link else f"rate {change.rate:g}"
+    if change.link:
+        return "link"
+    return f"rate {change.rate:g}" if change.per_memory is None else f"{change.per_memory:g} per memory"

@@ -9,15 +9,14 @@ from fractions import Fraction
 from typing import Any
 
 from fmie.abm.live import Live
+from fmie.dashboard.limits import check_wait
 from fmie.dashboard.settings import Settings
-from fmie.dashboard.steps import round_below
+from fmie.process.setup import Setup
 from fmie.scenario import Intervention, Scenario, idle_keys
 from fmie.scenario.plain import given_values
 from fmie.support.errors import InputError
 
 MOST_FRAMES = 1001
-_STEPS_IN_DURATION = 200
-_STEPS_IN_DECAY = 10
 _HEADING = "# What was done in `fmie serve`. Raise `replicates` for means with their errors.\n\n"
 
 
@@ -28,8 +27,7 @@ class Session:
         self.settings = settings
         self._uses: list[dict[str, Any]] = []
         self._interventions: list[Intervention] = []
-        self.live = Live(settings.setup, 0)
-        self.live.advance(0.0)
+        self.live = _run_until(settings.setup, 0.0)
 
     @property
     def time(self) -> float:
@@ -38,10 +36,8 @@ class Session:
 
     @property
     def tick(self) -> float:
-        """The length of a step: a round number, short beside both the run and a revival's mean life."""
-        setup = self.settings.setup
-        revival = setup.scenario.memory.alpha
-        return round_below(min(setup.duration / _STEPS_IN_DURATION, revival / _STEPS_IN_DECAY))
+        """The length of a step."""
+        return self.settings.tick
 
     @property
     def interventions(self) -> list[Intervention]:
@@ -51,8 +47,9 @@ class Session:
 
     @property
     def rate(self) -> float:
-        """The present value of `meetings.rate`."""
-        return self.live.simulation.rate
+        """How often memories meet now, in the terms of the settings' `pace_key`."""
+        unit = self.live.setup.pace.rate_after(_intervention(0, {self.settings.pace_key: 1}), 0)
+        return float(f"{self.live.simulation.rate / (unit or 1):.12g}")
 
     def step(self, ticks: int = 1) -> None:
         """Run on. Steps add up as they are written, so that times stay round."""
@@ -70,43 +67,52 @@ class Session:
 
     def toggle_link(self, first: int, second: int) -> bool:
         """Cut a link, or restore one of the starting graph that was cut. Returns whether it is now there."""
-        topology = self.settings.topology
-        pair = topology.names[first], topology.names[second]
-        if self.live.links.connectivity[first, second]:
+        names, start, now = self.settings.topology.names, self.live.setup.listed, self.live.links.connectivity
+        pair = names[first], names[second]
+        if now[first, second] or now[second, first]:
             self._intervene(cut=[pair])
             return False
-        if not (weight := float(topology.connectivity[first, second])):
+        if (weight := float(start[first, second])) != start[second, first]:
+            raise InputError("The two rates of this link differ, so only Reset can restore it.")
+        if not weight:
             raise InputError(f"There is no link between {pair[0]!r} and {pair[1]!r}.")
         self._intervene(link=[(*pair, weight)])
         return True
 
     def set_rate(self, rate: float) -> None:
         """Change how often memories meet, from now on."""
-        if self.time == 0 and not self.interventions:
-            return self.change("meetings.rate", rate)
-        self._intervene(rate=rate)
+        key = self.settings.pace_key
+        # A matrix is used as given, and only an intervention can scale it.
+        if self.time == 0 and not (self.live.setup.has_matrix or any(map(_sets_pace, self.interventions))):
+            return self.change(f"meetings.{key}", rate)
+        self._intervene(**{key: rate})
         # A slider that is dragged passes values that hold for no time.
         *earlier, last = self._interventions
-        if earlier and earlier[-1].time == last.time and earlier[-1].rate is not None:
+        if earlier and earlier[-1].time == last.time and _sets_pace(earlier[-1]):
             del self._interventions[-2]
 
     def change(self, key: str, value: Any) -> None:
-        """Change a key from the start, and run up to the present again with all that was done."""
+        """Change a key from the start, and run up to the present again with all that was done.
+
+        A preset brings its own pace, and so takes the place of the rates that were set by hand.
+        """
         settings = self.settings.changed(key, value)
-        live = Live(settings.prepared(self._with_what_was_done(settings)), 0)
-        live.advance(self.time)
-        self.settings, self.live = settings, live
+        kept = [change for change in self._interventions if key != "preset" or not _sets_pace(change)]
+        live = _run_until(settings.prepared(self._scenario(settings, kept)), self.time)
+        self.settings, self.live, self._interventions = settings, live, kept
 
     def restarted(self) -> "Session":
         """A session at time 0, with the settings and the rate that were last chosen."""
-        rates = [change.rate for change in self._interventions if change.rate is not None]
-        return Session(self.settings.changed("meetings.rate", rates[-1]) if rates else self.settings)
+        session = Session(self.settings)
+        if paces := list(filter(_sets_pace, self._interventions)):
+            session.set_rate(getattr(paces[-1], self.settings.pace_key))
+        return session
 
     def to_toml(self) -> str:
         """A scenario that ends at the present, or after one step if none was taken yet."""
         duration = self.time or self.tick
         frames = min(math.ceil(round(duration / self.tick, 6)) + 1, MOST_FRAMES)
-        scenario = self._with_what_was_done(self.settings)
+        scenario = self._scenario(self.settings, self._interventions)
         scenario = scenario.changed(
             {
                 "duration": duration,
@@ -118,19 +124,34 @@ class Session:
             }
         )
         # `fmie run` refuses a key that cannot act, such as a tolerance once the rule is no longer "average".
-        idle = idle_keys(scenario, self.settings.log)
+        idle = idle_keys(scenario, self.live.setup.log)
         return _HEADING + scenario.changed(dict.fromkeys(idle)).to_toml()
 
     def _intervene(self, **parts: Any) -> None:
-        (change,) = Scenario.from_table({"interventions": [{"time": self.time, **parts}]}).interventions
+        change = _intervention(self.time, parts)
         self.live.intervene(change)
         self._interventions.append(change)
 
-    def _with_what_was_done(self, settings: Settings) -> Scenario:
+    def _scenario(self, settings: Settings, interventions: list[Intervention]) -> Scenario:
         scenario = settings.setup.scenario
         return scenario.changed(
             {
                 "uses.script": [*map(dict, scenario.uses.script), *self._uses],
-                "interventions": list(map(given_values, (*scenario.interventions, *self._interventions))),
+                "interventions": list(map(given_values, (*scenario.interventions, *interventions))),
             }
         )
+
+
+def _run_until(setup: Setup, time: float) -> Live:
+    check_wait(setup, time)
+    live = Live(setup, 0)
+    live.advance(time)
+    return live
+
+
+def _intervention(time: float, parts: dict[str, Any]) -> Intervention:
+    return Scenario.from_table({"interventions": [{"time": time, **parts}]}).interventions[0]
+
+
+def _sets_pace(change: Intervention) -> bool:
+    return change.rate is not None or change.per_memory is not None

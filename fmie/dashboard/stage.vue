@@ -31,7 +31,7 @@
 
     <div class="fmie-graphs">
       <figure v-for="(title, side) in frame.titles" :key="side">
-        <figcaption>{{ title }} <small>{{ side ? "the same uses, no meetings" : "one replicate" }}</small></figcaption>
+        <figcaption>{{ title }} <small>{{ side ? frame.baseline : "one replicate" }}</small></figcaption>
         <svg :viewBox="'0 0 ' + scene.canvas.join(' ')" :font-size="scene.font" role="group" :aria-label="title">
           <path class="fmie-links" :d="paths.present" :opacity="scene.opacity * (side ? 0.4 : 1)" />
           <g v-if="!side">
@@ -47,7 +47,7 @@
           </g>
           <g
             v-for="(memory, place) in scene.memories" :key="memory.name" class="fmie-memory" role="button"
-            :class="{ 'fmie-latest': frame.latest.includes(place), 'fmie-end': end === memory.name }"
+            :class="{ 'fmie-latest': frame.latest[side].includes(place), 'fmie-end': end === memory.name }"
             :aria-label="memory.name" :tabindex="side ? -1 : 0"
             @click="press(memory.name)" @keydown.enter="press(memory.name)"
             @pointerenter="pointed = memory.name" @focus="pointed = memory.name"

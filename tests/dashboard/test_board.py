@@ -1,6 +1,7 @@
 """What the page is given to draw."""
 
 import json
+import tomllib
 
 import matplotlib as mpl
 import numpy as np
@@ -42,7 +43,7 @@ def test_values_are_the_models_and_colours_are_those_of_the_key(board_of, colour
     np.testing.assert_allclose(
         mpl.colors.to_rgba_array(np.ravel(frame["colours"])), colours.reshape(-1, 4), atol=0.03
     )
-    assert [drawn(board)[place] for place in frame["latest"]] == ["dog"]
+    assert [drawn(board)[place] for place in frame["latest"][0]] == ["dog"]
 
 
 def test_a_long_run_keeps_its_layout_and_nearly_its_key_and_frames_do_not_grow(board_of):
@@ -60,7 +61,7 @@ def test_a_long_run_keeps_its_layout_and_nearly_its_key_and_frames_do_not_grow(b
 
 
 def test_a_lexicon_shows_the_neighbourhood_of_what_was_used(board_of, lexicon):
-    board = board_of(lexicon | {"uses": {"script": [{"memory": "word300", "time": 0.1}]}})
+    board = board_of(lexicon | {"uses": {"script": [{"memory": "word300", "time": 0.01}]}})
     graph = board.session.settings.topology.to_networkx()
     for name in ("word100", "male"):
         board.use(name)
@@ -88,7 +89,7 @@ def test_a_memory_without_links_can_be_shown(board_of, lexicon):
     graph.add_node("alone")
     board = board_of({"topology": {"source": graph}})
     board.use("alone")
-    assert drawn(board) == ["alone"] and frame_of(board)["latest"] == [0]
+    assert drawn(board) == ["alone"] and frame_of(board)["latest"] == [[0], [0]]
 
 
 def test_curves_keep_their_colours_as_others_come_and_go(board_of):
@@ -127,17 +128,18 @@ def test_reset_keeps_the_settings_and_forgets_what_was_done(board_of):
     board.set_rate(50.0)
     board.change("meetings.rule", "pull")
     again = Board(board)
-    assert again.to_toml() == board_of("priming", {"meetings.rate": 50, "meetings.rule": "pull"}).to_toml()
+    now, start = (fmie.Scenario.from_table(tomllib.loads(each.to_toml())) for each in (again, board_of()))
+    assert now == start.changed({"meetings.rate": 50, "meetings.rule": "pull"})
+    assert (again.session.time, frame_of(again)["cut"]) == (0, [])
     assert watched(again).keys() == watched(board).keys()
 
 
 def test_the_inputs_offer_the_scenarios_own_values(board_of):
-    def keep(caller, callee):
-        return caller, callee
-
-    board = board_of("priming", {"meetings.rule": keep, "meetings.rate": 3.3})
-    board.change("meetings.rule", "min")
+    weights = dict.fromkeys(fmie.load_topology("cat-dog").names, 2.0)
+    board = board_of("priming", {"memory.prior": weights, "meetings.rate": 3.3})
+    board.change("memory.prior", "uniform")
     board.set_rate(0.0)
     choices = choices_of(board)
-    assert 3.3 in choices.rates and OWN in choices.lists["meetings.rule"][1]
-    assert chosen_value(board.session.settings, "meetings.rule", OWN) is keep
+    assert 3.3 in choices.rates and OWN in choices.lists["memory.prior"][1]
+    board.change("memory.prior", chosen_value(board.session.settings, "memory.prior", OWN))
+    assert board.session.live.setup.scenario.memory.prior == weights

@@ -106,11 +106,11 @@ def test_a_session_on_a_laptop_replays_from_its_download(open_page, tmp_path):
     page = open_page(viewport={"width": 1366, "height": 768})
     clock, notice = page.locator(".fmie-clock b"), page.locator(".fmie-notice")
     press(page, "Step")
-    expect(clock).to_have_text("time 0.2")
+    expect(clock).to_have_text("time 0.05")
 
     before = disc(page, "polish").get_attribute("fill")
     disc(page, "polish").click()
-    expect(notice).to_have_text("Used 'polish' at time 0.2.")
+    expect(notice).to_have_text("Used 'polish' at time 0.05.")
     assert (
         before != disc(page, "polish").get_attribute("fill") == disc(page, "polish", 1).get_attribute("fill")
     )
@@ -123,7 +123,7 @@ def test_a_session_on_a_laptop_replays_from_its_download(open_page, tmp_path):
         new MutationObserver(() => window.swaps++).observe(graphs, { childList: true, subtree: true });
     }""")
     press(page, "▶")
-    expect(clock).to_have_text(re.compile(r"time [1-9]"))
+    expect(clock).to_have_text(re.compile(r"time (0\.[4-9]|[1-9])"))
     press(page, "❚❚")
     expect(page.get_by_role("button", name="Step")).to_be_enabled()
     assert page.evaluate("[window.swaps, window.graphs.isConnected]") == [0, True]
@@ -166,6 +166,8 @@ def test_a_session_on_a_laptop_replays_from_its_download(open_page, tmp_path):
     press(page, "Reset")
     expect(clock).to_have_text("time 0")
     expect(page.locator(".fmie-settings")).to_contain_text("Rate: 50")
+    choose(page, "Preset", "words")
+    expect(page.locator(".fmie-settings")).to_contain_text("Meetings per memory: 3")
 
 
 def test_a_phone_takes_taps_and_swipes_and_names_stay_text(open_page):

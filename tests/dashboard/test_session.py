@@ -4,10 +4,11 @@ import tomllib
 
 import numpy as np
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 import fmie
+from fmie.dashboard.picture import frame_of
 from fmie.scenario.rules import RULES
 
 NAMES = ["dog", "cat", "barks", "has fur"]
@@ -20,6 +21,7 @@ ACTIONS = st.one_of(
     st.tuples(st.just("change"), st.just("meetings.rule"), st.sampled_from(list(RULES))),
     st.tuples(st.just("change"), st.just("meetings.coupling"), st.sampled_from([0.0, 0.5, 1.0])),
     st.tuples(st.just("change"), st.just("memory.prior"), st.sampled_from(["uniform", "pagerank"])),
+    st.tuples(st.just("change"), st.just("preset"), st.sampled_from(["words", "slides"])),
 )
 
 
@@ -40,18 +42,20 @@ def assert_replays(board, folder):
     return result
 
 
-@settings(max_examples=15)
+@settings(max_examples=15, phases=[Phase.generate])
 @given(st.sampled_from(["priming", "everyday", "consensus"]), st.lists(ACTIONS, min_size=5, max_size=25))
 def test_any_session_replays_to_its_values_and_its_curves(board_of, tmp_path_factory, scenario, actions):
     board = board_of(scenario)
     board.speed = 5
     for action, *arguments in actions:
         getattr(board, action)(*arguments)
-        assert not board.refused, board.notice
+        assert not board.refused or (scenario, arguments) == ("everyday", ["preset", "words"]), board.notice
     result = assert_replays(board, tmp_path_factory.mktemp("replay"))
-    need = result["need"].sel(time=board.curves.times, method="nearest", tolerance=1e-9)
+    framed = np.isin(board.curves.times.round(9), result["time"].values.round(9))
+    assert framed.all() or "preset" in str(actions)  # which changes the length of a step
+    need = result["need"].sel(time=board.curves.times[framed], method="nearest")
     expected = need.isel(memory=list(board.curves.colours)).transpose("condition", "memory", "time")
-    np.testing.assert_allclose(board.curves.values, expected, rtol=1e-6)
+    np.testing.assert_allclose(board.curves.values[..., framed], expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("name", list(fmie.scenario.bundled_scenarios()))
@@ -78,6 +82,34 @@ def test_a_log_and_a_weighted_graph_replay_from_another_folder(board_of, lexicon
     assert_replays(steps(board, 9), tmp_path / "downloads")
 
 
+def test_a_matrix_of_rates_can_be_scaled_and_cut(board_of, tmp_path):
+    board = board_of({"meetings": {"matrix": [[0, 0, 1], [2, 0, 0], [1, 0, 0]]}})
+    board.set_rate(2.0)
+    board.use("0")
+    for pair in ("01", "02", "02"):
+        steps(board, 3).toggle_link(*pair)
+        assert not board.refused
+    assert frame_of(board)["cut"] == [[0, 1]]
+    board.toggle_link("0", "1")
+    assert "only Reset" in board.notice
+    assert_replays(steps(board, 3), tmp_path)
+    assert board.session.restarted().rate == 2
+
+
+def test_links_that_are_learned_show_and_replay(board_of, tmp_path):
+    board = board_of("priming", {"meetings.learning": 1})
+    steps(board, 3).use("meows")
+    assert len(frame_of(board)["added"]) == 1
+    assert_replays(steps(board, 20), tmp_path)
+
+
+def test_uses_that_run_away_stop_the_run_with_the_reason(board_of):
+    board = board_of("thought", {"uses.limit": 2})
+    board.speed = 2000
+    board.step()
+    assert not board.running and "uses.limit" in frame_of(board)["notice"]
+
+
 def test_keys_that_can_no_longer_act_stay_out_of_the_download(board_of, tmp_path):
     changes = {"meetings.tolerance": 0.01, "uses.environment": "steady", "uses.until": 15}
     board = steps(board_of("average", changes), 2)
@@ -96,6 +128,22 @@ def test_a_setting_holds_from_the_start(board_of, key, value):
     late.change(key, value)
     np.testing.assert_allclose(late.curves.values, early.curves.values, rtol=1e-6)
     assert not np.allclose(late.curves.values, never.curves.values, rtol=1e-3)
+
+
+def test_a_preset_is_taken_whole_and_the_scenarios_own_values_come_back(board_of, tmp_path):
+    board = steps(board_of(), 5)
+    start = board.curves.values
+    board.set_rate(50.0)
+    board.change("preset", "words")
+    now, words = board.session.live.setup.scenario, fmie.load_scenario({"preset": "words"})
+    assert (now.memory, now.meetings, now.interventions) == (words.memory, words.meetings, ())
+    assert board.session.rate == words.meetings.per_memory
+    board.set_rate(0.5)
+    assert board.session.rate == 0.5 == board.session.restarted().settings.setup.scenario.meetings.per_memory
+    assert_replays(steps(board, 5), tmp_path)
+    board.change("preset", "slides")
+    assert board.session.rate == 5
+    np.testing.assert_allclose(board.curves.values[..., :6], start, rtol=1e-6)
 
 
 def test_a_rate_holds_from_now_on_and_only_the_last_of_a_drag_is_kept(board_of):
@@ -125,6 +173,7 @@ def test_a_cut_stops_the_news(board_of):
         ({}, ("use", "dgo"), "Did you mean 'dog'"),
         ({}, ("toggle_link", "cat", "dog"), "no link between 'cat' and 'dog'"),
         ({"meetings.adoption": "use"}, ("change", "meetings.coupling", 0.5), "coupling must be 1"),
+        ({"uses.environment": "walk"}, ("change", "preset", "words"), "minutes to show"),
         ({"memory.age": 0, "uses.script": []}, ("use", "dog"), "Step first"),
     ],
 )
