@@ -30,23 +30,25 @@ class Board:
         self.running = True
         self.notice, self.refused = "", False
         """What the last action did, or why it was refused."""
+        self.colouring: str = COLOURINGS[0]
+        self.speed: int = 1
+        """Ticks to a step."""
+        self._unasked: set[int] = set()
+        """Memories whose curves the board chose itself."""
         if isinstance(start, Board):
             with start.lock:
-                self.session = start.session.restarted()
-                self.colouring, self.speed = start.colouring, start.speed
+                self.session: Session = start.session.restarted()
+                self.colouring, self.speed, self._unasked = start.colouring, start.speed, set(start._unasked)
                 centre, watched = start.centre, list(start.curves.colours)
         else:
             self.session = Session(start)
-            self.colouring, self.speed = COLOURINGS[0], 1
             centre = self._first_centre()
             near, far = associates(start.topology.connectivity, centre)
             watched = [centre, *near[:1].tolist(), *far[:1].tolist()]
-        self.colouring: str
-        self.speed: int
-        """Ticks to a step."""
+            self._unasked = set(watched)
         self.centre: int = centre
         self.scene = scene_round(self.session.settings.topology, centre)
-        self.curves = Curves(self.session.live)
+        self.curves: Curves = Curves(self.session.live)
         for memory in watched:
             self.curves.add(memory)
         self._forget_scales()
@@ -74,10 +76,15 @@ class Board:
             self._show(memory)
             self.notice = f"Used {self._name(memory)!r} at time {self.session.time:.10g}."
 
-    def watch(self, name: str) -> None:
-        """Show a memory and its curves, without using it."""
+    def show(self, name: str) -> None:
+        """Show a memory's neighbourhood and its curves, without using it."""
         with self._action():
             self._show(find(self.session.settings.topology, name))
+
+    def watch(self, name: str) -> None:
+        """Add a memory's curves, and leave the drawing as it is."""
+        with self._action():
+            self._watch(find(self.session.settings.topology, name))
 
     def unwatch(self, name: str) -> None:
         """Drop a memory's curves."""
@@ -138,15 +145,22 @@ class Board:
             return int(last_used.argmax())
         return int(setup.given.memory[0] if len(setup.given.memory) else setup.topology.pagerank.argmax())
 
-    def _show(self, memory: int) -> None:
-        was_drawn = memory in self.scene.memories
-        self._centre_on(memory)
+    def _watch(self, memory: int) -> None:
         self.curves.add(memory)
-        if not was_drawn:
-            # The curves so far are of another part of the graph.
-            near, _ = associates(self.session.settings.topology.connectivity, memory)
-            for neighbour in near[:1].tolist():
-                self.curves.add(neighbour)
+        self._unasked.discard(memory)
+
+    def _show(self, memory: int) -> None:
+        is_elsewhere = memory not in self.scene.memories
+        self._centre_on(memory)
+        if not is_elsewhere:
+            return self._watch(memory)
+        while self._unasked:
+            self.curves.remove(self._unasked.pop())
+        self._watch(memory)
+        near, _ = associates(self.session.settings.topology.connectivity, memory)
+        self._unasked = set(near[:2].tolist()) - self.curves.colours.keys()
+        for neighbour in self._unasked:
+            self.curves.add(neighbour)
 
     def _centre_on(self, memory: int) -> None:
         self.centre, scene = memory, scene_round(self.session.settings.topology, memory)

@@ -24,7 +24,7 @@ _COLOURS = {"ink": style.INK, "muted": style.MUTED, "faint": style.FAINT, "accen
 _COLOURS |= {"added": style.THEORY, "alert": style.NETWORK}
 _STYLE = f".fmie {{ {' '.join(f'--{name}: {colour};' for name, colour in _COLOURS.items())} }}\n"
 _STYLE += Path(__file__).with_name("page.css").read_text(encoding="utf-8")
-_ACTIONS = ("use", "watch", "unwatch", "toggle_link", "colour_by")
+_ACTIONS = ("use", "show", "watch", "unwatch", "toggle_link", "colour_by")
 
 
 @solara.component

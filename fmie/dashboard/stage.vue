@@ -10,7 +10,7 @@
           @keydown.down.prevent="move(1)" @keydown.up.prevent="move(-1)"
         />
         <button type="submit" :disabled="!typed">Use</button>
-        <button type="button" :disabled="!typed" @click="submit('watch')">Watch</button>
+        <button type="button" :disabled="!typed" @click="submit('show')">Find</button>
         <div v-if="offered.length" class="fmie-offers" role="listbox">
           <div
             v-for="(name, place) in offered" :key="place" role="option" :aria-selected="String(place === marked)"

@@ -70,8 +70,12 @@ def test_a_lexicon_shows_the_neighbourhood_of_what_was_used(board_of, lexicon):
     board.step()
     assert "word300" in drawn(board) and "male" not in drawn(board)
     before = board.to_toml()
-    board.watch("word500")
+    board.show("word500")
     assert "word500" in drawn(board) and board.to_toml() == before
+    assert watched(board).keys() - set(graph["word500"]) == {"word100", "male", "word500"}
+    scene = board.scene
+    board.watch("word501")
+    assert board.scene is scene and "word501" in watched(board)
 
 
 def test_any_word_is_found_as_itself(board_of, lexicon):
