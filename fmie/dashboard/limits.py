@@ -5,7 +5,7 @@ import numpy as np
 from fmie.burrell import reading_seconds
 from fmie.dashboard.neighbourhood import most_drawn
 from fmie.process.setup import Setup
-from fmie.process.sources import expected_uses
+from fmie.process.sources.counts import expected_uses
 from fmie.support.errors import InputError
 from fmie.support.wording import number
 
