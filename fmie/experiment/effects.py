@@ -109,8 +109,9 @@ def _peaks(result: xr.Dataset) -> dict[str, Floats]:
 
 def _mean_needs(result: xr.Dataset) -> dict[str, Floats]:
     need, baseline = _over_frames(result["need"])
-    # The error of a mean is at most the mean of the errors.
+    # The error of a mean is at most the mean of the errors. A baseline that was sampled adds its own.
     error = _over_frames(result["difference_sem"])
+    error += abs(need / baseline - 1) * _over_frames(result["need_sem"][1])
     return {"ratio": need / baseline, "ratio_sem": error / baseline, "need": need, "baseline_need": baseline}
 
 

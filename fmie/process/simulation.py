@@ -239,7 +239,18 @@ class Simulation:
         for feed in (self.given, self.environment):
             if len(rows := (feed.known_until < time).nonzero()[0]):
                 request = Request(rows, feed.known_until[rows], limit)
-                feed.refill(self._informed(request, time, by_hand) if feed.source.reacts else request)
+                if feed.source.reacts:
+                    self._react(request, time, by_hand)
+                else:
+                    feed.refill(request)
+
+    def _react(self, request: Request, time: float, by_hand: bool) -> None:
+        try:
+            self.environment.refill(self._informed(request, time, by_hand))
+        except KeyboardInterrupt:  # it may have taken in uses that it never handed out, so it starts afresh
+            source = self.environment.source
+            self.environment.source, self._observed = type(source)(self.setup, source.replicates), 0
+            raise
 
     def _informed(self, request: Request, time: float, by_hand: bool) -> Request:
         """The request, cut to a span in which meetings neither begin nor change."""

@@ -1,6 +1,8 @@
 """uses.environment = "need"."""
 
+import contextlib
 import copy
+import itertools
 
 import numpy as np
 import pytest
@@ -8,10 +10,11 @@ from process import twin
 from process.closed_twin import closed_twin
 
 import fmie
-from fmie.experiment.summary import summarize
+from fmie.experiment.summary import most_affected, summarize
 from fmie.process import simulation
 from fmie.process.setup import prepare
 from fmie.process.simulation import Simulation
+from fmie.process.sources.need import candidates
 
 SCRIPT = [(-3, "d"), (0, "a"), (3.1, "f")]
 NAMES = list(twin.uneven_graph())
@@ -187,6 +190,25 @@ def test_a_cue_acts_like_a_scripted_use_in_both_conditions(memory_class):
     np.testing.assert_allclose(model.baseline_need, scripted.baseline_need)
 
 
+@pytest.mark.parametrize("rate", [0, 2])
+def test_a_model_goes_on_after_ctrl_c(rate, monkeypatch):
+    expected, model = finished(closed(meetings__rate=rate)), fmie.MemoryNetwork(closed(meetings__rate=rate))
+    move_on, calls = candidates.move_on, itertools.count()
+
+    def interrupted(*arguments):
+        if next(calls) % 7 == 6:
+            raise KeyboardInterrupt
+        move_on(*arguments)
+
+    monkeypatch.setattr(candidates, "move_on", interrupted)
+    for _ in range(4):
+        with contextlib.suppress(KeyboardInterrupt):
+            model.run_until(12)
+    monkeypatch.undo()
+    model.run_until(12)
+    assert next(calls) > 7 and uses_of(model) == uses_of(expected)
+
+
 def test_uses_made_within_meetings_raise_need_at_once():
     made = []
 
@@ -248,6 +270,15 @@ def test_the_keys_of_need_act_without_a_record_of_it():
     assert (runs[0][0] == runs[0][1]).all() and (runs[1][0] != runs[1][1]).any()
     with pytest.raises(fmie.InputError, match=r"uses\.limit has no effect"):
         fmie.run(twin.scenario(SCRIPT, uses__limit=5))
+
+
+def test_the_error_of_a_ratio_allows_for_a_sampled_baseline():
+    scenario = fmie.load_scenario("thought", {"replicates": 12, "duration": 6, "frames": 4})
+    tables = [most_affected(fmie.run(scenario.changed({"seed": seed})), None) for seed in range(12)]
+    ratios, errors = np.array(
+        [table.set_index("memory").loc["dog", ["ratio", "ratio_sem"]] for table in tables], float
+    ).T
+    assert errors.mean() > ratios.std(ddof=1)
 
 
 def test_a_fit_is_refused():

@@ -90,6 +90,8 @@ def _uses(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
         first, last = number(times[0]), number(times[-1])
         when = f"at time {first}" if first == last else f"from time {first} to {last}"
         yield f"There were {len(times):,} uses of {who}, {when}."
+    if scenario.memory.start is not None:
+        yield "memory.start gave last-use states at time 0; each counts as a use that long before."
     if unmatched := json.loads(result.attrs.get("unmatched", "null")):
         yield (
             f"Left out of the log, since the graph lacks them: {counted(unmatched['uses'], 'use')} of "

@@ -18,8 +18,13 @@ from fmie.process.kernel.state import USE, Record, Records
 from fmie.process.sources.need.bound import KNOWN, bound, ceiling, forget_readings
 from fmie.support.arrays import Flags, Floats, Ints
 
-HISTORY = np.dtype([("due", "f8"), ("height", "f8"), ("latest", "f8"), *KNOWN])
-"""A history's next point under its bound, the time of its last event, and what the bound rests on."""
+HISTORY = np.dtype(
+    [("due", "f8"), ("height", "f8"), ("latest", "f8"), ("round", "i8"), ("failures", "i8"), *KNOWN]
+)
+"""A history's next point under its bound; the time of its last event, and the `round` in which that came;
+the candidates that failed since its last use or reading of desirability; and what the bound rests on."""
+_STALE, _PATIENCE = 1.3, 3
+"""Desirability is worth reading after so many failures, if the last is so much higher than its old value."""
 _SPARE = 1.25
 
 
@@ -66,13 +71,13 @@ def restart(queue: Queue, adopts_uses: bool) -> None:
 
 
 @kernel
-def note_events(queue: Queue, events: Records, is_use: Flags, apart: bool, adopts_uses: bool) -> bool:
+def note_events(queue: Queue, events: Records, is_use: Flags, modes: tuple[bool, bool], round_: int) -> bool:
     """Take in events. Returns False if a memory adopted more uses than there were."""
-    sound = True
+    sound, (apart, adopts_uses) = True, modes
     for k in range(len(events)):
         event = events[k]
         history, row = queue.histories[event["memory"]], event["memory"] % len(queue.winners)
-        history["latest"] = event["stamp"]
+        history["latest"], history["round"] = event["stamp"], round_
         history["uses"] += is_use[k]
         queue.all_uses[row] += event["source"] <= USE
         if adopts_uses:
@@ -81,9 +86,30 @@ def note_events(queue: Queue, events: Records, is_use: Flags, apart: bool, adopt
                 _restart(queue, row, adopts_uses)
         elif is_use[k] or apart:
             forget_readings(history)
-            history["due"] = -np.inf
+            history["due"], history["failures"] = -np.inf, 0
             _climb(queue, int64(event["memory"]))
     return sound
+
+
+@kernel
+def judge(
+    queue: Queue, numbers: Ints, need: Floats, apart: bool, used: Flags, stale: Flags
+) -> tuple[int, int]:
+    """Mark and count the candidates that are uses, and those whose bound wants a reading of desirability."""
+    uses = readings = 0
+    for k in range(len(numbers)):
+        history = queue.histories[numbers[k]]
+        used[k], stale[k] = history["height"] < need[k], False
+        if not used[k] and not queue.adoptable[numbers[k] % len(queue.winners)]:
+            history["failures"] += 1
+            if apart:
+                history["need"], history["need_at"] = need[k], history["due"]
+            old, at = history["desirability"], history["due"] if apart else history["latest"]
+            is_loose = old == np.inf or history["height"] > _STALE * old
+            if is_loose and at > history["desirability_at"] and history["failures"] >= _PATIENCE:
+                stale[k], history["desirability_at"], history["failures"] = True, at, 0
+        uses, readings = uses + used[k], readings + stale[k]
+    return uses, readings
 
 
 @kernel

@@ -12,15 +12,12 @@ import numpy as np
 from fmie.burrell import Tracker
 from fmie.process.events import counts_as_use, events_that_count, use_events
 from fmie.process.kernel.draws import Stream, stream_keys
-from fmie.process.kernel.state import USE, Records
+from fmie.process.kernel.state import EVENT, USE, Records
 from fmie.process.setup import Setup
 from fmie.process.sources.need import candidates
 from fmie.process.sources.source import Request, Runaway, Source, Stretch
 from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.errors import InputError
-
-_STALE = 1.3
-"""Desirability is read again when a candidate fails that is so many times as high as the last reading."""
 
 
 class Need(Source):
@@ -36,8 +33,9 @@ class Need(Source):
         self._plane = candidates.Plane(keys, setup.b, float(prior.v), float(prior.beta), float(setup.age))
         self._queue = candidates.empty_queue(rows, memories, setup.age)
         self._tracker = Tracker(np.repeat(setup.b, rows), prior)
-        self._unread: list[Records] = []
-        """Events that the tracker has yet to be given."""
+        self._unread: list[Ints] = []
+        """Events that the tracker has yet to be given. They wait until one of their histories is read."""
+        self._round = 1
         self._foreseen = np.full(rows * memories, -np.inf)
         """The last use of each history that was taken in before the log had it."""
         self._most_uses = setup.scenario.uses.limit + np.bincount(setup.given.memory, minlength=memories)
@@ -47,7 +45,9 @@ class Need(Source):
     def observe(self, events: Records) -> None:
         """Take in all but the uses that it foresaw."""
         events = events_that_count(self.setup, events, network=True)
-        self._take_in(events[(events["source"] != USE) | (events["time"] > self._foreseen[events["memory"]])])
+        self._take_in(
+            events.compress((events["source"] != USE) | (events["time"] > self._foreseen[events["memory"]]))
+        )
 
     def draw(self, request: Request) -> Stretch:
         """A stretch never passes the limit or a given use. Raises Runaway when no replicate can go on."""
@@ -127,14 +127,16 @@ class Need(Source):
     def _judge(self, numbers: Ints, times: Floats, undisturbed: bool) -> Flags:
         """Whether each of these histories' candidates is a use. They all move on to their next."""
         histories, age = self._queue.histories, self.setup.age
-        if self._unread:
-            events, self._unread = np.concatenate(self._unread), []
+        if histories["round"][numbers].max() == self._round:
+            events, self._unread, self._round = np.concatenate(self._unread).view(EVENT), [], self._round + 1
             self._tracker.add(events["memory"], events["stamp"] + age, counts_as_use(self.setup, events))
+        used, stale = np.empty((2, len(numbers)), bool)
         need = self._tracker.need(numbers, times + age)
-        used = histories["height"][numbers] < need
-        if not self._adopts_uses and not used.all():
-            self._tighten(numbers[~used], times[~used], need[~used])
-        if used.any():
+        uses, readings = candidates.judge(self._queue, numbers, need, self._apart, used, stale)
+        if readings:
+            at = histories["desirability_at"][numbers[stale]]
+            histories["desirability"][numbers[stale]] = self._tracker.desirability(numbers[stale], at + age)
+        if uses:
             self._check_limit(numbers[used], times[used])
             used &= times <= self._last_moment()
             if undisturbed:
@@ -142,20 +144,6 @@ class Need(Source):
                 self._take_in(use_events(numbers[used], times[used]))
         candidates.move_on(self._plane, self._queue, numbers, times)
         return used
-
-    def _tighten(self, numbers: Ints, times: Floats, need: Floats) -> None:
-        """Rest the bounds of failed candidates on fresh readings."""
-        histories = self._queue.histories
-        if self._apart:
-            histories["need"][numbers], histories["need_at"][numbers] = need, times
-        failed = histories[numbers]
-        at = times if self._apart else failed["latest"]
-        stale = (failed["desirability"] == np.inf) | (failed["height"] > _STALE * failed["desirability"])
-        stale &= at > failed["desirability_at"]
-        if stale.any():
-            numbers, at = numbers[stale], at[stale]
-            histories["desirability"][numbers] = self._tracker.desirability(numbers, at + self.setup.age)
-            histories["desirability_at"][numbers] = at
 
     def _check_limit(self, numbers: Ints, times: Floats) -> None:
         memory = numbers // len(self.replicates)
@@ -168,9 +156,11 @@ class Need(Source):
     def _take_in(self, events: Records) -> None:
         if not len(events):
             return
-        self._unread.append(events)
+        self._unread.append(events.view(np.int64))  # as plain words, they are joined far quicker
         is_use = counts_as_use(self.setup, events)
-        if not candidates.note_events(self._queue, events, is_use, self._apart, self._adopts_uses):
+        if not candidates.note_events(
+            self._queue, events, is_use, (self._apart, self._adopts_uses), self._round
+        ):
             raise InputError(
                 "meetings.adoption: this rule makes up last uses, and as they count as uses, need has no "
                 "bound. Under uses.environment = 'need', set adoption to 'revival'."
