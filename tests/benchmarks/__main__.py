@@ -27,6 +27,8 @@ from measure import Settings, show
 
 BENCHMARKS = {
     "meetings": meeting_speed.ongoing_uses,
+    "frequent-uses": meeting_speed.frequent_uses,
+    "learning": meeting_speed.learning,
     "spread": meeting_speed.one_use,
     "python-rule": meeting_speed.python_rule,
     "need-core": need_speed.core,

@@ -49,6 +49,13 @@ def test_lists_of_rates_frames_and_graphs_keep_names_and_direction(tmp_path):
         np.testing.assert_array_equal(topology.links.toarray(), N)
 
 
+@pytest.mark.parametrize("text", ["NA,1,2\n1,NA,3\n2,3,NA\n", "-,1,2\n1,-,3\n2,3,-\n", ",4,2\n1,,3\n5,3,\n"])
+def test_gaps_on_the_diagonal_do_not_make_names_of_the_first_rates(tmp_path, text):
+    (tmp_path / "n.csv").write_text(text)
+    links = load_rates(tmp_path / "n.csv").links
+    assert (links.shape, links[0, 2], links[2, 1]) == ((3, 3), 2, 3)
+
+
 def test_rates_that_are_nearly_symmetric_stay_as_they_are():
     assert load_rates([[0, 1], [1 + 1e-14, 0]]).links[1, 0] == 1 + 1e-14
 

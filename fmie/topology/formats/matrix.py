@@ -62,6 +62,16 @@ def _is_bare(table: Table) -> bool:
     return all(map(looks_numeric, table.row(0))) and not _numbers_its_columns(table)
 
 
+def _is_flawed_but_bare(table: Table) -> bool:
+    """Whether a square has no names, although its first row holds a slip or the diagonal's NA."""
+    (corner, *across), down = table.row(0), table.columns[0][1:].to_pylist()
+    if len(across) != len(down) or _is_value(corner):
+        return len(across) == len(down)
+    is_gap = bool(corner) and corner == table.row(-1)[-1]
+    are_labels = set(across) == set(down) or _is_numbering(across) or _is_numbering(down)
+    return all(map(looks_numeric, across + down)) and (is_gap or not are_labels)
+
+
 def _is_numbering(names: list[str]) -> bool:
     """Whether R or pandas made these up: 0, 1, 2 or 1, 2, 3, perhaps as V1, X1 or [,1]."""
     digits = [re.sub(r"^(V|X|Var|Column ?|\[,?)|,?\]$", "", name) for name in names]
@@ -130,10 +140,7 @@ def _without_margins(table: Table) -> Table:
 def read_matrix(table: Table, options: TopologyOptions) -> Links:
     """A matrix is square if its rows and columns are the same memories, or else concepts by features."""
     table = _without_outer_labels(table)
-    # A mistyped rate in the first row does not make that a header.
-    is_bare = _is_bare(table) or (
-        options.holds_rates and len(table) == table.width and _is_value(table.row(0)[0])
-    )
+    is_bare = _is_bare(table) or (options.holds_rates and _is_flawed_but_bare(table))
     if not is_bare if options.header is None else options.header:
         table = _without_margins(table)
     header = table.header or [str(index) for index in range(table.width)]
@@ -146,7 +153,7 @@ def read_matrix(table: Table, options: TopologyOptions) -> Links:
         raise table.problem(-1, f"{fault}. Add a header and a first column of names, or the missing rows.")
     if options.layout != "features":
         rows, columns = _spelt_alike(rows, columns)
-    _check_names(table, rows, columns, options.layout == "features")
+    _check_names(table, rows, columns, options.layout == "features" or options.holds_rates)
 
     names, codes = encode_names(pa.chunked_array([rows + columns], pa.string()))
     row, column, cells = _entries(table, int(has_row_names))
@@ -200,7 +207,7 @@ def _spelt_alike(rows: list[str], columns: list[str]) -> tuple[list[str], list[s
     return rows, respelt if 2 * len(set(respelt) & set(rows)) >= len(rows) else columns
 
 
-def _check_names(table: Table, rows: list[str], columns: list[str], are_features: bool) -> None:
+def _check_names(table: Table, rows: list[str], columns: list[str], may_differ: bool) -> None:
     for names, kind in ((columns, "column"), (rows, "row")):
         seen = {""}
         for index, name in enumerate(names):
@@ -209,7 +216,7 @@ def _check_names(table: Table, rows: list[str], columns: list[str], are_features
                 line = table.lines[index] if kind == "row" else table.header_line
                 raise problem(table.path, line, f"{fault}. Give each {kind} a name of its own.")
             seen.add(name)
-    if are_features or set(rows) == set(columns):
+    if may_differ or set(rows) == set(columns):
         return
     if len(rows) < len(columns) and rows == columns[: len(rows)]:
         raise table.problem(
