@@ -3,6 +3,7 @@
 import math
 from bisect import bisect
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -32,6 +33,7 @@ LONG_LOG = 500_000
 _NO_FRAMES = Frames(np.empty(0), np.empty((0, 0, 0, 0)), np.empty((0, 0)))
 
 
+@cache  # asking takes as long as a small replicate
 def most_events() -> int:
     """The log and the histories made from it need about twice the log's own size."""
     return psutil.virtual_memory().total // (2 * EVENT.itemsize)

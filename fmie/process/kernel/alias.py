@@ -34,9 +34,8 @@ def choose(table: AliasTable, start: int, size: int, u: float) -> int:
 @inner
 def split(size: int, u: float) -> tuple[int, int]:
     """The first half of `choose`: a slot, and 32 bits that decide between it and its alias."""
-    x = u * size
-    slot = int64(x)
-    return slot, int64((x - slot) * 2.0**32)
+    fixed_point = int64(u * (size * 2.0**32))
+    return fixed_point >> 32, fixed_point & 0xFFFFFFFF
 
 
 @inner

@@ -94,7 +94,6 @@ def note_rewiring(state: State, wiring: Wiring, tolerance: float, now: float) ->
 def freshest_in(group: int, stamps: Floats, wiring: Wiring, replicate: int) -> float:
     """The latest timestamp in a group."""
     keep_apart()
-    keep_small()
     freshest, component = -np.inf, group
     while True:
         for position in range(wiring.member_offsets[component], wiring.member_offsets[component + 1]):

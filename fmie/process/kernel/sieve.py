@@ -14,7 +14,7 @@ import numpy as np
 
 from fmie.process.kernel.alias import alias_of
 from fmie.process.kernel.consensus import freshest_in
-from fmie.process.kernel.jit import inner, int64, keep_apart, keep_small, pasted
+from fmie.process.kernel.jit import inner, int64, keep_apart, pasted
 from fmie.process.kernel.state import Records, Wiring
 from fmie.support.arrays import Floats, Ints
 
@@ -60,7 +60,6 @@ def count_meetings(sieve: Sieve, stamps: Floats, wiring: Wiring, meetings: int) 
 def _mark(matters: Ints, stamps: Floats, wiring: Wiring, replicate: int) -> bool:
     """Gives up, and returns False, if the stragglers are still many."""
     keep_apart()
-    keep_small()
     members, offsets, marks = wiring.members, wiring.member_offsets, 0
     for memory in range(len(matters)):
         matters[memory] = 0
