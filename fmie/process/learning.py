@@ -92,7 +92,7 @@ class Learning:
         progress["given"] = calls
         groups, rings = (np.repeat(each, len(progress), axis=0) for each in (wiring.groups, wiring.rings))
         if groups.shape[1] > 1:
-            for replicate in np.flatnonzero(progress["size"]):
+            for replicate in np.flatnonzero(progress["size"]).tolist():
                 _group(wiring.component[self.pairs(replicate)], groups[replicate], rings[replicate])
         return wiring._replace(groups=groups, rings=rings), progress["given"] + progress["learned"]
 

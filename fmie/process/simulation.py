@@ -205,7 +205,7 @@ class Simulation:
     def connect(self, links: Links) -> None:
         """Hold further meetings on `links`, at the present `rate`."""
         self.links, self._block = links, empty_block(len(self.setup.b))
-        self.wiring, calls = links.wiring(self.desirability)
+        self.wiring, calls = links.wiring(self.desirability, len(self.state.cursors))
         pace = self.rate / self.setup.pace.unit
         if self.learning:
             self.wiring, calls = self.learning.connect(self.wiring, calls, pace)

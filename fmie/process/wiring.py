@@ -51,14 +51,16 @@ class Links:
             member_offsets=np.append(0, np.cumsum(sizes)),
             groups=alone,
             rings=alone,
+            confined=np.empty(0, bool),
         )
 
-    def wiring(self, desirability: Floats) -> tuple[Wiring, Floats]:
+    def wiring(self, desirability: Floats, replicates: int) -> tuple[Wiring, Floats]:
         """For each row of `desirability`, whom meetings fall on, and Σ_ij d_j · X_ij."""
         from fmie.process.kernel.alias import alias_rows
 
         calls = desirability * self._strength
-        return self._wiring._replace(callee_tables=alias_rows(calls)), calls.sum(axis=1)
+        wiring = self._wiring._replace(callee_tables=alias_rows(calls), confined=np.zeros(replicates, bool))
+        return wiring, calls.sum(axis=1)
 
 
 def entries(matrix: sparse.csr_array, rows: Ints, columns: Ints) -> Floats:

@@ -21,7 +21,7 @@ def find_dissent(cursor: Record, stamps: Floats, wiring: Wiring, replicate: int,
     members, offsets, row = wiring.members, wiring.member_offsets, replicate % len(wiring.groups)
     groups, ring = wiring.groups[row], wiring.rings[row]
     group = groups[wiring.component[cursor["witness"]]]
-    for _ in range(len(groups)):
+    for _ in range(1 if wiring.confined[replicate] else len(groups)):
         component = group
         oldest = freshest = members[offsets[group + 1] - 1]
         low = high = stamps[oldest]
@@ -61,6 +61,12 @@ def note_change(
             cursor["consensus"] = now
             return
         cursor["witness"], cursor["dissenter"] = memory, other
+        wiring.confined[replicate] = tolerance == 0  # under such rules, meetings never undo agreement
+    elif wiring.confined[replicate]:
+        groups = wiring.groups[replicate % len(wiring.groups)]
+        wiring.confined[replicate] = (
+            groups[wiring.component[memory]] == groups[wiring.component[cursor["witness"]]]
+        )
     settled = witnesses_agree(cursor, stamps, tolerance) and not find_dissent(
         cursor, stamps, wiring, replicate, tolerance
     )

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fmie.support.arrays import Floats, Ints
+from fmie.support.arrays import Flags, Floats, Ints
 
 type Records = NDArray[np.void]
 type Record = Any
@@ -65,6 +65,8 @@ class Wiring(NamedTuple):
     """[replicate or all, component]. Learned links join components into groups, each named by one of them."""
     rings: Ints
     """[replicate or all, component]: the next component of the same group, round and round."""
+    confined: Flags
+    """For each replicate, whether all groups but the witnesses' are known to agree, and need no search."""
 
 
 class Agenda(NamedTuple):
