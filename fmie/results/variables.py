@@ -134,3 +134,7 @@ def labelled(arrays: Mapping[str, Any]) -> dict[str, tuple[tuple[str, ...], Any,
 def names_along(*dimensions: str) -> list[str]:
     """The variables that have exactly these dimensions, in the table's order."""
     return [name for name, variable in VARIABLES.items() if variable.dimensions == dimensions]
+
+
+LATE_SHARE = 0.25
+"""The last part of a run, over which `run_late_rate` is taken."""

@@ -7,9 +7,7 @@ import numpy as np
 from fmie.experiment.recording import Batch, Job, Recorder
 from fmie.process.kernel.state import USE
 from fmie.process.setup import Setup
-from fmie.results.variables import labelled
-
-LATE_SHARE = 0.25
+from fmie.results.variables import LATE_SHARE, labelled
 
 
 class Activity(Recorder):

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import xarray as xr
 
-from fmie.experiment.recorders.activity import LATE_SHARE
 from fmie.experiment.summary.setting import mean_of, time_unit
+from fmie.results.variables import LATE_SHARE
 from fmie.scenario import Scenario
 from fmie.support.wording import number
 

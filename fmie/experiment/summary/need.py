@@ -11,6 +11,7 @@ from fmie.experiment.effects import distance_from_use, most_affected
 from fmie.experiment.priming.limits import FEWEST_REPLICATES, LEAST_RISE
 from fmie.experiment.summary.setting import mean_of, uses_go_on
 from fmie.scenario import Scenario
+from fmie.support.arrays import Ints
 from fmie.support.wording import counted, estimate, named, number, share
 
 MEMORIES_SHOWN, NAMES_SHOWN = 3, 10
@@ -131,7 +132,7 @@ def _by_distance(result: xr.Dataset) -> Iterator[str]:
 
 def _flood_at_a_frame(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
     size, (network, baseline) = result.sizes["memory"], result["need"].values
-    if size < LARGE_GRAPH or not len(near := np.flatnonzero(distance_from_use(result) == 1)):
+    if size < LARGE_GRAPH or not len(near := _next_to_a_use(result)):
         return
     level = _flood_level((network[:, near] / baseline[:, near]).mean(axis=1).max())
     raised = [np.count_nonzero(need >= level * alone) for need, alone in zip(network, baseline, strict=True)]
@@ -139,6 +140,12 @@ def _flood_at_a_frame(result: xr.Dataset, scenario: Scenario) -> Iterator[str]:
         time = number(result["time"].values[np.argmax(raised)])
         rise = f"up {FLOOD_RISE - 1:.0%} or more in at least {max(raised):,} of the {size:,} memories"
         yield from _flood(result, scenario, f"at time {time}, need was {rise}")
+
+
+def _next_to_a_use(result: xr.Dataset) -> Ints:
+    """The memories one link from a use, without a search of the whole graph."""
+    source, target, used = (result[name].values for name in ("link_source", "link_target", "use_memory"))
+    return np.setdiff1d(np.append(target[np.isin(source, used)], source[np.isin(target, used)]), used)
 
 
 def _flood_level(nearest: float) -> float:
