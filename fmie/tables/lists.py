@@ -88,12 +88,13 @@ def _are_joined(words: pd.Series) -> bool:
 
 
 def _filled_down(table: Table, cells: pd.DataFrame, columns: Sequence[int | None]) -> pd.DataFrame:
-    """People type a name only on its first row. The first of the columns says whose row it is."""
+    """People type a label only on its first row, and not always alike. The first column is the owner's."""
     if cells.empty:
         raise InputError(f"{table.path} holds no words. Export it again.")
     cells, owner = cells.copy(), None
     for at in (at for at in columns if at is not None):
-        given = cells[at].mask(cells[at] == "")
+        alike = cells[at].str.normalize("NFKC").str.casefold().str.rstrip(".")
+        given = cells[at].groupby(alike).transform("first").mask(cells[at] == "")
         cells[at] = (given if owner is None else given.groupby(owner)).ffill().fillna("")
         if owner is None and not (owner := cells[at]).iloc[0]:
             raise table.problem(cells.index[0], f"the {table.label(at)} is blank. Fill it in.")
@@ -150,7 +151,10 @@ def _gaps(table: Table, rows: pd.DataFrame, position: int | None) -> tuple[pd.Se
         are_onsets = (steps < 0).sum() <= 0.05 * steps.count()
         gaps, meaning = (steps, "each response's onset") if are_onsets else (times, "the time since the last")
         if (gaps > 0).any():
-            return gaps.where(gaps >= 0), [f"Read {table.label(at)!r} as {meaning}."]
+            notes = [f"Read {table.label(at)!r} as {meaning}."]
+            if unknown := int((times.isna() & ~rows["is_study"]).sum() + (gaps < 0).sum()):
+                notes.append(f"Took {counted(unknown, 'time')}, missing or out of order, as the median.")
+            return gaps.where(gaps >= 0), notes
     notes = [] if at is None else [f"Left out {table.label(at)!r}, which holds no usable times."]
     steps = rows["position"].groupby(parts).diff()
     if position is not None and steps.nunique() > 1:

@@ -24,7 +24,8 @@ WORD = ["word", "item", "entry", "response", "answer", "words", "items", "respon
 LIST = ["session", "timepoint", "block", "listnum", "list", "listnumber", "listid", "transcript", "trial"]
 _LABELS = ["group", "category", "task", "condition", "diagnosis", "sex", "gender"]
 _MISSING = ("", "NA", "N/A", "n/a", "#N/A", "NaN", "<NA>", "-", ".", "99", "-99")
-_FEWEST_POSITIONS = 3
+_NUMBERED = re.compile(r"(.*?)([0-9]{1,9})")
+_FEWEST_POSITIONS, _PLAINLY = 3, 10
 
 
 def is_missing(cells: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
@@ -34,7 +35,8 @@ def is_missing(cells: pd.Series | pd.DataFrame) -> pd.Series | pd.DataFrame:
 
 def is_wide_header(row: Sequence[str]) -> bool:
     """Whether a row numbers its columns, as in "response 1", "response 2" or "P01", "P02"."""
-    return len(_numbered(row)[1]) >= _FEWEST_POSITIONS
+    numbers = _numbered(row)[1].values()
+    return len(set(numbers)) >= _FEWEST_POSITIONS and max(numbers) - min(numbers) < 2 * len(numbers)
 
 
 def lengthened(table: Table, named: Sequence[str]) -> Table:
@@ -44,28 +46,28 @@ def lengthened(table: Table, named: Sequence[str]) -> Table:
     described = set(PERSON + LIST + _LABELS) | set(map(heading_key, named))
     labels = [at for at, heading in enumerate(first) if heading_key(heading) in described]
     # A heading is no response, so a first row that shares words with the others is a list's.
-    has_header = bool(labels) or not np.isin([cell for cell in first if cell], cells[1:]).any()
+    has_header = bool(labels) or not cells[1:].isin(set(first) - {""}).any(axis=None)
     body = cells[int(has_header) :]
     texts = [at for at in cells if at not in labels and not _holds_numbers(body[at])]
-    if len(numbered) >= _FEWEST_POSITIONS and has_header:
-        texts = [at for at in texts if at in numbered]
-        if not first[0] and not _holds_numbers(body[0]):  # R's row names
-            first[0], labels = "name", [*labels, 0]
-    if len(texts) < _FEWEST_POSITIONS:
+    is_numbered = has_header and len(numbered.keys() & texts) >= _FEWEST_POSITIONS
+    if is_numbered and not first[0] and 0 in texts:  # R's row names
+        first[0], labels, texts = "name", [*labels, 0], texts[1:]
+    # Columns that share no word are different things, such as a name, a task and a response.
+    given = body[texts].mask(is_missing(body[texts]))
+    kinds = given.melt().dropna().drop_duplicates()
+    if len(texts) < _FEWEST_POSITIONS or not kinds["value"].duplicated().any():
         raise InputError(
-            f"{table.path}, line {table.lines[0]}: found no lists. Head one column 'person' and "
-            "another 'word', "
-            "with a row for each response, or give each person a row or a column of words in the order said."
+            f"{table.path}, line {table.lines[0]}: found no lists. Head one column 'person' and another "
+            "'word', with a row for each response, or give each person a row or a column of words in order."
         )
-    if labels or stem in WORD or stem in PERSON:
-        in_rows = bool(labels) or stem in WORD
-    else:
-        in_rows = _run_across(table, body[texts].mask(is_missing(body[texts])))
+    in_rows = _run_across(table, given, True if labels or stem in WORD else False if stem in PERSON else None)
+    if in_rows and is_numbered:
+        texts = sorted(numbered.keys() & texts, key=numbered.__getitem__)
     about = {first[at]: body[at] for at in cells if in_rows and has_header and at not in texts and first[at]}
     words = body[texts] if in_rows else body[texts].T
     if headed(list(about), PERSON) is None:
         ids = words.iloc[:, 0]
-        if in_rows and ids.is_unique and not np.isin(ids, words.iloc[:, 1:]).any():
+        if in_rows and ids.is_unique and not words.iloc[:, 1:].isin(set(ids)).any(axis=None):
             about["person"], words = ids, words.iloc[:, 1:]
         elif in_rows:
             about["person"] = pd.Series([f"line {line}" for line in table.lines[body.index]], body.index)
@@ -88,21 +90,19 @@ def lengthened(table: Table, named: Sequence[str]) -> Table:
     )
 
 
-def _numbered(row: Sequence[str]) -> tuple[str, list[int]]:
-    """The commonest stem among the headings that end in a number, and where it stands."""
-    stems = {
-        at: found[1] for at, cell in enumerate(row) if (found := re.fullmatch(r"(\D*)\d+", heading_key(cell)))
-    }
-    stem = max(counts := Counter(stems.values()), key=counts.__getitem__, default="")
-    return stem, [at for at in stems if stems[at] == stem]
+def _numbered(row: Sequence[str]) -> tuple[str, dict[int, int]]:
+    """The commonest stem among the headings that end in a number, and those numbers by column."""
+    parts = {at: found for at, cell in enumerate(row) if (found := _NUMBERED.fullmatch(heading_key(cell)))}
+    stem = max(counts := Counter(found[1] for found in parts.values()), key=counts.__getitem__, default="")
+    return stem, {at: int(found[2]) for at, found in parts.items() if found[1] == stem}
 
 
 def _holds_numbers(cells: pd.Series) -> bool:
     return bool(cells[~is_missing(cells)].str.fullmatch(r"[-+\d.,:/ ]+").all())
 
 
-def _run_across(table: Table, words: pd.DataFrame) -> bool:
-    """Whether the lists are the rows."""
+def _run_across(table: Table, words: pd.DataFrame, by_headings: bool | None) -> bool:
+    """Whether the lists are the rows. The headings are believed unless the cells plainly say otherwise."""
 
     def holes(filled: Flags) -> int:
         return int((filled[:, 1:] & ~filled[:, :-1]).sum())
@@ -112,10 +112,14 @@ def _run_across(table: Table, words: pd.DataFrame) -> bool:
 
     filled = words.notna().to_numpy()
     across, down = holes(filled) + repeats(words), holes(filled.T) + repeats(words.T)
-    if max(across, down) <= 2 * min(across, down):
+    if by_headings is None:
+        is_clear = max(across, down) > 2 * min(across, down)
+    else:
+        is_clear = by_headings == (across < down) or max(across, down) < 2 * min(across, down) + _PLAINLY
+    if not is_clear:
         raise InputError(
             f"{table.path}: the lists might be its rows or its columns. Head the columns 'person', "
             "'response 1', "
             "'response 2'... if each row is a list, or 'person 1', 'person 2'... if each column is."
         )
-    return across < down
+    return across < down if by_headings is None else by_headings

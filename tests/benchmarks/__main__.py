@@ -19,6 +19,7 @@ os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS
 
 import closed_speed
 import footprint
+import list_speed
 import meeting_speed
 import need_speed
 import scaling
@@ -36,6 +37,7 @@ BENCHMARKS = {
     "closed-loop": closed_speed.closed_loop,
     "trials": trial_speed.whole_experiment,
     "large-trials": trial_speed.large_tables,
+    "lists": list_speed.whole_tables,
     "memory": footprint.peak_memory,
     "cores": scaling.two_cores,
     "sweep": scaling.sweep_overhead,

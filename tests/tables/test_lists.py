@@ -33,6 +33,9 @@ NAMED = {
     "unsorted": text(
         "Word;Position;Participant ID", [(w, k, p) for p, k, w in sorted(LONG, key=lambda r: -r[1])], ";"
     ),
+    "labels typed unalike": text(
+        "id,category,word", [(p.upper() if k == 2 else p, "Zoo." if k == 1 else "zoo", w) for p, k, w in LONG]
+    ),
     "trial counts responses": text("subject,trial,response", LONG),
     "name typed once": text("My study\n\nName,Answer", [(p * (k == 1), w) for p, k, w in LONG]),
     "a cell a list": text(
@@ -49,7 +52,9 @@ NAMED = {
 }
 UNNAMED = {
     "numbered people": text("P1,P2,P3,P4", PADDED.T),
+    "people numbered in two series": text("a1,a2,a3,b1", PADDED.T),
     "numbered responses": text("Response 1,Response 2,Response 3,Response 4", PADDED),
+    "columns out of order": text("item10,item9,item8,item7", PADDED[:, ::-1]),
     "bare rows": text("", LISTS),
     "bare columns": text("", PADDED.T),
     "no people": text("list,word", [(p, w) for p, _, w in LONG]),
@@ -86,8 +91,10 @@ def test_where_and_group(read):
     ("content", "keys", "message"),
     [
         ("who,what\na,dog\na,cat\n", {}, "Head one column 'person'"),
+        ("who,kind,what\nann,zoo,dog\nann,zoo,cat\nbo,zoo,dog\n", {}, "found no lists"),
+        (text("trial,ann,bo,cy", [(k, f"a{k}", f"a{k}", f"a{k + 1}") for k in range(12)]), {}, "its rows or"),
         ("id,dog,cat,cow\na,1,0,1\nb,0,1,1\n", {}, "found no lists"),
-        ("a,b,c\nd,e,f\ng,h,i\nj,k,l\n", {}, "its rows or its columns"),
+        ("a,b,c\nb,c,a\nc,a,b\n", {}, "its rows or its columns"),
         ("id,position,word\na,1,dog\na,1,cat\n", {}, "line 3.*already has a word"),
         ("id,word\n,dog\na,cat\n", {}, "line 2.*blank"),
         ("id,word\n1,dog\n2,cat\n", {}, "just one word"),

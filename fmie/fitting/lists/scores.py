@@ -33,11 +33,16 @@ def over_people(values: pd.Series, person: pd.Series) -> Interval:
     return ratio_interval(each[:, :1], each[:, 1:]) if len(each) else Interval(np.nan, np.nan, np.nan)
 
 
+def list_likelihoods(folds: Sequence[Fold], responses: pd.DataFrame, model: str) -> pd.Series:
+    """By list, the natural log of the chance of its recalls, in their order, and of its stopping there."""
+    stopping = pd.concat([fold.stopping for fold in folds]).rename(lambda number: number + 1)
+    return stopping.sub(math.log(2) * responses.groupby("list")[model].sum(), fill_value=0).sort_index()
+
+
 def score_table(corpus: Corpus, folds: Sequence[Fold], responses: pd.DataFrame) -> pd.DataFrame:
     """By model. `parameters` has, for each setting, the value that most folds chose."""
     person, rows = responses["person"], {}
-    stopping = pd.concat([fold.stopping for fold in folds]).sort_index().rename(lambda number: number + 1)
-    owner = pd.Series([said.person for said in corpus.lists], stopping.index)
+    owner = pd.Series({said.number + 1: said.person for said in corpus.lists})
     for model in folds[0].tuned:
         bits = responses[model]
         found = {
@@ -47,7 +52,7 @@ def score_table(corpus: Corpus, folds: Sequence[Fold], responses: pd.DataFrame) 
         }
         if corpus.kind == "free recall":
             later = (responses[FREQUENCY] - bits).where(responses["position"] > 1)
-            nats = stopping.sub(math.log(2) * bits.groupby(responses["list"]).sum(), fill_value=0)
+            nats = list_likelihoods(folds, responses, model)
             found |= {
                 "transition_gain": over_people(later, person),
                 "list_likelihood": over_people(nats, owner),

@@ -7,6 +7,7 @@ correction comes from the user's table. Every change is listed.
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -19,7 +20,7 @@ SPELLING, FORM, PLURAL, DROPPED = "your spellings", "case or spaces", "plural", 
 
 def word_key(word: str) -> str:
     """A word without its letter case, spaces, hyphens and stops. Other signs may be all that it has."""
-    return re.sub(r"[\s\-_.,;:!?\"]", "", word.casefold()).replace("\u2019", "'") or word
+    return re.sub(r"[\s\-_.,;:!?\"]", "", normalize("NFKC", word).casefold()).replace("\u2019", "'") or word
 
 
 def singulars(key: str) -> Iterator[str]:
