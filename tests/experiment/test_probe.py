@@ -114,7 +114,8 @@ def test_without_targets_the_most_primed_are_listed(prime, interval):
 
 
 def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
-    text = 'Study 1\n\nItem;Prime;TARGET;rt;n\n007;"barks;meows";Dog;512,5;3\n;;;;\n008;null;cat;;4\n'
+    text = "Study 1\n\n"
+    text += 'Item;Prime;TARGET;rt;n\n007;"barks;meows";Dog;512,5;3\n;;;;\n008;null;cat;;4\nTotal;;;512,5;7\n'
     (tmp_path / "trials.csv").write_text(text, encoding="utf-8-sig")
     found = fmie.probe(tmp_path / "trials.csv")
     assert (

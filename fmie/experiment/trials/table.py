@@ -1,6 +1,6 @@
 """A table of trials, from a file or a DataFrame, with its names looked up in a graph."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from numbers import Real
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -57,6 +57,9 @@ def read_trials(trials: Any, prime: Any, target: Any, control: Any) -> Trials:
     path, notes = None, []
     if isinstance(trials, str) or hasattr(trials, "__fspath__"):
         table = read_table(path := user_path(trials).absolute(), known=lambda row: has_columns(row, [prime]))
+        table = table.without_margins(
+            *(at for name in (prime, target) if name and (at := table.headed(str(name))) is not None)
+        )
         headings, notes = [table.label(index) for index in range(table.width)], table.notes
     elif isinstance(trials, pd.DataFrame):
         headings = list(trials.columns)
@@ -107,12 +110,12 @@ def look_up(column: pd.Series, names: Sequence[str], several: bool) -> Named:
     """With `several`, a cell may be a list, or names joined by ";" unless that is itself a name."""
     cells = column.map(_hashable) if column.dtype == object else column
     entry, distinct = pd.factorize(cells, use_na_sentinel=False)
-    known = set(names)
+    known = dict(zip(names, range(len(names)), strict=True))
     parts = [_parts(cell, known, several) for cell in distinct.tolist()]
     if not several and (many := next((each for each in parts if len(each) > 1), None)):
         raise InputError(f"A trial has one target, not {list(many)}. Give each a row of its own.")
-    words = list({word for each in parts for word in each})
-    places = dict(zip(words, matching(words, names).tolist(), strict=True))
+    others = list({word for each in parts for word in each if word not in known})
+    places = known | dict(zip(others, matching(others, names).tolist() if others else (), strict=True))
     missing = [tuple(word for word in each if places[word] < 0) if each else (BLANK,) for each in parts]
     found = [
         () if lacks else tuple(map(places.__getitem__, each))
@@ -125,7 +128,7 @@ def _hashable(cell: Any) -> Any:
     return tuple(cell) if isinstance(cell, list | np.ndarray) else cell
 
 
-def _parts(cell: Any, known: set[str], several: bool) -> tuple[str, ...]:
+def _parts(cell: Any, known: Container[str], several: bool) -> tuple[str, ...]:
     if isinstance(cell, str) and cell in known:
         return (cell,)
     items = (

@@ -242,6 +242,8 @@ def _run(
             room.since[1, memory] = now
         room.stamp[memory] = stamp
         room.adopted[memory] |= 1 << (stamp - 1)
+        if place == 0 and planted == script.stamp[-1]:  # the target can hear of nothing later
+            return told, True
 
 
 @inner
