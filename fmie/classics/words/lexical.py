@@ -90,7 +90,7 @@ def _first_associates(saved: dict[str, Floats], is_first: Flags) -> tuple[Check,
         )
         for name, pair in groups.items()
     ]
-    lead = np.subtract(*bars[1].y) > np.hypot(*bars[1].margin)
+    lead = -np.diff(bars[1].y)[0] > np.hypot.reduce(bars[1].margin)
     check = Check(
         f"First associates prime more than others: {texts['people']}",
         texts[OURS],

@@ -42,9 +42,9 @@ def probe_means(
     >>> import fmie
     >>> trials = pd.DataFrame({"prime": "dog", "target": ["barks", "chases", "meows", "a feline"]})
     >>> trials["owner"] = ["dog", "dog", "cat", "cat"]
-    >>> means = fmie.probe_means(fmie.probe(trials), by="owner")
+    >>> means = fmie.probe_means(fmie.probe(trials, after=0.5), by="owner")
     >>> means.query("measure == 'reached'")["mean"].round(1).tolist()
-    [0.9, 0.2]
+    [0.5, 0.1]
     """
     options = json.loads(table.attrs.get("probe", "{}"))
     keys = list(dict.fromkeys([*([by] if isinstance(by, str) else by), "after"]))

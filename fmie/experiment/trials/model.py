@@ -129,8 +129,8 @@ class TrialModel:
         times = np.arange(len(primes)) * self.interval
         own = ((target[:, np.newaxis] == primes) << np.arange(len(primes))).sum(axis=1)
         stamps = np.column_stack([own, found.stamps | own[:, np.newaxis]])
-        each = (np.repeat(values, stamps.shape[1]) for values in (target, own))
-        needs = self._needs(*each, stamps.ravel(), times, times[-1] + delay).reshape(stamps.shape)
+        targets, owns = (np.repeat(values, stamps.shape[1]) for values in (target, own))
+        needs = self._needs(targets, owns, stamps.ravel(), times, times[-1] + delay).reshape(stamps.shape)
         baseline, (reached, error) = needs[:, 0], found.reached()
         rise = found.mean(needs[:, 1:] - needs[:, :1])
         return Outcomes(

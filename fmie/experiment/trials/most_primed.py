@@ -41,7 +41,8 @@ def most_primed(
 def _shortlists(
     model: TrialModel, primes: Sequence[tuple[int, ...]], count: int, delay: float, done: Done
 ) -> list[Ints]:
-    everyone, lists = np.arange(model.network.size), []
+    everyone = np.arange(model.network.size)
+    lists: list[Ints] = []
 
     @cache
     def worth(span: float) -> Floats:

@@ -78,8 +78,8 @@ def probe(
     >>> import pandas as pd
     >>> import fmie
     >>> trials = pd.DataFrame({"prime": ["barks", "meows"], "target": "dog"})
-    >>> fmie.probe(trials, after=1).reached.round(1).tolist()
-    [0.9, 0.2]
+    >>> fmie.probe(trials, after=0.5).reached.round(1).tolist()
+    [0.5, 0.1]
     """
     with reporting(progress) as progress:
         table = read_trials(trials, prime, target, control)

@@ -74,7 +74,7 @@ def read_trials(trials: Any, prime: Any, target: Any, control: Any) -> Trials:
     ]
     if path is not None:
         trials = pd.DataFrame({name: _column(table, at, name in columns) for at, name in enumerate(headings)})
-    return Trials(trials.reset_index(drop=True), *columns, path, notes)
+    return Trials(trials.reset_index(drop=True), columns[0], columns[1], columns[2], path, notes)
 
 
 def find_heading(headings: list[Any], name: Any, role: str, owner: object) -> Any:

@@ -54,7 +54,11 @@ class Network:
 
     def key(self, *purpose: int) -> Keys:
         """The root of one of the seed's independent streams."""
-        return np.random.SeedSequence(self.seed, spawn_key=purpose).generate_state(1, np.uint64)
+        return (
+            np.random.SeedSequence(self.seed, spawn_key=purpose)
+            .generate_state(1, np.uint64)
+            .astype(np.uint64)
+        )
 
     def reseeded(self) -> "Network":
         """The same graph, with luck of its own."""

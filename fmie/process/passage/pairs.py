@@ -90,7 +90,7 @@ def _by_routes(
     def plant(rows: Ints) -> int:
         if not hasattr(local, "planter"):
             local.planter = Planter(network, delay)
-        uses, targets = sets.offsets[prime[rows, np.newaxis] + [0, 1]], target[rows]
+        uses, targets = sets.offsets[np.column_stack([prime[rows], prime[rows] + 1])], target[rows]
         for guided in local.planter.guides(sets, prime[rows], targets):
             rare = (
                 guided

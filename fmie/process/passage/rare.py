@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import gammainc
 
-from fmie.process.kernel.passage.guide import fill_guide
+from fmie.process.kernel.passage.guide import Worths, fill_guide
 from fmie.process.kernel.passage.routes import Batch, Proposal, Room, Script, plant_routes
 from fmie.process.kernel.passage.spread import Sets, strata
 from fmie.process.kernel.passage.vectors import LANES, aligned
@@ -49,7 +49,7 @@ class Planter:
         )
         self._room = Room.of(network.forward)
 
-    def rough(self, primes: Sets, lanes: Ints) -> Floats:
+    def rough(self, primes: Sets, lanes: Ints) -> Worths:
         """The first guide's chances, on [memory, lane]."""
         fill_guide(self._network.inflow, self._first.pulls, primes, lanes, self._first.guide)
         return self._first.guide[0, :, : len(lanes)]

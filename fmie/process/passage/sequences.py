@@ -54,7 +54,7 @@ def adoptions(
 ) -> Adoptions:
     """For up to MOST_STAMPS `primes`, used `interval` apart, and read `delay` after the last."""
     count, runs = len(primes), ROUND * network.rounds
-    times = np.arange(count) * float(interval)
+    times = (np.arange(count) * interval).astype(float)
     script = Script(np.array(primes, np.uint32), times, np.arange(count) + 1, float(times[-1] + delay))
     network.check_span(script.end)
     drawn = np.empty((len(targets), _PILOTS + runs), np.int64)
