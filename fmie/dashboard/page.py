@@ -88,6 +88,7 @@ def Controls(board: Board) -> None:
     """The settings. They are drawn again only when one has changed, and afresh when one was refused."""
     update_counter.get()
     refusals, set_refusals = solara.use_state(0)
+    problem, set_problem = solara.use_state("")
 
     def change(key: str, value: Any) -> None:
         if key == "speed":
@@ -96,13 +97,18 @@ def Controls(board: Board) -> None:
             board.set_rate(value)
         else:
             board.change(key, chosen_value(board.session.settings, key, value))
-        if key != "speed" and board.refused:
-            set_refusals(lambda count: count + 1)
+        refused = key != "speed" and board.refused
+        set_refusals(lambda count: count + refused)
+        set_problem(board.notice if refused else "")
         force_update()
 
     with board.lock:
         choices = choices_of(board)
-    _Inputs(choices, solara.use_memo(lambda: change, [board])).key(f"inputs {refusals}")
+    handler = solara.use_memo(lambda: change, [board])
+    with solara.Div():
+        _Inputs(choices, handler).key(f"inputs {refusals}")
+        # On a phone, the line above the graph is out of sight from here.
+        solara.Text(problem if problem == board.notice else "", classes=["fmie-problem"])
 
 
 @solara.component
