@@ -83,6 +83,7 @@ class MemoryNetwork(ClockedModel[Memory]):
             refuse_idle(idle_keys(setup.scenario, setup.log, purpose="model", own_rule=own_rule))
             live = Live(setup, replicate)
         super().__init__(live)
+        self._mesa_scenario = None  # in place of the empty one that Mesa has just assigned
         self._start = Start(given, live.setup.topology, memory_class, live.replicate)
         self._space: MemorySpace | None = None
         own_use = memory_class.use is not Memory.use
@@ -123,13 +124,14 @@ class MemoryNetwork(ClockedModel[Memory]):
     @property
     def scenario(self) -> MesaScenario:
         """Mesa's own kind of scenario, from which Reset in `SolaraViz` makes the model again."""
-        return self._scenario if self._has_own_scenario else restart_of(self._start)
+        if self._mesa_scenario is None:
+            self._mesa_scenario = restart_of(self._start)
+        return self._mesa_scenario
 
     @scenario.setter
     def scenario(self, scenario: MesaScenario) -> None:
-        # Mesa's constructor assigns an empty one, and a subclass may then assign its own.
-        self._has_own_scenario = hasattr(self, "_scenario")
-        self._scenario, scenario.model = scenario, self
+        self._mesa_scenario: MesaScenario | None = scenario
+        scenario.model = self
 
     @property
     def topology(self) -> Topology:

@@ -33,6 +33,10 @@ class Restart(MesaScenario):
         super().__init__(**changes)
         self._changes = changes
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Its class cannot be found by name, so a copy makes another."""
+        return restart_of, (self.start,)
+
     def inputs(self, overrides: dict[str, Any]) -> tuple[Scenario, Topology | None]:
         """The scenario to start again from, and its graph unless that has to be read again."""
         changes = dict(self._changes)

@@ -142,6 +142,13 @@ def test_the_space_finds_cells_by_name_and_follows_the_links():
     }
 
 
+def test_the_space_follows_a_link_that_has_calls_one_way_only():
+    model = fmie.MemoryNetwork({"meetings": {"matrix": [[0, 0], [2, 0]]}})
+    assert model.space.G.size() == 1
+    model.cut("0", "1")
+    assert model.space.G.size() == 0
+
+
 def test_it_shows_in_a_notebook(tmp_path):
     code = """
 import fmie
