@@ -117,13 +117,17 @@ def _Inputs(choices: Choices, change: Callable[[str, Any], None]) -> None:
         value, values = choices.lists[key]
         return {key: {"type": "Select", "label": label, "value": value, "values": list(values)}}
 
+    def slide(place: int) -> None:
+        if choices.rates[place] != choices.rate:  # or the slider only followed the scenario
+            change("rate", choices.rates[place])
+
     solara.Text("From now on", classes=["fmie-heading"])
     UserInputs(select("Speed", "speed"), on_change=change)
     solara.SliderInt(
         f"{choices.rate_label}: {choices.rate:g}",
         choices.rates.index(choices.rate),
         max=len(choices.rates) - 1,
-        on_value=lambda place: choices.rates[place] == choices.rate or change("rate", choices.rates[place]),
+        on_value=slide,
         thumb_label=False,
     )
     solara.Text("From the start", classes=["fmie-heading"])
