@@ -96,11 +96,12 @@ class ReportData:
     def _run(self) -> dict[str, Any]:
         view, scene = self.view, self.view.scene
         exact = view.exact_age(self.memories, self.frames) if "age" in view.result else None
+        ranked_with_curves = view.ranked[np.isin(view.ranked, self.memories)]
         return {
             "unit": time_unit(view.result),
             "times": view.times[self.frames].tolist(),
             "first_time": float(view.times[view.telling_frame]),
-            "first_memory": view.names(view.ranked[np.isin(view.ranked, self.memories)][:1])[0],
+            "first_memory": view.names(np.append(ranked_with_curves, self.memories)[:1])[0],
             "caption": textwrap.wrap(self.notes()["graph"], 160),
             "names": view.names(self.memories),
             "uses": [_packed(times) for times in view.use_times(self.memories)],
@@ -142,7 +143,7 @@ class ReportData:
             kinds = ("cut", "link", "silence", "rate")
             what = ", ".join(kind for kind in kinds if getattr(change, kind) not in ((), None))
             text = f"{what} at time {change.time:g}"
-            label = what * bool(room > 6 * len(what))
+            label = what * bool(room > 5 * len(what))
             marks.append(
                 {"time": change.time, "frame": int(frame), "percent": percent, "text": text, "label": label}
             )

@@ -15,7 +15,7 @@ function plot(box, title, traces, layout) {
   const heading = { text: literal(`${data.name}: ${title}`), x: 0.02, y: 0.97 };
   const save = () =>
     Plotly.downloadImage(
-      { data: traces, layout: { ...box.layout, title: heading, margin: { ...layout.margin, t: 90 } } },
+      { data: traces, layout: { ...box.layout, title: heading, legend: { ...layout.legend, y: 0.92 }, margin: { ...layout.margin, t: 50 } } },
       { format: "svg", filename: "chart", width: 800, height: 500 },
     );
   const button = { name: "save", title: "Save as SVG", icon: Plotly.Icons.camera, click: save };
@@ -67,8 +67,8 @@ function chartLayout(xLabel, yLabel, xAxis = {}, yAxis = {}) {
   });
   return {
     font: { family: FONT, size: 12, color: data.colours.ink },
-    margin: { l: 58, r: 12, t: 34, b: 44 },
-    legend: { orientation: "h", x: 0, y: 1.01, yanchor: "bottom", traceorder: "normal", font: { size: 11 } },
+    margin: { l: 58, r: 12, t: 12, b: 44 },
+    legend: { orientation: "h", x: 0, y: 0.99, yref: "container", yanchor: "top", traceorder: "normal", font: { size: 11 } },
     hoverlabel: { namelength: -1 },
     // A drag zooms, except where it may be a finger that means to scroll.
     dragmode: navigator.maxTouchPoints ? false : "zoom",
