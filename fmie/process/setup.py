@@ -156,8 +156,7 @@ def prepare(
     """Read what the scenario names, unless it is passed in, and make the checks that need the graph."""
     if scenario.uses.lists is not None:
         raise InputError(
-            "uses.lists: people's lists are fitted, not run. Give this scenario to `fmie fit`. The "
-            "fit's folder "
+            "uses.lists: people's lists are fitted, not run. Give this scenario to `fmie fit`. Its folder "
             "has the fitted model as fitted.toml, for `fmie probe --scenario` or, with uses, `fmie run`."
         )
     read: list[object] = []

@@ -318,7 +318,7 @@ class Simulation:
 
     def _make_room(self) -> None:
         size, most = int(self.log.size[0]), most_events()
-        if self.handed_over // 4 + size + loop.LOG_ROOM > most:  # those handed over are packed
+        if self.handed_over // 4 + size + loop.LOG_ROOM > most:  # those handed over are on disk
             raise InputError(
                 f"The histories have reached {self.handed_over + size:,} events, and fill the memory. "
                 "Lower duration or meetings.rate, or leave 'need' out of record."
