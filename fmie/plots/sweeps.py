@@ -387,7 +387,8 @@ def _lines(ax: Axes, across: xr.DataArray, values: np.ndarray, error: np.ndarray
             _band(ax, x, values[row], error[row], color=colour, ms=3, **style)
             ax.plot(x, exact[row], color=INK, ms=3, mew=0.4, **_THEORY_RING)
     shown = np.r_[values[np.isfinite(values)], exact[np.isfinite(exact)]]
-    if len(shown) and 0 < 15 * shown.min() < shown.max():
+    reaches_zero = np.any(error > 0.9 * values)  # which a logarithmic axis cannot show
+    if len(shown) and 0 < 15 * shown.min() < shown.max() and not reaches_zero:
         ax.set_yscale("log")
         plain_log_ticks(ax.yaxis)
     if not ordered:

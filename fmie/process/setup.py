@@ -187,7 +187,8 @@ def prepare(
     if start is not None:
         age = max(age, 2 * float(np.nanmax(start))) if scenario.memory.age is None else age
         check_kept(start, *given, topology)
-        given = _in_order(*map(np.append, start_uses(start, age, topology), given))
+        memory, time = start_uses(start, age, topology)
+        given = _in_order(np.append(memory, given.memory), np.append(time, given.time))
     _check_creation(scenario, topology, given, age)
     settled = {"duration": duration, "memory.age": age, "topology.damping": topology.damping}
     if tuple(settled.values()) != (scenario.duration, scenario.memory.age, scenario.topology.damping):

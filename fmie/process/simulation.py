@@ -26,7 +26,7 @@ from fmie.process.sources.source import Request
 from fmie.process.traits import meeting_desirability
 from fmie.process.wiring import Links
 from fmie.scenario import Intervention
-from fmie.support.arrays import Floats
+from fmie.support.arrays import Floats, Ints
 from fmie.support.errors import InputError
 
 LONG_LOG = 500_000
@@ -240,30 +240,24 @@ class Simulation:
     def _draw_uses(self, time: float, limit: float, by_hand: bool = False) -> None:
         for feed in (self.given, self.environment):
             if len(rows := (feed.known_until < time).nonzero()[0]):
-                request = Request(rows, feed.known_until[rows], limit)
                 if feed.source.reacts:
-                    self._react(request, time, by_hand)
+                    self._react(rows, time, by_hand)
                 else:
-                    feed.refill(request)
+                    feed.refill(Request(rows, feed.known_until[rows], limit))
 
-    def _react(self, request: Request, time: float, by_hand: bool) -> None:
+    def _react(self, rows: Ints, time: float, by_hand: bool) -> None:
+        """Ask a source that reacts, for a span in which meetings neither begin nor change."""
+        feed, known = self.environment, self.environment.known_until[rows]
+        early = known.item(known.argmin()) < 0
+        limit = min(time, 0.0 if early else self.interventions[0].time if self.interventions else time)
+        apart = early or self.rate == 0 or not adoptions_matter(self.setup)
+        undisturbed = not by_hand and self.rule.code != rules.PYTHON
         try:
-            self.environment.refill(self._informed(request, time, by_hand))
+            self.show_log()
+            feed.refill(Request(rows, known, limit, self.given.next_times(rows), apart, undisturbed))
         except KeyboardInterrupt:  # it may have taken in uses that it never handed out, so it starts afresh
-            source = self.environment.source
-            self.environment.source, self._observed = type(source)(self.setup, source.replicates), 0
+            feed.source, self._observed = type(feed.source)(self.setup, feed.source.replicates), 0
             raise
-
-    def _informed(self, request: Request, time: float, by_hand: bool) -> Request:
-        """The request, cut to a span in which meetings neither begin nor change."""
-        self.show_log()
-        early = request.known_until.min() < 0
-        return request._replace(
-            limit=min(time, 0.0 if early else self.interventions[0].time if self.interventions else time),
-            next_given=self.given.next_times(request.rows),
-            apart=bool(early or self.rate == 0 or not adoptions_matter(self.setup)),
-            undisturbed=not by_hand and self.rule.code != rules.PYTHON,
-        )
 
     def _intervene(self, change: Intervention) -> None:
         cursors = self.state.cursors

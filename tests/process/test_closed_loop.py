@@ -14,7 +14,7 @@ from fmie.experiment.summary import most_affected, summarize
 from fmie.process import simulation
 from fmie.process.setup import prepare
 from fmie.process.simulation import Simulation
-from fmie.process.sources.need import candidates
+from fmie.process.sources.need import candidates, source
 
 SCRIPT = [(-3, "d"), (0, "a"), (3.1, "f")]
 NAMES = list(twin.uneven_graph())
@@ -151,6 +151,14 @@ def test_every_interface_has_the_same_numbers(learning, tmp_path):
     np.testing.assert_array_equal([model.ages for model in models], result.final_age)
     np.testing.assert_allclose(np.mean([m.baseline_need for m in models], axis=0), result.need[1, -1])
     np.testing.assert_allclose(np.mean([m.baseline_ages for m in models], axis=0), result.age[1, -1])
+
+
+@pytest.mark.parametrize("adoption", ["revival", "use"])
+def test_reading_ahead_changes_nothing(adoption, monkeypatch):
+    scenario = closed(replicates=10, meetings__adoption=adoption, record=["final_age"], duration=8)
+    expected = fmie.run(scenario)
+    monkeypatch.setattr(source, "_MEMORIES_FOR_EACH", 2)
+    twin.assert_same_numbers(fmie.run(scenario), expected)
 
 
 def test_a_log_that_is_handed_over_changes_nothing(monkeypatch):

@@ -73,5 +73,6 @@ class Needs(Recorder):
         means |= self._course.arrays() if self._course else {}
         variables = labelled({"need": need, "need_sem": sem, "difference_sem": paired} | means)
         # Latency and recall go by need in units of v/b, also when they are given this variable alone.
-        variables["need"][2].update(v=self.setup.scenario.memory.v, b=self.setup.scenario.memory.b)
+        attributes: dict[str, Any] = variables["need"][2]
+        attributes.update(v=self.setup.scenario.memory.v, b=self.setup.scenario.memory.b)
         return variables

@@ -38,8 +38,10 @@ class Feed:
         self.uses, self.known_until[rows] = uses, stretch.until
         self.next[rows], self.ends[rows] = stretch.starts, stretch.ends
 
-    def next_times(self, rows: Ints) -> Floats:
+    def next_times(self, rows: Ints) -> Floats | float:
         """When the next use in hand falls in each of these replicates."""
+        if len(self.ends) == 1:
+            return self.next_time()
         places = self.next[rows]
         times = self.uses["time"].take(places, mode="clip") if len(self.uses) else math.inf
         return np.where(places < self.ends[rows], times, math.inf)

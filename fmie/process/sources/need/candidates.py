@@ -19,10 +19,21 @@ from fmie.process.sources.need.bound import KNOWN, bound, ceiling, forget_readin
 from fmie.support.arrays import Flags, Floats, Ints
 
 HISTORY = np.dtype(
-    [("due", "f8"), ("height", "f8"), ("latest", "f8"), ("round", "i8"), ("failures", "i8"), *KNOWN]
+    [
+        # Its next point under the bound, and its need then: NaN until read, and after any new event.
+        ("due", "f8"),
+        ("height", "f8"),
+        ("need_then", "f8"),
+        # The time of its last event, and the source's round in which that came.
+        ("latest", "f8"),
+        ("round", "i8"),
+        # Candidates that failed since its last use or reading of desirability.
+        ("failures", "i8"),
+        *KNOWN,
+    ]
 )
-"""A history's next point under its bound; the time of its last event, and the `round` in which that came;
-the candidates that failed since its last use or reading of desirability; and what the bound rests on."""
+_BUSY = 12
+"""A history with so many uses is dear to read and soon changes, so it is not read ahead."""
 _STALE, _PATIENCE = 1.3, 3
 """Desirability is worth reading after so many failures, if the last is so much higher than its old value."""
 _SPARE = 1.25
@@ -71,6 +82,13 @@ def restart(queue: Queue, adopts_uses: bool) -> None:
 
 
 @kernel
+def mark_news(foreseen: Floats, events: Records, marks: Flags) -> None:
+    """Mark all events but the uses up to each history's time in `foreseen`."""
+    for k in range(len(events)):
+        marks[k] = events[k]["source"] != USE or events[k]["time"] > foreseen[events[k]["memory"]]
+
+
+@kernel
 def note_events(queue: Queue, events: Records, is_use: Flags, modes: tuple[bool, bool], round_: int) -> bool:
     """Take in events. Returns False if a memory adopted more uses than there were."""
     sound, (apart, adopts_uses) = True, modes
@@ -78,6 +96,7 @@ def note_events(queue: Queue, events: Records, is_use: Flags, modes: tuple[bool,
         event = events[k]
         history, row = queue.histories[event["memory"]], event["memory"] % len(queue.winners)
         history["latest"], history["round"] = event["stamp"], round_
+        history["need_then"] = np.nan
         history["uses"] += is_use[k]
         queue.all_uses[row] += event["source"] <= USE
         if adopts_uses:
@@ -92,18 +111,43 @@ def note_events(queue: Queue, events: Records, is_use: Flags, modes: tuple[bool,
 
 
 @kernel
-def judge(
-    queue: Queue, numbers: Ints, need: Floats, apart: bool, used: Flags, stale: Flags
-) -> tuple[int, int]:
+def list_unread(queue: Queue, numbers: Ints, ahead: int, unread: Ints, dues: Floats) -> int:
+    """List those of `numbers` that want a reading, each with its replicate's next `ahead` that do."""
+    count = 0
+    for number in numbers:
+        if not np.isnan(queue.histories[number]["need_then"]):
+            continue
+        first, winners = count, queue.winners[number % len(queue.winners)]
+        for k in range(first, first + ahead):  # each in turn is set aside, so that the next one wins
+            unread[k] = winners[1] if k > first else number
+            dues[k] = queue.histories[unread[k]]["due"]
+            if ahead > 1:
+                queue.histories[unread[k]]["due"] = np.inf
+                _climb(queue, unread[k])
+        for k in range(first, first + ahead):
+            history = queue.histories[unread[k]]
+            if ahead > 1:
+                history["due"] = dues[k]
+                _climb(queue, unread[k])
+            if k == first or (np.isnan(history["need_then"]) and history["uses"] < _BUSY):
+                unread[count], dues[count] = unread[k], dues[k]
+                count += 1
+        if 3 * (count - first) < 2 * ahead:  # too few to share much
+            count = first + 1
+    return count
+
+
+@kernel
+def judge(queue: Queue, numbers: Ints, apart: bool, used: Flags, stale: Flags) -> tuple[int, int]:
     """Mark and count the candidates that are uses, and those whose bound wants a reading of desirability."""
     uses = readings = 0
     for k in range(len(numbers)):
         history = queue.histories[numbers[k]]
-        used[k], stale[k] = history["height"] < need[k], False
+        used[k], stale[k] = history["height"] < history["need_then"], False
         if not used[k] and not queue.adoptable[numbers[k] % len(queue.winners)]:
             history["failures"] += 1
             if apart:
-                history["need"], history["need_at"] = need[k], history["due"]
+                history["need"], history["need_at"] = history["need_then"], history["due"]
             old, at = history["desirability"], history["due"] if apart else history["latest"]
             is_loose = old == np.inf or history["height"] > _STALE * old
             if is_loose and at > history["desirability_at"] and history["failures"] >= _PATIENCE:
@@ -156,6 +200,7 @@ def _schedule(plane: Plane, queue: Queue, number: int, after: float) -> None:
     history, (memory, row) = queue.histories[number], divmod(number, len(plane.keys))
     top = ceiling(plane.v, plane.b[memory], max(history["uses"], queue.adoptable[row]))
     history["due"], history["height"] = _next_point(plane, memory, row, history, top, after, True)
+    history["need_then"] = np.nan
     _climb(queue, number)
 
 

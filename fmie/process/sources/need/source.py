@@ -12,12 +12,16 @@ import numpy as np
 from fmie.burrell import Tracker
 from fmie.process.events import counts_as_use, events_that_count, use_events
 from fmie.process.kernel.draws import Stream, stream_keys
-from fmie.process.kernel.state import EVENT, USE, Records
+from fmie.process.kernel.state import EVENT, Records
 from fmie.process.setup import Setup
 from fmie.process.sources.need import candidates
 from fmie.process.sources.source import Request, Runaway, Source, Stretch
 from fmie.support.arrays import Flags, Floats, Ints
 from fmie.support.errors import InputError
+
+_NO_USES = np.empty(0, EVENT)
+_MOST_AHEAD, _MEMORIES_FOR_EACH = 64, 100
+"""On a large graph the next candidates share a reading's fixed cost, as few change before their turn."""
 
 
 class Need(Source):
@@ -41,32 +45,36 @@ class Need(Source):
         self._most_uses = setup.scenario.uses.limit + np.bincount(setup.given.memory, minlength=memories)
         self._runaway: Runaway | None = None
         self._apart = True
+        self._ahead = min(1 + memories // _MEMORIES_FOR_EACH, _MOST_AHEAD)
 
     def observe(self, events: Records) -> None:
         """Take in all but the uses that it foresaw."""
         events = events_that_count(self.setup, events, network=True)
-        self._take_in(
-            events.compress((events["source"] != USE) | (events["time"] > self._foreseen[events["memory"]]))
-        )
+        is_news = np.empty(len(events), bool)
+        candidates.mark_news(self._foreseen, events, is_news)
+        self._take_in(events.compress(is_news))
 
     def draw(self, request: Request) -> Stretch:
         """A stretch never passes the limit or a given use. Raises Runaway when no replicate can go on."""
         rows, known, end = request.rows, request.known_until, self.setup.uses_end
-        if known.min() >= end:
+        earliest = known.item(known.argmin())
+        if earliest >= end:
             return super().draw(request)
-        if known.min() >= self._last_moment():
+        if earliest >= self._last_moment():
             raise self._runaway or AssertionError
         if self._apart != request.apart:
             self._apart = request.apart
             candidates.restart(self._queue, self._adopts_uses)
-        until = np.minimum(request.next_given, min(request.limit, end))
+        until = np.minimum(request.next_given, min(request.limit, end), out=np.empty(len(rows)))
         after = np.maximum(known, self.setup.uses_begin)
         if request.apart and request.undisturbed:
             numbers, times = self._side_by_side(rows, after, until)
         else:
             numbers, times, until = self._one_each(rows, after, until, request.undisturbed)
+        until = np.maximum(np.minimum(until, self._last_moment()) if self._runaway else until, known)
+        if not len(numbers):
+            return Stretch(_NO_USES, 0, 0, until)
         memory, row = np.divmod(numbers, len(self.replicates))
-        until = np.maximum(np.minimum(until, self._last_moment()), known)
         return Stretch(
             use_events(memory, times), row.searchsorted(rows), row.searchsorted(rows, "right"), until
         )
@@ -101,7 +109,7 @@ class Need(Source):
         (places,) = ((times == np.nextafter(after, np.inf)) & (times <= until)).nonzero()
         numbers, times = numbers[places], times[places]
         if len(places):
-            used = self._judge(numbers, times, undisturbed)
+            used = self._judge(numbers, times, undisturbed, self._ahead)
             after[places], numbers, times = times, numbers[used], times[used]
             if not undisturbed:  # the use may be replaced by something else
                 until[places[used]] = times
@@ -116,7 +124,7 @@ class Need(Source):
         found = [(numbers[:0], due[:0])]
         while len(numbers):
             times = due[numbers]
-            used = self._judge(numbers, times, True)
+            used = self._judge(numbers, times, True, 1)
             found.append((numbers[used], times[used]))
             numbers = numbers[due[numbers] <= np.minimum(ends[numbers % len(ends)], self._last_moment())]
         numbers, times = map(np.concatenate, zip(*found, strict=True))
@@ -124,15 +132,12 @@ class Need(Source):
         order = order[times[order] <= self._last_moment()]
         return numbers[order], times[order]
 
-    def _judge(self, numbers: Ints, times: Floats, undisturbed: bool) -> Flags:
+    def _judge(self, numbers: Ints, times: Floats, undisturbed: bool, ahead: int) -> Flags:
         """Whether each of these histories' candidates is a use. They all move on to their next."""
         histories, age = self._queue.histories, self.setup.age
-        if histories["round"][numbers].max() == self._round:
-            events, self._unread, self._round = np.concatenate(self._unread).view(EVENT), [], self._round + 1
-            self._tracker.add(events["memory"], events["stamp"] + age, counts_as_use(self.setup, events))
+        self._read(numbers, ahead)
         used, stale = np.empty((2, len(numbers)), bool)
-        need = self._tracker.need(numbers, times + age)
-        uses, readings = candidates.judge(self._queue, numbers, need, self._apart, used, stale)
+        uses, readings = candidates.judge(self._queue, numbers, self._apart, used, stale)
         if readings:
             at = histories["desirability_at"][numbers[stale]]
             histories["desirability"][numbers[stale]] = self._tracker.desirability(numbers[stale], at + age)
@@ -144,6 +149,17 @@ class Need(Source):
                 self._take_in(use_events(numbers[used], times[used]))
         candidates.move_on(self._plane, self._queue, numbers, times)
         return used
+
+    def _read(self, numbers: Ints, ahead: int) -> None:
+        """See that these histories' need is known at their candidates."""
+        unread, times = np.empty(len(numbers) * ahead, np.int64), np.empty(len(numbers) * ahead)
+        if not (count := candidates.list_unread(self._queue, numbers, ahead, unread, times)):
+            return
+        histories, unread, age = self._queue.histories, unread[:count], self.setup.age
+        if histories["round"][unread].max() == self._round:
+            events, self._unread, self._round = np.concatenate(self._unread).view(EVENT), [], self._round + 1
+            self._tracker.add(events["memory"], events["stamp"] + age, counts_as_use(self.setup, events))
+        histories["need_then"][unread] = self._tracker.need(unread, times[:count] + age)
 
     def _check_limit(self, numbers: Ints, times: Floats) -> None:
         memory = numbers // len(self.replicates)
