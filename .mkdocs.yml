@@ -15,18 +15,12 @@ validation:
   anchors: warn
 
 theme:
-  name: material
-  font: false  # it would come from Google
-  features: [content.code.copy, navigation.footer, navigation.sections]
-  palette:
-    primary: white
-    accent: deep orange
-extra:
-  generator: false
-extra_css: [site/manual.css]
+  name: readthedocs
+  highlightjs: false  # it would come from another site; Pygments colours the code instead
+extra_css: [site/code.css, site/manual.css]
 
 markdown_extensions:
-  - admonition
+  - admonition  # for a docstring's Notes
   - pymdownx.highlight
   - pymdownx.superfences
   - toc: { permalink: true, toc_depth: 3 }
@@ -39,7 +33,6 @@ plugins:
           options:
             docstring_style: numpy
             docstring_section_style: list
-            # Types are in the signatures, and the docstrings name some in plain words.
             docstring_options: { warn_missing_types: false }
             filters: ["!^_"]
             members_order: source

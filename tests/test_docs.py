@@ -1,4 +1,4 @@
-"""The manual's examples run and print what it quotes, and it builds into a site that asks nothing of others."""
+"""The manual's examples run and print what it quotes, and it builds into a self-contained site."""
 
 import re
 import shlex
@@ -119,7 +119,9 @@ def test_the_version_is_the_same_everywhere():
     version = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]["version"]
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text(encoding="utf-8"))["version"] == version
     assert f"\n## {version}\n" in (DOCS / "changelog.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"fmie-([\d.]+)-py3", (DOCS / "install.md").read_text(encoding="utf-8"))) == {version}
+    assert set(re.findall(r"fmie-([\d.]+)-py3", (DOCS / "install.md").read_text(encoding="utf-8"))) == {
+        version
+    }
 
 
 def test_the_site_builds_and_loads_nothing_from_elsewhere(tmp_path, request):

@@ -6,13 +6,25 @@ from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
+from pygments.formatters import HtmlFormatter
 from typer.testing import CliRunner
 
 from fmie.cli.app import COMMANDS, app
-from fmie.outputs import fit
+from fmie.fitting.lists.fitted import FittedLists
+from fmie.fitting.logs.fitted import LogFit
+from fmie.outputs.fit import Fit
 
 ROOT = Path(__file__).parents[2]
-PACKAGES = ["", ".plots", ".retrieval", ".theory", ".classics", ".burrell", ".prediction", ".experiment.summary"]
+PACKAGES = [
+    "",
+    ".plots",
+    ".retrieval",
+    ".theory",
+    ".classics",
+    ".burrell",
+    ".prediction",
+    ".experiment.summary",
+]
 
 
 def on_files(files: Files, config: MkDocsConfig) -> Files:
@@ -20,6 +32,7 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
     made = {
         "index.md": (ROOT / "README.md").read_text(encoding="utf-8").replace("](docs/", "]("),
         "commands.md": commands_page(),
+        "site/code.css": HtmlFormatter().get_style_defs(".highlight"),
         "names/fits.md": fits_page(),
         **{f"names/fmie{name}.md": package_page(f"fmie{name}") for name in PACKAGES},
     }
@@ -38,7 +51,9 @@ def on_page_markdown(markdown: str, **_: object) -> str:
 def commands_page() -> str:
     """What each command says to --help."""
     helps = {name: CliRunner().invoke(app, [name, "--help"], prog_name="fmie").output for name in COMMANDS}
-    return "# Commands\n" + "".join(f"\n## fmie {name}\n\n```text\n{text}```\n" for name, text in helps.items())
+    return "# Commands\n" + "".join(
+        f"\n## fmie {name}\n\n```text\n{text}```\n" for name, text in helps.items()
+    )
 
 
 def package_page(name: str) -> str:
@@ -52,11 +67,10 @@ def package_page(name: str) -> str:
 
 def fits_page() -> str:
     """The classes that `fmie.fit` returns."""
-    classes = [value for value in vars(fit).values() if inspect.isclass(value) and hasattr(value, "save")]
-    inherited = "    options: {inherited_members: true}\n"
-    return "# What fmie.fit returns\n" + "".join(entries([value]) + inherited for value in classes)
+    opening = "A log gives a `LogFit`, and lists give a `FittedLists`. Both have `save`."
+    return f"# What fmie.fit returns\n\n{opening}\n{entries([LogFit, FittedLists, Fit.save])}"
 
 
 def entries(values: list) -> str:
     """mkdocstrings' directives. It reads the source, so each name is given where it is defined."""
-    return "".join(f"\n::: {value.__module__}.{value.__name__}\n" for value in values)
+    return "".join(f"\n::: {value.__module__}.{value.__qualname__}\n" for value in values)
