@@ -41,8 +41,8 @@ def what_it_keeps(setup: Setup) -> list[str]:
     if not (words := by_replicate(setup)):
         return []
     return [
-        f"Recording {named(words)} keeps {len(words)} × {setup.scenario.replicates:,} replicates × "
-        f"{len(setup.b):,} memories: {number(by_replicate_bytes(setup) / 1e6)} MB, also in result.nc."
+        f"Recording {named(words)} for {setup.scenario.replicates:,} replicates × {len(setup.b):,} memories "
+        f"takes {number(by_replicate_bytes(setup) / 1e6)} MB, in memory and in result.nc."
     ]
 
 
