@@ -15,7 +15,7 @@ from fmie.sweeps.point import Outcome
 
 STORE_FILE = "points.sqlite"
 _REVISION = 2
-"""Stored with each point's summaries, and raised when their meaning changes. The first points had none."""
+"""Stored with each point's summaries, and raised when their numbers change. The first points had none."""
 _AFRESH = "Choose another folder, or ask for --overwrite to start afresh."
 
 
@@ -39,7 +39,9 @@ class Store:
         # A key that was added to scenarios since the sweep began was at its default.
         defaults = {key: json.dumps(value) for key, value in settings(Scenario()).items()}
         stored = dict(self._database.execute("SELECT key, value FROM identity"))
-        for key in sorted(stored.keys() | identity.keys(), key=lambda key: (key != "what is varied", key)):
+        # Each point's revision says whether an earlier fmie's numbers still stand.
+        keys = (stored.keys() | identity.keys()) - {"the version of fmie"}
+        for key in sorted(keys, key=lambda key: (key != "what is varied", key)):
             then, now = (table.get(key, defaults.get(key, "not set")) for table in (stored, identity))
             if then != now:
                 raise InputError(
@@ -58,8 +60,9 @@ class Store:
             fingerprint, summary, kept = row[0], json.loads(row[1]), row[2]
             # Revision 1 took the peak from the frames, had other intervals, and ran logs and functions
             # differently.
-            is_first = summary.pop("revision", 1) == 1
-            ran_differently = is_first and plan.has_log_or_function
+            revision = summary.pop("revision", 1)
+            is_first = revision == 1
+            ran_differently = plan.has_log_or_function if is_first else revision != _REVISION
             if fingerprint != plan.fingerprints[point] and not ran_differently:
                 raise InputError(
                     f"{self._folder} holds {name} from before its graph, log, rule or value changed. "

@@ -80,6 +80,8 @@ def format_1_copy(name, tmp_path):
     folder = shutil.copytree(FORMAT_1 / name, tmp_path / name)
     with closing(sqlite3.connect(folder / "points.sqlite")) as database, database:
         for package, version in versions().items():
+            if package == "fmie":
+                version = "0.0.1"
             row = json.dumps(version), f"the version of {package}"
             database.execute("UPDATE identity SET value = ? WHERE key = ?", row)
     return folder
