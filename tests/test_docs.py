@@ -135,5 +135,5 @@ def test_the_site_builds_and_loads_nothing_from_elsewhere(tmp_path, request):
     tab.route(re.compile("^(?!file:)"), lambda route: (outside.append(route.request.url), route.abort()))
     for name in ["index", "tutorial", "names/fmie"]:
         tab.goto((tmp_path / f"{name}.html").as_uri(), wait_until="networkidle")
-    assert "One independent trial a row" in tab.inner_text("article")
+    assert "One independent trial a row" in tab.inner_text("[role=main]")
     assert outside == []
