@@ -31,7 +31,7 @@ def whole_experiment(settings):
     yield settings.beside(what, ours, "s", "scipy dijkstra", partial(_dijkstra, settings, graph, primes), 3)
     for steps in (4, 10):
         peer = partial(_spreadpy, graph, primes[:: len(primes) // 10], steps)
-        yield settings.beside(what, ours, "s", f"SpreadPy, {steps} steps", peer, 100 if steps == 10 else None)
+        yield settings.beside(what, ours, "s", f"SpreadPy, {steps} steps", peer, 100)
 
 
 def large_tables(settings):

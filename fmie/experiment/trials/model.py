@@ -126,7 +126,7 @@ class TrialModel:
 
     def _in_turn(self, primes: tuple[int, ...], target: Ints, delay: float) -> Outcomes:
         found = adoptions(self.network, primes, self.interval, delay, target)
-        times = np.arange(len(primes)) * self.interval
+        times = (np.arange(len(primes)) * self.interval).astype(float)
         own = ((target[:, np.newaxis] == primes) << np.arange(len(primes))).sum(axis=1)
         stamps = np.column_stack([own, found.stamps | own[:, np.newaxis]])
         targets, owns = (np.repeat(values, stamps.shape[1]) for values in (target, own))
