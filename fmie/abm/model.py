@@ -83,7 +83,7 @@ class MemoryNetwork(ClockedModel[Memory]):
             refuse_idle(idle_keys(setup.scenario, setup.log, purpose="model", own_rule=own_rule))
             live = Live(setup, replicate)
         super().__init__(live)
-        self._mesa_scenario = None  # in place of the empty one that Mesa has just assigned
+        self._mesa_scenario: MesaScenario | None = None  # in place of the empty one that Mesa assigned
         self._start = Start(given, live.setup.topology, memory_class, live.replicate)
         self._space: MemorySpace | None = None
         own_use = memory_class.use is not Memory.use
@@ -130,7 +130,7 @@ class MemoryNetwork(ClockedModel[Memory]):
 
     @scenario.setter
     def scenario(self, scenario: MesaScenario) -> None:
-        self._mesa_scenario: MesaScenario | None = scenario
+        self._mesa_scenario = scenario
         scenario.model = self
 
     @property

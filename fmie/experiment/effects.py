@@ -122,7 +122,7 @@ def _over_frames(values: xr.DataArray) -> Floats:
 def _behaviour(table: pd.DataFrame, scale: float) -> dict[str, Floats]:
     need, baseline = (scale * table[name].to_numpy() for name in ("need", "baseline_need"))
     relative_error = (table["ratio_sem"] / table["ratio"]).to_numpy()
-    columns = {}
+    columns: dict[str, Floats] = {}
     for name, formula in (("latency_ms", lambda need: 1000 * latency(need)), ("recall", recall_probability)):
         slope = abs(formula(need * (1 + _STEP)) - formula(need * (1 - _STEP))) / (2 * _STEP)
         columns |= {

@@ -130,11 +130,9 @@ def _check_need(setup: Setup, passes: int, remedy: str) -> None:
 
     def hours(uses: Floats) -> float:
         reading = scenario.frames, setup.age + setup.duration, setup.prior
-        adopted = (uses + revivals, 0) if scenario.meetings.adoption == "use" else (uses, revivals)
-        seconds = networks * reading_seconds(*adopted, *reading) + baselines * reading_seconds(
-            uses, 0, *reading
-        )
-        return passes * seconds / 3600
+        as_uses = revivals if scenario.meetings.adoption == "use" else 0
+        network = reading_seconds(uses + as_uses, revivals - as_uses, *reading)
+        return passes * (networks * network + baselines * reading_seconds(uses, 0, *reading)) / 3600
 
     remedy += "; or leave 'need' and 'scores' out of record"
     slow = "takes about {:,.1f} hours of one core to compute need"

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -104,6 +105,6 @@ def _draw(ax: Axes, points: pd.DataFrame, measure: str, label: str, suffix: str 
     for place, (delay, rows) in enumerate(delays):
         height = rows.row + (place - (len(delays) - 1) / 2) * 0.5 / len(delays)
         errors = np.abs(rows[["low", "high"]].to_numpy().T - rows["mean"].to_numpy())
-        keys = {"color": f"C{place}", "markersize": 5, "label": f"after {delay:g}{suffix}", **style}
-        ax.errorbar(rows["mean"], height, xerr=errors, fmt="o", **keys)
+        keys: dict[str, Any] = {"color": f"C{place}", "markersize": 5, "label": f"after {delay:g}{suffix}"}
+        ax.errorbar(rows["mean"], height, xerr=errors, fmt="o", **keys | style)
     ax.set_xlabel(label)

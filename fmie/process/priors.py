@@ -6,6 +6,7 @@ they are scaled to sum to 1 over the graph. Under the uniform prior b_i = b.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def prior_weights(memory: MemorySection, names: Sequence[str]) -> Floats | None:
         return None
     places = matching(list(map(composed, names)), listed)
     counts = dict(zip(*np.unique(listed, return_counts=True), strict=True))
-    faults = {
+    faults: dict[str, Any] = {
         "no positive weight for {}. Give every memory one, or cut the graph": (places < 0)
         | (weights[places] <= 0),
         "more than one weight for {}. Add them up": [counts[listed[place]] > 1 for place in places],

@@ -109,7 +109,10 @@ def _behaviour(row: Any) -> str:
 
 
 def _control(row: Any) -> str:
-    return estimate(row.control_ratio, row.control_ratio_sem) if row.control_ratio_sem else "no rise seen"
+    ratio, error = row.control_ratio, row.control_ratio_sem
+    if error > ratio:  # a rare but large rise, which few replicates showed
+        return f"at most about {number(ratio + 2 * error)}"
+    return estimate(ratio, error) if error else "no rise seen"
 
 
 def _still_rising(result: xr.Dataset, time: float) -> str:

@@ -53,7 +53,8 @@ class Growth(NamedTuple):
         memories, slots = len(spread.slots), int(spread.slots.sum()) + SPARE_SLOTS
         lists = (np.empty((size, length | 17), np.uint32) for length in (slots, memories + 1))
         counts = np.empty((4, size), np.int64)
-        return cls(np.zeros(memories, np.uint32), *lists, *counts, np.empty(size), np.empty(size, np.float32))
+        marks, times = np.zeros(memories, np.uint32), (np.empty(size), np.empty(size, np.float32))
+        return cls._make([marks, *lists, *counts, *times])
 
 
 class Tally(NamedTuple):

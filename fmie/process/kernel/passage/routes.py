@@ -70,7 +70,7 @@ class Room(NamedTuple):
         stamp, adopted, *marks = np.zeros((4, size), np.int64)
         holders = np.empty(int(spread.slots.sum()) + SPARE_SLOTS, np.uint32)
         lists, numbers = np.empty((2, size + 2), np.uint32), np.empty((3, size + 2))
-        return cls(stamp, adopted, np.full((2, size), np.inf), *marks, holders, *lists, *numbers)
+        return cls._make([stamp, adopted, np.full((2, size), np.inf), *marks, holders, *lists, *numbers])
 
 
 class Proposal(NamedTuple):
