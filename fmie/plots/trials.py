@@ -100,7 +100,7 @@ def _of_trials(table: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     )
 
 
-def _draw(ax: Axes, points: pd.DataFrame, measure: str, label: str, suffix: str = "", **style: str) -> None:
+def _draw(ax: Axes, points: pd.DataFrame, measure: str, label: str, suffix: str = "", **style: Any) -> None:
     delays = points[points.measure == measure].groupby("after")
     for place, (delay, rows) in enumerate(delays):
         height = rows.row + (place - (len(delays) - 1) / 2) * 0.5 / len(delays)
