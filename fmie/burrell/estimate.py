@@ -208,10 +208,11 @@ def _flatten(histories: Iterable[ArrayLike]) -> tuple[np.ndarray, Floats]:
             "histories must hold one list of times for each memory, such as [[1, 2], []]."
         ) from error
     time = as_times("histories", time)
-    owner = np.repeat(np.arange(len(rows)), counts)
-    if np.any((time[1:] < time[:-1]) & (owner[1:] == owner[:-1])):
-        time = time[np.lexsort((time, owner))]
-    return np.concatenate(([0], np.cumsum(counts))), time
+    offsets, steps_back = np.append(0, counts.cumsum()), np.zeros(len(time) + 1, bool)
+    steps_back[1:-1], steps_back[offsets] = time[1:] < time[:-1], False
+    if steps_back.any():
+        time = time[np.lexsort((time, np.repeat(np.arange(len(rows)), counts)))]
+    return offsets, time
 
 
 def _read_one(

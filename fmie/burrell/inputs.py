@@ -26,9 +26,3 @@ def as_events(name: str, values: ArrayLike) -> Floats:
     if times.ndim > 1:
         raise InputError(f"{name} must be one list of times. For several memories, call need_many.")
     return np.sort(times)
-
-
-def check_positive(**parameters: float) -> None:
-    for name, value in parameters.items():
-        if not 0 < value < np.inf:
-            raise InputError(f"{name} must be a positive, finite number, not {value:g}.")

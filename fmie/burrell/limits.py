@@ -68,10 +68,10 @@ def reading_seconds(uses: ArrayLike, revivals: ArrayLike, reads: float, span: fl
     True
     """
     uses, revivals = np.asarray(uses, float), np.asarray(revivals, float) * (prior.coupling > 0)
-    short = 4.5e-7 * (uses + 0.15 * reads + 0.1 * revivals) * (1 + (uses / 3) ** 1.8)
-    # The exact filter has a state for each use that may follow one revival.
+    short = 2.2e-7 * (uses + 0.15 * (reads + revivals)) * (1 + (uses / 3) ** 2)
+    # A chain's states grow as the root of the uses that follow one revival, and many reads need more nodes.
     crowd = uses / (1 + prior.beta * span + prior.coupling * revivals)
-    long = 0.04 + 1.5e-4 * uses * (1 + crowd / 20) + 1e-5 * revivals + 1e-4 * reads
+    long = 4e-5 * uses * (1 + np.sqrt(crowd) / 20) * (2 if reads > 10 else 1) + 3e-6 * revivals + 8e-5 * reads
     return float(np.where(uses <= 60, short, long).sum())
 
 

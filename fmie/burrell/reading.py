@@ -1,33 +1,31 @@
 """Read flat histories: short ones together on fixed rules, and the rest one by one on adaptive grids."""
 
 from dataclasses import dataclass, field
-from enum import Enum, auto
 from itertools import pairwise
 
 import numpy as np
 
 from fmie.burrell.adaptive.grids import Adaptive
 from fmie.burrell.fixed.batch import Answers
-from fmie.burrell.fixed.jobs import BAND, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT, split_jobs
-from fmie.burrell.fixed.plans import NO_GAIN, States, need_gains, plan_for
-from fmie.burrell.fixed.rules import Rule
-from fmie.burrell.histories import Events, Histories, runs
-from fmie.burrell.numerics.collocation import Modes
+from fmie.burrell.fixed.gains import Wanted
+from fmie.burrell.fixed.jobs import (
+    BAND,
+    FIRST_EVENT,
+    FIRST_OUT,
+    FIRST_QUERY,
+    HISTORY,
+    LAST_EVENT,
+    REVIVED,
+    split_jobs,
+)
+from fmie.burrell.fixed.plans import States, plan_for
+from fmie.burrell.histories import Histories, runs
 from fmie.burrell.numerics.precision import FULL, ROUGH, WIDE, Precision
+from fmie.burrell.numerics.quantity import Quantity
 from fmie.burrell.prior import Prior
 from fmie.support.arrays import Floats, Ints
 
 VALUES_AT_ONCE = 2**19
-
-
-class Quantity(Enum):
-    """What is read."""
-
-    NEED = auto()
-    LOG_LIKELIHOOD = auto()
-    DESIRABILITY = auto()
-    DECAY = auto()
-    SILENCE = auto()
 
 
 def read_need(
@@ -155,7 +153,7 @@ def read(
     """Return values by history and time. `at` has one ascending row, or one for each history."""
     rows = np.arange(*slice(start, stop).indices(len(histories.b)))
     ends, width = np.asarray(histories.offsets), at.shape[1]
-    precision = WIDE if quantity in (Quantity.DESIRABILITY, Quantity.DECAY) else FULL
+    precision = FULL if quantity in (Quantity.NEED, Quantity.SILENCE) else WIDE
     reader = Reader(quantity, histories, at.ravel(), prior, horizon, precision)
     values = reader.read(
         rows, ends[rows], ends[rows + 1], rows * width * (len(at) > 1), np.full(len(rows), width)
@@ -186,6 +184,8 @@ class Reader:
     ) -> None:
         self._quantity, self._horizon, self._precision, self._kept = quantity, float(horizon), precision, kept
         self._prior = Prior(*map(float, prior))
+        mean_decay = 1 / (prior.alpha * prior.beta) if quantity is Quantity.DECAY else 0.0
+        self._wanted = Wanted(quantity, self._horizon * self._prior.beta, mean_decay)
         # One layout and type each, so that the kernels compile once.
         columns = zip((*histories[1:], at), (float, bool, float, float, float), strict=True)
         self._columns = tuple(np.require(column, kind, ["C", "W"]) for column, kind in columns)
@@ -214,15 +214,17 @@ class Reader:
         return ends[:-1], ends[1:]
 
     def _read_part(self, whole: Ints, out: Floats) -> None:
-        jobs = split_jobs(
-            whole, *self._columns[1:], self._prior.beta, self._horizon, self._precision.most_uses
-        )
+        jobs, most_uses = np.empty((len(out), REVIVED + 1), np.int64), self._precision.most_uses
+        jobs = jobs[: split_jobs(whole, self._columns, self._prior.beta, self._horizon, most_uses, jobs)]
         jobs = jobs.take(jobs[:, BAND].argsort(kind="stable"), axis=0)
         before, kept = np.zeros((len(out), 2)), self._kept.fixed if self._kept else None
+        answers = Answers(before, out, self._quantity is Quantity.LOG_LIKELIHOOD)
         codes = np.concatenate(([0], jobs[:, BAND], [0]))
         for first, last in pairwise((codes[1:] != codes[:-1]).nonzero()[0].tolist()):
-            plan = plan_for(self._prior, int(jobs[first, BAND]), self._precision)
-            plan.read(jobs[first:last], self._columns, self._prior, self._gains, Answers(before, out), kept)
+            plan = plan_for(
+                self._prior.v, self._prior.alpha * self._prior.beta, int(jobs[first, BAND]), self._precision
+            )
+            plan.read(jobs[first:last], self._columns, self._prior, self._wanted, answers, kept)
         unread = np.isnan(out).nonzero()[0]
         if self._quantity is Quantity.LOG_LIKELIHOOD:
             out[:] = before[:, 1]
@@ -232,30 +234,16 @@ class Reader:
             for row, places in zip(rows, np.split(unread, starts[1:]), strict=True):
                 out[places] = self._read_adaptive(whole[row], places)
 
-    def _gains(self, rule: Rule, modes: Modes) -> tuple[Floats, float, Floats]:
-        if self._quantity is Quantity.SILENCE:
-            # Only a failed filter has a negative rate, and it is caught by disagreeing with the next.
-            exponent = -self._horizon * self._prior.beta * np.maximum(modes.rate, 0)
-            return -np.expm1(exponent), 0.0, np.exp(np.maximum(exponent, -600))
-        if self._quantity is Quantity.DESIRABILITY:
-            return rule.lam[:, None].repeat(modes.rate.shape[1], axis=1), 0.0, NO_GAIN
-        if self._quantity is Quantity.DECAY:
-            prior_mean = 1 / (self._prior.alpha * self._prior.beta)
-            return rule.delta[:, None].repeat(modes.rate.shape[1], axis=1), prior_mean, NO_GAIN
-        return need_gains(rule, modes)
-
     def _read_adaptive(self, job: Ints, places: Ints) -> Floats:
         (v, alpha, beta, coupling), history = self._prior, int(job[HISTORY])
         time, is_use, known = (column[job[FIRST_EVENT] : job[LAST_EVENT]] for column in self._columns[:3])
         b, at = self._columns[3][history], self._columns[4][places - job[FIRST_OUT] + job[FIRST_QUERY]]
-        adaptive = Adaptive(v, b * beta, alpha * beta, self._horizon * beta, self._precision)
+        adaptive = self._kept.adaptive.get(history) if self._kept else None
+        if adaptive is None:
+            prior = Prior(v, alpha * beta, 1.0, coupling)
+            adaptive = Adaptive(prior, b * beta, self._horizon * beta, self._precision.rough)
         if self._kept:
-            adaptive = self._kept.adaptive.setdefault(history, adaptive)
+            self._kept.adaptive[history] = adaptive
         seen = known.searchsorted(at, "right")
-        elapsed = (at - np.append(0, time)[seen]) * beta
-        need, likelihood, lam, delta = adaptive.read(Events.of(time, is_use, beta, coupling), seen, elapsed)
-        if self._quantity is Quantity.SILENCE:
-            return likelihood[:, -1] - likelihood[:, 0]
-        if self._quantity is Quantity.LOG_LIKELIHOOD:
-            return likelihood[:, 0]
-        return beta * {Quantity.DESIRABILITY: lam, Quantity.DECAY: delta}.get(self._quantity, need)[:, 0]
+        values = adaptive.read(self._quantity, time, is_use, seen, at - np.append(0, time)[seen], beta)
+        return values if self._quantity in (Quantity.SILENCE, Quantity.LOG_LIKELIHOOD) else beta * values

@@ -2,6 +2,7 @@
 
 import itertools
 import time
+from functools import partial
 
 import numpy as np
 from measure import Row
@@ -32,7 +33,7 @@ def beside_the_sampler():
     fmie.sample_need([1], 2, runs=10)
     theirs = best(lambda: [fmie.sample_need(*case) for case in zip(histories[:30], at, strict=False)]) / 30
     ours = best(lambda: fmie.need_many(histories, at), 5) / len(at)
-    yield Row("need_many, for each Bahrick-like history", ours, "s", "the paper's sampler", theirs, 1000)
+    yield Row("need_many, for each Bahrick-like history", ours, "s", "the paper's sampler", theirs, 5000)
     yield Row("need, one call", best(lambda: [fmie.need([1, 2], 32) for _ in range(100)]) / 100, "s")
 
 
@@ -43,6 +44,22 @@ def by_length():
             at = np.linspace(uses[-1] + 1, 0, queries, endpoint=False)
             taken = best(lambda uses=uses, at=at: fmie.need(uses, at), 2)
             yield Row(f"for each of {count:,} uses, at {queries:,} times", taken / count, "s")
+
+
+def hard_histories():
+    """One value after each of the histories that are hardest for the filter, beside one from the sampler."""
+    histories, at = like_bahrick(30)
+    theirs = best(lambda: [fmie.sample_need(*case) for case in zip(histories, at, strict=True)], 1) / 30
+    fmie.need(np.arange(100.0), 100)
+    for count in 3000, 10_000:
+        burst = np.random.default_rng(0).exponential(2.5, count)
+        for what, uses, time_read, b in (
+            ("daily uses, then 200 days of silence", np.arange(1.0, count + 1), count + 200, 100),
+            ("uses in a decaying burst", burst, 30, 1e-4),
+            ("uses at one instant", np.full(count, 5.0), 100, 100),
+        ):
+            ours = best(partial(fmie.need, uses, time_read, b=b), 1)
+            yield Row(f"{count:,} {what}", ours, "s", "250 sampler values", 250 * theirs, 1)
 
 
 def new_parameters():
@@ -75,7 +92,7 @@ def stepping():
 
 
 def main():
-    return itertools.chain(beside_the_sampler(), by_length(), new_parameters(), stepping())
+    return itertools.chain(beside_the_sampler(), by_length(), hard_histories(), new_parameters(), stepping())
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """Need against reference values, closed forms and methods that share no code with it."""
 
 import json
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +11,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy.linalg import expm
+from scipy.special import gammaln
 from scipy.stats import poisson
 
 import fmie
+from fmie.burrell import Prior
 from fmie.burrell.adaptive.grids import Adaptive
-from fmie.burrell.adaptive.nodes import Nodes, Shelf
-from fmie.burrell.adaptive.pending import Chain, most_pending
-from fmie.burrell.histories import Events
+from fmie.burrell.adaptive.method import method_for
 from fmie.burrell.numerics.precision import FULL
+from fmie.burrell.numerics.quadrature import gamma_rule
+from fmie.burrell.numerics.quantity import Quantity
 
 CASES = json.loads(Path(__file__).with_name("need.json").read_text())
 KEYS = "uses", "at", "revivals", "coupling", "v", "b", "alpha", "beta"
@@ -27,11 +30,25 @@ def log_uniform(low, high):
     return st.floats(np.log(low), np.log(high)).map(np.exp)
 
 
+def on_adaptive_grids(uses, at, revivals=(), coupling=1.0, *, v, b, alpha, beta):
+    """Return need by the method for long histories, and its filters."""
+    time = np.concatenate((revivals, uses))
+    order, at = np.argsort(time, kind="stable"), np.atleast_1d(np.asarray(at, float))
+    seen = time[order].searchsorted(at, "right")
+    elapsed = at - np.append(0, time[order])[seen]
+    adaptive = Adaptive(
+        Prior(float(v), float(alpha * beta), 1.0, float(coupling)), float(b * beta), 0.0, False
+    )
+    need = adaptive.read(Quantity.NEED, time[order], order >= len(revivals), seen, elapsed, float(beta))
+    return beta * need, adaptive
+
+
 @pytest.mark.parametrize("case", CASES, ids=[f"{i}-{case['family']}" for i, case in enumerate(CASES)])
 def test_reference_cases(case):
     found = fmie.posterior(**{key: case[key] for key in KEYS})
     assert_allclose(found.need, case["need"], rtol=3e-4)
     assert_allclose(found.log_likelihood, case["log_likelihood"], atol=1e-3)
+    assert_allclose(on_adaptive_grids(**{key: case[key] for key in KEYS})[0], case["need"], rtol=3e-4)
 
 
 @settings(max_examples=12)
@@ -51,6 +68,7 @@ def test_agrees_with_the_slow_method(uses, revivals, at, **prior):
     need, likelihood, desirability, decay = slow_posterior(uses, at, revivals=revivals, **prior)
     assert_allclose([found.need, found.desirability, found.decay], [need, desirability, decay], rtol=1e-3)
     assert found.log_likelihood == pytest.approx(likelihood, abs=1e-3)
+    assert_allclose(on_adaptive_grids(uses, at, revivals, **prior)[0], need, rtol=1e-3)
 
 
 @settings(max_examples=20)
@@ -64,92 +82,106 @@ def test_agrees_with_the_slow_method(uses, revivals, at, **prior):
 )
 def test_fixed_rules_agree_with_adaptive_grids(gaps, silence, v, b, alpha, beta):
     uses = np.cumsum(gaps)
-    events = Events.of(uses, np.ones(len(uses), bool), beta, 1.0)
-    adaptive = Adaptive(v, b * beta, alpha * beta, 0.0, FULL)
-    expected = beta * adaptive.read(events, np.array([len(uses)]), np.array([silence * beta]))[0, 0, 0]
+    (expected,), _ = on_adaptive_grids(uses, sum(gaps) + silence, v=v, b=b, alpha=alpha, beta=beta)
     found = fmie.need(uses, sum(gaps) + silence, v=v, b=b, alpha=alpha, beta=beta)
     assert 0 < found == pytest.approx(expected, rel=5e-4)
 
 
-def dense_chain(lam, delta, events, elapsed):
+def dense_chain(lam, delta, time, is_use, at, coupling):
+    """Return the log-likelihood and need of one node, from every count of pending uses."""
     pending = np.arange(int(lam / delta + 10 * np.sqrt(lam / delta)) + 30)
     law = poisson.pmf(pending, lam / delta)
     generator = law - np.diag(pending * delta + 1)
-    state = law
-    for gap, is_use in zip(events.gap, events.is_use, strict=True):
-        state = state @ expm(generator * gap)
-        revived = events.coupling * state.sum() * law + (1 - events.coupling) * state
-        state = np.append((state * pending * delta)[1:], 0) if is_use else revived
-    state = state @ expm(generator * elapsed)
-    return np.log(state.sum()), delta * (state @ pending) / state.sum()
+    state, scale, passing = law, 0.0, cache(lambda gap: expm(generator * gap))
+    for gap, used in zip(np.diff(time, prepend=0).round(12), is_use, strict=True):
+        state = state @ passing(gap)
+        revived = coupling * state.sum() * law + (1 - coupling) * state
+        state = np.append((state * pending * delta)[1:], 0) if used else revived
+        state, scale = state / state.sum(), scale + np.log(state.sum())
+    state = state @ passing(at - time[-1])
+    return scale + np.log(state.sum()), delta * (state @ pending) / state.sum()
 
 
-def chain(lam, delta, events, elapsed, horizon=None):
-    most = most_pending(events.use_time, lam / delta, delta, FULL.chain_nats)
-    filtered = Chain(lam, delta, horizon or events.time[-1] + elapsed, most, FULL.chain_nats)
-    return filtered.read(events, np.array([len(events.gap)]), np.array([elapsed]))[:, 0]
-
-
-EVENTS = Events.of(np.array([0.1, 0.1, 0.3, 2.0, 2.5, 9.0]), np.array([1, 1, 0, 1, 0, 1], bool), 1.0, 0.4)
-
-
-@pytest.mark.parametrize(("lam", "delta"), [(1e-3, 50.0), (0.5, 0.01), (13.0, 0.12), (40.0, 8.0)])
+@pytest.mark.parametrize(
+    ("time", "is_use", "coupling"),
+    [
+        ([0.1, 0.1, 0.3, 2.0, 2.5, 9.0], [1, 1, 0, 1, 0, 1], 0.4),
+        (np.arange(1, 61) / 20, np.arange(60) % 7 < 2, 1.0),  # runs of sure revivals are read from a table
+        (np.arange(1, 201) / 50, np.ones(200), 1.0),  # counts above 40 are interpolated
+    ],
+)
 @pytest.mark.parametrize("elapsed", [0.0, 0.2, 30.0])
-def test_chain_matches_the_matrix_exponential(lam, delta, elapsed):
-    assert_allclose(chain(lam, delta, EVENTS, elapsed), dense_chain(lam, delta, EVENTS, elapsed), rtol=1e-8)
+def test_chains_match_the_matrix_exponential(time, is_use, coupling, elapsed):
+    time, is_use, at = np.array(time), np.array(is_use, bool), time[-1] + elapsed
+    _, adaptive = on_adaptive_grids(time[is_use], at, time[~is_use], coupling, v=2, b=0.05, alpha=0.3, beta=1)
+    nodes = adaptive._nodes[: adaptive._status["nodes"][0]]
+    lam, delta = nodes["settled"]["lam"], nodes["settled"]["delta"]
+    matter = np.flatnonzero((nodes["log_weight"] > nodes["log_weight"].max() - 10) & (lam < 150 * delta))
+    for i in matter[np.linspace(0, len(matter) - 1, 4, dtype=int)]:
+        likelihood, need = dense_chain(lam[i], delta[i], time, is_use, at, coupling)
+        # A tenth of the bound on need is the filter's part of the error; the rest is the grid's.
+        assert nodes["log_weight"][i] - nodes["log_prior"][i] == pytest.approx(likelihood, abs=1e-4)
+        assert nodes["gain"][i] == pytest.approx(need, rel=1e-4)
 
 
-@pytest.mark.parametrize(("lam", "delta"), [(3.0, 1e-3), (60.0, 0.05)])
-def test_keeping_every_few_states_changes_nothing(lam, delta):
-    assert_allclose(chain(lam, delta, EVENTS, 4.0), chain(lam, delta, EVENTS, 4.0, horizon=1e9), rtol=1e-9)
+@pytest.mark.parametrize(("rough", "error"), [(False, 3e-10), (True, 2e-6)])
+def test_poles_give_the_exponential_on_the_whole_line(rough, error):
+    poles, x = method_for(rough).poles, np.append(0, np.geomspace(1e-3, 1e9, 500))[:, None]
+    poles = poles[poles["reach"] == np.inf]
+    assert_allclose(
+        (poles["residue"] / (poles["pole"] + x)).real.sum(1), np.exp(-x[:, 0]), rtol=0, atol=error
+    )
 
 
-def test_chain_recovers_a_weight_below_the_smallest_float():
-    # With 1,000 uses pending, the likely way to stay silent is to have drawn none and not be revived.
-    likelihood, need = chain(2000.0, 2.0, Events.of(np.empty(0), np.empty(0, bool), 1.0, 1.0), 40.0)
-    assert likelihood == pytest.approx(-1000 - 40, abs=0.01)
-    assert need == pytest.approx(1, rel=1e-6)
+@settings(max_examples=15)
+@given(least=st.floats(1, 30), spread=st.floats(1.1, 2.2), ratio=log_uniform(2, 1e4))
+def test_rules_in_desirability_give_the_gamma_function(least, spread, ratio):
+    nodes, log_weights = gamma_rule(least, least * spread, ratio, FULL)
+    shape, rate = np.random.default_rng(0).uniform((least, 0), (least * spread, 1), (200, 2)).T[:, :, None]
+    terms = log_weights + shape * np.log(nodes * ratio**rate) - nodes * ratio**rate - gammaln(shape)
+    assert_allclose(np.exp(terms).sum(1), 1, rtol=2 * FULL.tolerance)
 
 
-def test_collocation_doubts_itself_where_it_is_wrong():
-    lam, delta = (grid.ravel() for grid in np.meshgrid(np.geomspace(0.01, 30, 8), np.geomspace(0.01, 30, 8)))
-    queries = EVENTS.queries(np.array([6]), np.array([3.0]), 0.0)
-    likelihood, _, doubt = Nodes(lam, delta, 1e4, 1.0, Shelf((9, 12)), 0).estimate(EVENTS, queries)[:, 0]
-    error = np.abs(likelihood - [chain(*node, EVENTS, 3.0)[0] for node in zip(lam, delta, strict=True)])
-    assert error.max() > 1
-    assert np.median(error) < 1e-6
-    assert np.all(np.minimum(error, 0.2) < doubt + 1e-9)
+def test_a_weight_below_the_smallest_float_is_recovered():
+    # With 2,000 uses pending, the likely way to stay silent is for them to have come at once. Need is then
+    # the rate of revivals, each of which brings a use.
+    uses = np.random.default_rng(0).exponential(0.5, 2000)
+    assert fmie.need(uses, 40, b=1e-4, alpha=0.5, beta=1) == pytest.approx(1, rel=1e-4)
 
 
 def test_a_peak_among_failed_collocations_is_found():
-    # Busy spells between long silences: only the chain can filter these at the posterior's peak.
+    # Busy spells between long silences. The value is from the exact chain on a dense grid.
     uses = np.concatenate([start + np.arange(50.0) for start in (0, 300, 480, 900)])
-    at, v, b, alpha, beta = 1100.0, 0.2, 8.0, 300.0, 0.005
-    events = Events.of(uses, np.ones(len(uses), bool), beta, 1.0)
-    nodes = [(lam, delta) for lam in np.geomspace(90, 500, 28) for delta in np.geomspace(2, 12, 24)]
-    likelihood, need = np.transpose([chain(*node, events, (at - uses[-1]) * beta) for node in nodes])
-    lam, delta = np.transpose(nodes)
-    log_weight = likelihood + v * np.log(lam) + np.log(delta) - beta * (b * lam + alpha * delta)
-    expected = beta * np.average(need, weights=np.exp(log_weight - log_weight.max()))
-    assert fmie.need(uses, at, v=v, b=b, alpha=alpha, beta=beta) == pytest.approx(expected, rel=1e-3)
+    assert fmie.need(uses, 1100, v=0.2, b=8, alpha=300, beta=0.005) == pytest.approx(0.00525352, rel=1e-3)
 
 
 def test_a_long_silence_can_hand_the_lead_to_a_distant_peak():
-    uses, silences, prior = np.linspace(0.05, 3.2, 48), np.array([100.0, 200.0]), (9.1, 0.25, 5.1)
-    events = Events.of(uses, np.ones(48, bool), 1.0, 1.0)
-    found = Adaptive(*prior, 0.0, FULL).read(events, np.array([48, 48]), silences)[0, :, 0]
-    fixed = fmie.need(uses, 3.2 + silences, v=prior[0], b=prior[1], alpha=prior[2], beta=1)
-    assert_allclose(found, fixed, rtol=3e-4)
+    uses, at = np.linspace(0.05, 3.2, 48), np.array([103.2, 203.2])
+    prior = {"v": 9.1, "b": 0.25, "alpha": 5.1, "beta": 1}
+    assert_allclose(on_adaptive_grids(uses, at, **prior)[0], fmie.need(uses, at, **prior), rtol=3e-4)
 
 
-def test_a_huge_burst_is_put_down_to_fast_decay():
+def test_a_host_of_close_revivals_adds_up_no_error():
+    uses, revivals = np.linspace(0, 0.08, 16), np.linspace(0, 0.09, 300)
+    found = fmie.need(uses, 0.09, revivals=revivals, v=15, b=20, alpha=18, beta=0.004)
+    assert found == pytest.approx(fmie.equation_11(uses, 0.09, v=15, b=20), rel=3e-4)
+
+
+@pytest.mark.parametrize("count", [1000, 40_000])
+def test_a_huge_burst_is_put_down_to_fast_decay(count):
     # Need is (v + n)/(b + exposure). Slow decay would make the exposure 5, and fast decay nearly 0.
-    assert 1002 / 101.5 < fmie.need(np.full(1000, 5.0), 5) < 1002 / 100
+    assert (count + 2) / 101.5 < fmie.need(np.full(count, 5.0), 5) < (count + 2) / 100
 
 
-def test_a_burst_too_large_for_the_chain_is_refused():
-    with pytest.raises(fmie.InputError, match="too many uses close together"):
-        fmie.need(np.full(40_000, 5.0), 5)
+@pytest.mark.parametrize(("count", "at"), [(1000, 3.0), (10_000, 6.0)])
+def test_a_decaying_burst_is_equation_10_averaged_over_decay(count, at):
+    uses = -2.5 * np.log1p(-(np.arange(count) + 0.5) / count)
+    uses, decay = uses[uses < at], np.linspace(0.1, 0.8, 2000)
+    exposure = 0.01 - np.expm1(-decay * at) / decay
+    log_weight = -decay * (2.5 + uses.sum()) - (2 + len(uses)) * np.log(exposure)
+    need = (2 + len(uses)) * np.exp(-decay * at) / exposure
+    expected = np.average(need, weights=np.exp(log_weight - log_weight.max()))
+    assert fmie.need(uses, at, b=0.01, beta=4e-6) == pytest.approx(expected, rel=3e-4)
 
 
 @pytest.mark.parametrize("count", [0, 3, 40, 10_000])

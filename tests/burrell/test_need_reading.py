@@ -16,7 +16,6 @@ from fmie.burrell import (
     read_silence_at,
     reading,
 )
-from fmie.burrell.adaptive import grids
 from fmie.burrell.numerics.cache import Cache
 
 PRIOR = Prior(2, 2.5, 0.04, 0.6)
@@ -70,7 +69,6 @@ def test_ranges_threads_and_parts_change_nothing(histories, prior, need, monkeyp
         rows = list(pool.map(lambda row: read_need(histories, AT, prior, row, row + 2), [0, 2, 4]))
     assert_array_equal(np.concatenate(rows), need)
     monkeypatch.setattr(reading, "VALUES_AT_ONCE", 30)
-    monkeypatch.setattr(grids, "QUERIES_AT_ONCE", 2)
     assert_allclose(read_need(histories, AT, prior), need, rtol=1e-10)
 
 
@@ -132,6 +130,23 @@ def test_a_history_too_long_for_one_kernel_call_is_read_whole():
     revivals, at = np.linspace(0, 10, 200_000), np.linspace(0, 10, 100_001)
     # Revivals this close leave no time to decay.
     assert_allclose(fmie.need([1, 9], at, revivals=revivals), fmie.equation_11([1, 9], at), rtol=3e-4)
+
+
+def test_reads_in_a_long_silence_do_not_depend_on_each_other():
+    uses, at = np.arange(1.0, 400), np.geomspace(400, 3000, 12)
+    assert_allclose(fmie.need(uses, at)[::4], [fmie.need(uses, time) for time in at[::4]], rtol=1e-10)
+
+
+@pytest.mark.parametrize("coupling", [0.3, 1.0])
+def test_rough_silences_of_a_long_log_follow_the_full_ones(coupling):
+    rng = np.random.default_rng(0)
+    time = np.flatnonzero(rng.random(900) < np.repeat([0.9, 0.1, 0.9], 300)).astype(float)
+    histories = Histories(np.array([0, len(time)]), time, rng.random(len(time)) < 0.5, time, np.array([20.0]))
+    at, prior = np.arange(1, 1500) - 1e-6, PRIOR._replace(coupling=coupling)
+    rough = read_silence_at(histories, np.array([0, len(at)]), at, 1.0, prior, rough=True)
+    errors = np.abs(rough[::15] / read_silence(histories, at[::15], 1.0, prior)[0] - 1)
+    assert np.median(errors) < 0.01
+    assert errors.max() < 0.05
 
 
 def test_cache_forgets_the_oldest():

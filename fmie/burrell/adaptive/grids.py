@@ -1,149 +1,242 @@
 """Need for any one history, on a grid that follows the posterior. Time is in units of 1/β.
 
-A grid is searched for at an anchor, which is a moment of the history, and is then carried forward. Each
-result is checked on it, and one that fails is tried at a later anchor, and at last at its own moment. Anchors
-are the query's own event count and elapsed time, rounded down, so no result depends on any other query.
+A grid is searched for at every query, from the history alone, so no value depends on any other query. Nodes
+lie on one lattice and keep their filters, so each event is still filtered once for each node. Only at rough
+precision does a grid also serve the next queries.
 """
 
 import math
-from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
-from fmie.burrell.adaptive.nodes import Shelf
-from fmie.burrell.adaptive.search import Search
-from fmie.burrell.adaptive.settling import Chains
-from fmie.burrell.adaptive.sums import EDGE, RIPPLE, add_up
-from fmie.burrell.histories import Events
-from fmie.burrell.numerics.cache import Cache
-from fmie.burrell.numerics.precision import Precision
-from fmie.burrell.numerics.vector_math import kernel, log
+from fmie.burrell.adaptive.method import method_for
+from fmie.burrell.adaptive.nodes import (
+    KNOT,
+    NODE,
+    STATUS,
+    Events,
+    Question,
+    Work,
+    depth_for,
+    read_node,
+    slot_of,
+)
+from fmie.burrell.adaptive.search import (
+    FIRST_ROWS,
+    MOST_ROWS,
+    NOTHING,
+    ROW,
+    SUMMARY,
+    search,
+    summarize,
+)
+from fmie.burrell.numerics.quantity import Quantity
+from fmie.burrell.numerics.references import never_inline, reference
+from fmie.burrell.numerics.vector_math import (
+    EFFORT,
+    WIDTH,
+    ZERO,
+    aligned,
+    exp,
+    inline,
+    inner,
+    kernel,
+    log,
+)
+from fmie.burrell.prior import Prior
 from fmie.support.arrays import Flags, Floats, Ints
 
-QUERIES_AT_ONCE = 256
-# Long silences call for higher orders of collocation, which cost less than the exact filters that they save.
-ORDERS = (9, 12), (14, 18)
-CALM = 7.0  # the most nats that a silence may have cost for the first pair to be used
-SURPRISE = (
-    250  # over the nats of the precision: the most that a silence may cost a grid that is carried across it
+POINT = np.dtype(
+    [
+        ("row", np.int64),
+        ("column", np.int64),
+        ("log_area", float),
+        ("share", float),
+        ("log_weight", float),
+        ("gain", float),
+    ]
 )
+"""A node of the grid, with its share of the posterior when the grid was found, and its present values."""
+PROGRESS = np.dtype(
+    [
+        ("seen", np.int64),  # the events in the summaries
+        ("uses", np.int64),
+        ("age", float),  # at the last of them
+        ("since", float),  # from the last use or sure revival to then
+        ("points", np.int64),
+        ("found", float),  # the age at which the grid was
+        ("served", np.int64),  # queries since the grid was found
+    ]
+)
+type Progress = Any  # one such record
 
-type Anchor = tuple[int, float]  # events seen, and the time since the last of them
-
-_modes: Cache = Cache(60e6)
+LONGEST_REUSE = 3.0  # beyond this time, a distant peak could have taken the lead
+MOST_SHIFT = 0.4  # of the posterior's shares, summed, at which a grid may serve again
 
 
 class Adaptive:
-    """One history's grids. Later reads may add events, but may not go back."""
+    """One history's filters. Later reads may add events, but may not go back."""
 
-    def __init__(self, v: float, b: float, alpha: float, horizon: float, precision: Precision) -> None:
-        self._prior, self._horizon, self._precision = (v, b, alpha), horizon, precision
-        self._chains = Chains(precision)
-        self._grids: dict[Anchor, Grid] = {}
+    def __init__(self, prior: Prior, b: float, horizon: float, rough: bool) -> None:
+        self._question = Question(prior.v, b, prior.alpha, prior.coupling, 0, horizon)
+        self._method = method_for(rough)
+        self._status, self._progress = np.zeros(1, STATUS), np.zeros(1, PROGRESS)
+        self._status["taken"] = WIDTH  # so that 0 is no place
+        self._summaries = np.zeros(FIRST_ROWS, SUMMARY)
+        self._nodes, self._points = np.zeros(512, NODE), np.zeros(512, POINT)
+        self._slots, self._pool = np.zeros(2048, np.int64), aligned(2**14).ravel()
 
-    def read(self, events: Events, seen: Ints, elapsed: Floats) -> Floats:
-        """Return [field, query, end]: need, log-likelihood, mean λ and mean δ, now and after any horizon."""
-        out = np.empty((4, len(seen), 2 if self._horizon else 1))
-        surprises = _surprise(events.time, events.is_use, np.arange(seen[-1]), events.gap, *self._prior[:2])
-        anchors, shelves = (
-            list(self._anchors(events, seen, elapsed, surprises)),
-            [Shelf(pair) for pair in ORDERS],
-        )
-        older, self._grids = self._grids, {}
+    def read(
+        self, quantity: Quantity, time: Floats, is_use: Flags, seen: Ints, elapsed: Floats, beta: float
+    ) -> Floats:
+        """Return the quantity, `elapsed` after the first `seen` events. Times are scaled by `beta`."""
+        gap = np.diff(time, prepend=0) * beta
+        events = Events(gap, np.log(np.maximum(gap, 1e-300)) / KNOT, is_use, time[is_use] * beta)
+        out, rows, done, elapsed = np.empty(len(seen)), np.empty(MOST_ROWS, ROW), 0, elapsed * beta
+        question = self._question._replace(quantity=int(quantity))
+        while True:
+            work = Work(self._status, self._nodes, self._slots, self._pool, events, question, self._method)
+            done = _read(work, self._progress, self._summaries, rows, self._points, seen, elapsed, done, out)
+            if done == len(seen):
+                return out
+            self._grow()
 
-        def serve(queries: Ints, level: int, tried: Anchor | None) -> None:
-            """Go through these queries in order of time, so that searches can resume each other's filters."""
-            counts, times = (column[queries] for column in anchors[level])
-            starts = np.flatnonzero((np.diff(counts, prepend=-1) != 0) | (np.diff(times, prepend=-1) != 0))
-            for first, group in zip(starts, np.split(queries, starts[1:]), strict=True):
-                anchor = int(counts[first]), float(times[first])
-                if anchor != tried:
-                    shelf = shelves[int(surprises[: anchor[0]].max(initial=0) > CALM)]
-                    grid = older.pop(anchor, None) or self._search(events, anchor, shelf)
-                    out[:, group] = grid.read(events, seen[group], elapsed[group], self._horizon)
-                    if group[-1] == len(seen) - 1:
-                        self._grids[anchor] = grid
-                    group = group[np.isnan(out[0, group, 0])]
-                if len(group):
-                    serve(group, level + 1, anchor)
-
-        serve(np.arange(len(seen)), 0, None)
-        self._chains.drop_idle()
-        return out
-
-    def _search(self, events: Events, anchor: Anchor, shelf: Shelf) -> "Grid":
-        queries = events.queries(np.array(anchor[:1]), np.array(anchor[1:]), self._horizon)
-        return Grid(
-            Search(*self._prior, events, queries, self._chains, self._precision, shelf), self._precision
-        )
-
-    def _anchors(
-        self, events: Events, seen: Ints, elapsed: Floats, surprises: Floats
-    ) -> Iterator[tuple[Ints, Floats]]:
-        """Yield ever later anchors for each query.
-
-        A silence that the posterior did not expect may hand the lead to a peak that no node is near, so
-        no grid is carried across one.
-        """
-        limit, (v, b, _) = SURPRISE / self._precision.nats, self._prior
-        shocks = np.flatnonzero(surprises > limit)
-        earliest = np.append(0, shocks + 1)[shocks.searchsorted(seen)]
-        shocked = _surprise(events.time, events.is_use, seen, elapsed, v, b) > limit
-        octaves = np.log2(np.maximum(elapsed, 1e-300)) + 0.1  # so that round times do not fall on a boundary
-        times = [np.exp2(np.floor(octaves * parts) / parts - 0.1) for parts in (1, 4, 16)]
-        # Simultaneous events are known together, so an anchor among them moves to the last.
-        pauses = np.append(np.flatnonzero(events.gap), len(events.gap))
-        digits = np.frexp(seen)[1]
-        for kept in range(1, int(digits.max()) + 2, 2):
-            dropped = np.where(shocked, 0, np.maximum(digits - kept, 0))
-            counts = pauses[pauses.searchsorted(np.maximum(seen >> dropped << dropped, earliest))]
-            yield np.minimum(counts, seen), times[0] * shocked
-        for time in *times, elapsed:
-            yield seen, time
+    def _grow(self) -> None:
+        status = self._status[0]
+        if status["wanted"] > len(self._pool):
+            pool, self._pool = self._pool, aligned(2 * status["wanted"] // WIDTH).ravel()
+            self._pool[: len(pool)] = pool
+        if status["nodes"] == len(self._nodes):
+            nodes, size = self._nodes, 2 * len(self._nodes)
+            self._nodes, self._points, self._slots = (
+                np.zeros(size, NODE),
+                np.zeros(size, POINT),
+                np.zeros(4 * size, np.int64),
+            )
+            self._nodes.view(np.uint8)[: nodes.nbytes] = nodes.view(np.uint8)
+            self._progress["points"] = 0
 
 
 @kernel
-def _surprise(time: Floats, is_use: Flags, seen: Ints, silence: Floats, v: float, b: float) -> Floats:
-    """Return the most nats that each silence costs, at the rate of the last 8, 16, 32... uses."""
-    out, used, uses, e = np.zeros(len(seen)), np.zeros(len(time)), 0, 0
-    for i in range(len(seen)):
-        while e < seen[i]:
-            used[uses + 1], uses, e = time[e + 1], uses + is_use[e], e + 1
-        recent = 4
-        while recent == 4 or recent < uses:
-            recent *= 2
-            exposure = b + time[e] - used[max(uses - recent, 0)] + silence[i]
-            out[i] = max(out[i], -(v + min(recent, uses)) * log(1 - silence[i] / exposure))
-    return out
+def _read(
+    whole: Work,
+    progresses: np.ndarray,
+    summaries: np.ndarray,
+    rows: np.ndarray,
+    points: np.ndarray,
+    seen: Ints,
+    elapsed: Floats,
+    query: int,
+    out: Floats,
+) -> int:
+    """Answer the queries from `query` on. Return the first left, if the work halts."""
+    work = reference(whole)
+    status, progress, question = work.status[0], progresses[0], work.question
+    if status.halted:  # the table may have grown
+        for place in range(status.nodes):
+            node = work.nodes[place]
+            work.slots[slot_of(work.slots, work.nodes, node.row, node.column, node.depth)] = place + 1
+    status.halted, status.effort = 0, EFFORT / 5
+    summarize(work, summaries)
+    while query < len(seen):
+        _take_in(work, progress, summaries, seen[query])
+        status.seen, status.uses = seen[query], progress.uses
+        mean = likelihood = 0.0
+        for end in range(2):
+            status.moment, status.elapsed = status.moment + 1, elapsed[query] + end * question.horizon
+            status.depth = depth_for(progress.age + status.elapsed + question.horizon)
+            earlier, status.knot = likelihood, math.inf
+            if work.method.tolerances.reuse and 0 < status.elapsed < 100 * question.horizon:
+                status.knot = log(status.elapsed) / KNOT
+                status.end_knot = log(status.elapsed + question.horizon) / KNOT
+            mean, likelihood = _posterior(work, progress, summaries, rows, points)
+            if status.halted:
+                return query
+            if question.quantity != Quantity.SILENCE:
+                out[query] = likelihood if question.quantity == Quantity.LOG_LIKELIHOOD else mean
+                break
+            # An unlikely silence rests on another part of the posterior, so it gets a grid of its own.
+            out[query] = likelihood - earlier if end else math.log1p(-mean)
+            if mean < 0.95 and not end:
+                break
+            progress.points = 0
+        query += 1
+    return query
 
 
-class Grid:
-    """The nodes that a search found, which can tell when they no longer serve."""
+@inline
+def _take_in(work: Work, progress: Progress, summaries: np.ndarray, seen: int) -> None:
+    while progress.seen < seen:
+        gap, is_use = work.events.gap[progress.seen], work.events.is_use[progress.seen]
+        progress.seen, progress.uses = progress.seen + 1, progress.uses + is_use
+        progress.age, progress.since = progress.age + gap, progress.since + gap
+        if is_use or work.question.coupling == 1:
+            for i in range(FIRST_ROWS):
+                summary = summaries[i]
+                summary.exposure += progress.since / (1 + summary.delta * progress.since)
+                summary.crowded += is_use and summary.delta * progress.since < 2
+            progress.since = 0.0
 
-    def __init__(self, search: Search, precision: Precision) -> None:
-        (self._layout, self._found), self._at = search.run(), search.at
-        self._nodes = search.nodes(self._layout.lam, self._layout.delta)
-        self._chains, self._most_uses = search.chains, search.most_uses
-        self._step_tolerance, self._most_surprise = precision.ripple, SURPRISE / precision.nats
-        self._edge_tolerance = math.exp(-precision.nats)  # for the share of nodes that lack a neighbour
 
-    def read(self, events: Events, seen: Ints, elapsed: Floats, horizon: float) -> Floats:
-        """Return values as `Adaptive.read` does, with NaN for those that fail a check."""
-        queries = events.queries(seen, elapsed, horizon)
-        sums: Floats = np.full((6, len(queries.seen)), np.inf)
-        count = int(np.searchsorted(queries.uses, self._most_uses, "right"))
-        for first in range(0, count, QUERIES_AT_ONCE):
-            part = slice(first, min(count, first + QUERIES_AT_ONCE))
-            some = queries.only(part)
-            values = self._nodes.estimate(events, some, _modes)
-            self._chains.settle(values, self._layout, events, some)
-            sums[:, part] = add_up(values, self._layout)
-        sums = sums.reshape(6, len(seen), -1)
-        passed = ((sums[EDGE] < self._edge_tolerance) & (sums[RIPPLE] < self._step_tolerance)).all(
-            1, keepdims=True
-        )
-        if self._at.elapsed[0]:
-            passed &= sums[1, :, :1] > self._found[1, 0] - self._most_surprise
-        own = (seen == self._at.seen[0]) & (elapsed == self._at.elapsed[0])
-        passed[own], sums[:, own] = True, self._found[:, None]
-        return np.where(passed, sums[:4], np.nan)
+@inline
+def _posterior(
+    work: Work, progress: Progress, summaries: np.ndarray, rows: np.ndarray, points: np.ndarray
+) -> tuple[float, float]:
+    """Return the mean gain and the log-likelihood at the present moment."""
+    status, question, tolerances = work.status[0], work.question, work.method.tolerances
+    since, age = progress.since + status.elapsed, progress.age + status.elapsed
+    if progress.points and progress.served < tolerances.reuse and age < progress.found + LONGEST_REUSE:
+        mean, likelihood, shift = _add_up(work, points, progress.points, np.bool_(False))
+        if shift < MOST_SHIFT or status.halted:
+            progress.served += not status.halted
+            return mean, likelihood
+    usual = (question.v + status.uses) / (question.b + age)
+    if question.quantity == Quantity.SILENCE:
+        usual = -math.expm1(-usual * question.horizon)
+    elif question.quantity == Quantity.DECAY:
+        usual = 1 / question.alpha
+    mean, likelihood, progress.points, progress.served, progress.found = 0.0, 0.0, 0, 0, age
+    for _ in range(8):
+        usual = status.usual = max(usual, 1e-200)
+        count, step = search(work, rows, summaries, since, age)
+        size = ZERO
+        for i in range(count):
+            row = rows[i]
+            for run in range(2):
+                for column in range(row.low[run], row.high[run] + 1, row.step):
+                    point, size = points[min(size, len(points) - 1)], size + 1
+                    point.row, point.column, point.log_area = row.place, column, log(float(step * row.step))
+        if status.halted:
+            return mean, likelihood
+        mean, likelihood, _ = _add_up(work, points, size, np.bool_(True))
+        # The search must have weighed the gain about as the result does.
+        if usual / 4 <= mean <= usual * 4:
+            break
+        usual = mean
+    for i in range(size if tolerances.reuse else 0):
+        if points[i].share * (1 + points[i].gain / usual) > tolerances.share / 2:
+            points[progress.points] = points[i]
+            progress.points += 1
+    return mean, likelihood
+
+
+@inner
+def _add_up(work: Work, points: np.ndarray, count: int, is_new: bool) -> tuple[float, float, float]:
+    """Return the mean gain, the log-likelihood, and how far the shares have moved since the grid was new."""
+    never_inline()
+    highest, mass, gained, shift = NOTHING, 0.0, 0.0, 0.0
+    for i in range(count):
+        point = points[i]
+        node = read_node(work, point.row, point.column)
+        point.log_weight, point.gain = node.log_weight + point.log_area, node.gain
+        highest = max(highest, point.log_weight)
+    for i in range(count):
+        weight = exp(points[i].log_weight - highest)
+        mass, gained = mass + weight, gained + weight * points[i].gain
+    for i in range(count):
+        share = exp(points[i].log_weight - highest) / mass
+        if is_new:
+            points[i].share = share
+        shift += abs(share - points[i].share)
+    return gained / mass, highest + log(mass), shift

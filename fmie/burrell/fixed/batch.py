@@ -13,7 +13,7 @@ from fmie.burrell.fixed import steps
 from fmie.burrell.fixed.jobs import COUNT, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT
 from fmie.burrell.fixed.revived import Curves
 from fmie.burrell.fixed.steps import CELL, Tables
-from fmie.burrell.numerics.vector_math import EFFORT, WIDTH, exp, kernel, log, power_of_two
+from fmie.burrell.numerics.vector_math import EFFORT, WIDTH, cubic, exp, kernel, log, power_of_two
 from fmie.support.arrays import Flags, Floats, Ints
 
 FIRST_KNOT = -1.45  # the log of the elapsed time before which values are computed directly
@@ -49,6 +49,8 @@ class Answers(NamedTuple):
     """[query, value or log-likelihood], at the last order tried."""
     out: Floats
     """NaN until a value is accepted."""
+    wants_likelihood: bool
+    """Otherwise `before` is left out where a single order is known to be enough."""
 
 
 @kernel
@@ -71,7 +73,8 @@ def read_jobs(
     """
     (time, is_use, known, b, at), (v, _, beta, coupling) = columns, prior
     rule, (rate, fresh, use), curves, (gain, dormant_gain, silent) = tables
-    (slots, states, weights, places), (before, out), table = saved, answers, curves[1]
+    (slots, states, weights, places), (before, out, wants_likelihood), table = saved, answers, curves[1]
+    compared = wants_likelihood or agreement < math.inf
     steps_left, later = int(EFFORT / (20 * rate.size)) + 1, np.empty((rate.shape[1], WIDTH))
     spans = np.empty(6)
     while job < len(jobs):
@@ -107,8 +110,10 @@ def read_jobs(
                         form = BOTH if len(table) else MODES
                 dormant = 0.0 if is_use[e] else dormant * shrink
                 # A power of two rounds nothing, so it does not matter where a run of uses was cut.
-                shrink = 1 / power_of_two(alive + dormant)
-                now, e, cell, scale = time[e], e + 1, -2, scale - log(shrink)
+                now, e, cell, shrink = time[e], e + 1, -2, 1.0
+                if not 1e-20 < abs(alive + dormant) < 1e20:
+                    shrink = 1 / power_of_two(alive + dormant)
+                    scale -= log(shrink)
             if not steps_left:
                 broken_off = i + 1
                 break
@@ -130,23 +135,30 @@ def read_jobs(
                 bend, twist = right[1] - left[1], left[1] + right[1] - 2 * (right[0] - left[0])
                 cell, smooth = int(position), abs(bend) < 0.06 and abs(twist) < 0.004
             if position >= 0 and smooth:
-                value = exp(steps.cubic(position - cell, left[0], left[1], right[0], right[1]))
-                likelihood = steps.cubic(position - cell, left[2], left[3], right[2], right[3])
+                value = exp(cubic(position - cell, left[0], left[1], right[0], right[1]))
+                likelihood = cubic(position - cell, left[2], left[3], right[2], right[3])
             else:
                 if tabulated:
                     mass, gained = steps.add_curves(weight, table, piece, x)
                 else:
                     mass, gained = steps.add_modes(state, rate, gain, span)
-                value, likelihood = (gained + dormant * dormant_gain) / (mass + dormant), log(mass + dormant)
+                value = (gained + dormant * dormant_gain) / (mass + dormant)
+                likelihood = log(mass + dormant) if compared else 0.0
             if not len(silent):
                 value *= beta
             elif value < 0.5:
                 value = math.log1p(-value)
             else:
+                if form == WEIGHTS:
+                    steps.spread_over_modes(weight, fresh, state)
+                    form = BOTH
                 mass, gained = steps.add_modes(state, rate, silent, span)
                 chance = (gained + dormant) / (mass + dormant)
                 value = log(chance) if chance > 1e-100 else math.nan
-            likelihood += scale + log(shrink)
+            if not compared:
+                out[where] = value
+                continue
+            likelihood += scale if shrink == 1 else scale + log(shrink)
             close = abs(before[where, 0] - value) < agreement * abs(value)
             close &= abs(before[where, 1] - likelihood) < 2 * agreement
             before[where, 0], before[where, 1] = value, likelihood

@@ -2,14 +2,13 @@
 
 import math
 
-import numpy as np
-
 from fmie.burrell.fixed.rules import AGE_UNIT, B_UNIT, MOST_USES, Band
 from fmie.burrell.numerics.vector_math import kernel
 from fmie.support.arrays import Flags, Floats, Ints
 
-HISTORY, FIRST_EVENT, LAST_EVENT, FIRST_QUERY, FIRST_OUT, COUNT, BAND = range(7)  # the columns of a job
+HISTORY, FIRST_EVENT, LAST_EVENT, FIRST_QUERY, FIRST_OUT, COUNT, BAND, REVIVED = range(8)  # a job's columns
 BASE = 1024  # a band's code has four digits in this base, each with half of it added; 0 is for no band
+MIDDLE = BASE // 2 * (BASE**3 + BASE**2 + BASE + 1)
 
 
 def band_of(code: int) -> Band:
@@ -20,20 +19,16 @@ def band_of(code: int) -> Band:
 @kernel
 def split_jobs(
     whole: Ints,
-    is_use: Flags,
-    known: Floats,
-    b: Floats,
-    at: Floats,
+    columns: tuple[Floats, Flags, Floats, Floats, Floats],
     beta: float,
     horizon: float,
     most_uses: int,
-) -> Ints:
-    """Cut jobs that each hold all the queries of a history."""
-    room = 0
-    for job in whole:
-        room += job[COUNT]
-    jobs, count = np.empty((room, BAND + 1), np.int64), 0
-    for job in whole:
+    jobs: Ints,
+) -> int:
+    """Cut jobs that each hold a history's queries. Put the parts in `jobs`; return their number."""
+    (_, is_use, known, b, at), count, first = columns, 0, 0
+    for row in range(len(whole)):
+        job = whole[row]
         e, uses, band_uses, code = job[FIRST_EVENT], 0, 0, -1
         band_b = math.floor(math.log2(b[job[HISTORY]] * beta / B_UNIT))
         start = end = min(band_b // 2 - 1, 0)
@@ -47,14 +42,12 @@ def split_jobs(
                 start, start_limit = start + 1, start_limit * 4
             while t + horizon > end_limit:
                 end, end_limit = end + 1, end_limit * 4
-            here = 0
-            for digit in band_b, band_uses, start, end:
-                here = here * BASE + digit + BASE // 2
-            here = here if uses <= most_uses else 0
+            here = (
+                ((band_b * BASE + band_uses) * BASE + start) * BASE + end + MIDDLE if uses <= most_uses else 0
+            )
             if here != code:
                 for column in range(COUNT):
                     jobs[count, column] = job[column] + (i if column >= FIRST_QUERY else 0)
-                jobs[count, COUNT], jobs[count, BAND] = 0, here
-                code, count = here, count + 1
-            jobs[count - 1, COUNT] += 1
-    return jobs[:count]
+                jobs[count, BAND], code, count, first = here, here, count + 1, i
+            jobs[count - 1, COUNT], jobs[count - 1, REVIVED] = i + 1 - first, e - job[FIRST_EVENT] > uses
+    return count

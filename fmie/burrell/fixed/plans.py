@@ -1,44 +1,41 @@
 """Read the jobs of one band on its fixed rule, at an order of collocation that is shown to be enough."""
 
 import math
-from collections.abc import Callable
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 
 from fmie.burrell.fixed.batch import PLACE, Answers, Saved, read_jobs
-from fmie.burrell.fixed.jobs import BAND, FIRST_EVENT, HISTORY, LAST_EVENT, band_of
-from fmie.burrell.fixed.revived import NO_CURVES, Curves, tabulate
-from fmie.burrell.fixed.rules import MOST_USES, Rule, make_rule, round_up
+from fmie.burrell.fixed.gains import Wanted
+from fmie.burrell.fixed.jobs import BAND, FIRST_EVENT, HISTORY, LAST_EVENT, REVIVED, band_of
+from fmie.burrell.fixed.revived import NO_CURVES, tabulate
+from fmie.burrell.fixed.rules import MOST_USES, make_rule, round_up
 from fmie.burrell.numerics.cache import Cache
-from fmie.burrell.numerics.collocation import Modes, collocate
+from fmie.burrell.numerics.collocation import collocate
 from fmie.burrell.numerics.precision import Precision
-from fmie.burrell.numerics.vector_math import WIDTH, aligned
+from fmie.burrell.numerics.quantity import Quantity
+from fmie.burrell.numerics.vector_math import aligned
 from fmie.burrell.prior import Prior
 from fmie.support.arrays import Floats, Ints
 
-LADDER = 6, 8, 12, 17, 24
+LADDER = {6: 9.0, 8: 20.0, 12: 40.0, 17: math.inf, 24: math.inf}
+"""Orders, each with the sharpest posterior of δ that its rule suits. Two that agree check the rules too."""
+ORDERS = tuple(LADDER)
 PROBED_USES = 5  # bands with no more uses look for a single order that suits all their histories
 SHORT = 24  # a history with no more events is filtered again sooner than its state is kept
-NO_GAIN = np.empty((0, 0, WIDTH))
 
 type Columns = tuple[np.ndarray, ...]  # time, is_use, known, b and at
-type Gains = Callable[[Rule, Modes], tuple[Floats, float, Floats]]  # as `read_jobs` takes them
 type States = dict[int, tuple[int, dict[int, list[Floats]]]]  # by history: band, and state by order
 
-_plans: Cache[tuple, "Plan"] = Cache(30e6)
-_curves: Cache[tuple, Curves] = Cache(40e6)
-_modes: Cache[tuple, Modes] = Cache(120e6)
+_tables: Cache[tuple, tuple] = Cache(240e6)
 
 
-def plan_for(prior: Prior, code: int, precision: Precision) -> "Plan":
+@lru_cache(maxsize=1000)
+def plan_for(v: float, alpha: float, code: int, precision: Precision) -> "Plan":
     """Return the plan of the band with this code."""
-    key = v, alpha, *_ = prior.v, prior.alpha * prior.beta, code, precision
-    if (plan := _plans.get(key)) is None:
-        # Larger v and α are harder. Rounding them up lets nearby priors share the choice of orders.
-        plan = Plan(*key, _orders(round_up(v), round_up(alpha), code, precision))
-        _plans.put({key: plan}, sum(table.nbytes for table in plan.rule))
-    return plan
+    # Larger v and α are harder. Rounding them up lets nearby priors share the choice of orders.
+    orders = _orders(round_up(v + 1, 4) - 1.001, round_up(alpha), code, precision)
+    return Plan(v, alpha, code, precision, orders)
 
 
 @lru_cache(maxsize=10_000)
@@ -46,13 +43,8 @@ def _orders(v: float, alpha: float, code: int, precision: Precision) -> tuple[in
     """Return one order that is enough for the whole band, or else a ladder to climb until two agree."""
     uses = MOST_USES[band_of(code).uses]
     if uses > PROBED_USES:
-        return LADDER[1:] if uses > 28 else LADDER
-    return Plan(v, alpha, code, precision, ()).probe(Prior(v, alpha, 1.0, 0.0), uses) or LADDER
-
-
-def need_gains(_: Rule, modes: Modes) -> tuple[Floats, float, Floats]:
-    """Return the gains whose posterior mean is need."""
-    return modes.rate, 0.0, NO_GAIN
+        return ORDERS[1:] if uses > 28 else ORDERS
+    return Plan(v, alpha, code, precision, ()).probe(Prior(v, alpha, 1.0, 0.0), uses) or ORDERS
 
 
 class Plan:
@@ -62,22 +54,21 @@ class Plan:
         self, v: float, alpha: float, code: int, precision: Precision, orders: tuple[int, ...]
     ) -> None:
         self._band, self._agreement, self._orders = band_of(code), precision.agreement, orders
-        self.rule = make_rule(v, alpha, self._band, precision)
-        self._nodes = self.rule.lam.tobytes(), self.rule.delta.tobytes()  # nearby priors often share them
+        self._make_rule = cache(partial(make_rule, v, alpha, self._band, precision))
 
     def read(
         self,
         jobs: Ints,
         columns: Columns,
         prior: Prior,
-        gains: Gains,
+        wanted: Wanted,
         answers: Answers,
         kept: States | None,
     ) -> None:
         """Fill `answers` where an order is enough, as `read_jobs` does. Long histories resume from `kept`."""
         for rung, order in enumerate(self._orders):
             agreement = self._agreement if rung else math.inf if len(self._orders) == 1 else 0.0
-            jobs = jobs[self._filter(order, jobs, columns, prior, gains, agreement, answers, kept)]
+            jobs = jobs[self._filter(order, jobs, columns, prior, wanted, agreement, answers, kept)]
             if not len(jobs):
                 return
 
@@ -87,35 +78,37 @@ class Plan:
         jobs: Ints,
         columns: Columns,
         prior: Prior,
-        gains: Gains,
+        wanted: Wanted,
         agreement: float,
         answers: Answers,
         kept: States | None,
     ) -> np.ndarray:
-        modes = collocate(self.rule.lam.ravel(), self.rule.delta.ravel(), order, _modes)
-        wanted = gains(self.rule, modes)
-        curves = (
-            self._tabulated(order, modes) if prior.coupling == 1 and wanted[0] is modes.rate else NO_CURVES
-        )
+        tables = self._tables_for(order, wanted, prior.coupling == 1 and bool(jobs[:, REVIVED].any()))
         slots, homes = (np.empty(0, np.int64), []) if kept is None else _homes(jobs, kept)
-        shape = 1 + len(homes), len(modes.rate)
+        shape = 1 + len(homes), len(tables[0][0])
         saved = aligned(*shape, order), aligned(*shape), np.zeros(shape[0], PLACE)
         for slot, home in enumerate(homes, 1):
             for store, part in zip(saved, home.get(order, ()), strict=False):
                 store[slot] = part
-        tables = tuple(prior), (tuple(self.rule), tuple(modes), curves, wanted), Saved(slots, *saved)
         done, again = 0, np.zeros(len(jobs), bool)
         while done < len(jobs):
-            done = read_jobs(jobs, done, columns, *tables, answers, agreement, again)
+            done = read_jobs(
+                jobs, done, columns, tuple(prior), tables, Saved(slots, *saved), answers, agreement, again
+            )
         for slot, home in enumerate(homes, 1):
             home[order] = [store[slot].copy() for store in saved]
         return again
 
-    def _tabulated(self, order: int, modes: Modes) -> Curves:
-        if (curves := _curves.get((order, self._nodes))) is None:
-            curves = tabulate(self.rule, modes)
-            _curves.put({(order, self._nodes): curves}, curves[1].nbytes)
-        return curves
+    def _tables_for(self, order: int, wanted: Wanted, is_revived: bool) -> tuple:
+        """Return the rule, modes, curves and gains, as `read_jobs` takes them."""
+        if (tables := _tables.get((self, order, wanted, is_revived))) is None:
+            rule = self._make_rule(LADDER[order] if len(self._orders) > 1 else math.inf)
+            modes = collocate(rule.lam.ravel(), rule.delta.ravel(), order)
+            gains = wanted.gains(rule, modes)
+            curves = tabulate(rule, modes, gains[0]) if is_revived else NO_CURVES
+            tables = tuple(rule), tuple(modes), curves, gains
+            _tables.put({(self, order, wanted, is_revived): tables}, curves[1].nbytes + 2 * modes.use.nbytes)
+        return tables
 
     def probe(self, prior: Prior, uses: int) -> tuple[int, ...]:
         """Return the lowest order that suits the band's hardest histories, if there is one.
@@ -130,17 +123,26 @@ class Plan:
         )
         time = ((age * (1 - silence))[:, None] * (1 - np.outer(burst, np.linspace(1, 0, uses)))).ravel()
         row = np.arange(len(age))
-        jobs = np.stack((0 * row, uses * row, uses * row + uses, row, row, 0 * row + 1, 0 * row), axis=1)
+        jobs = np.stack(
+            (0 * row, uses * row, uses * row + uses, row, row, 0 * row + 1, 0 * row, 0 * row), axis=1
+        )
         columns = time, np.ones(len(time), bool), time, np.array([band.least_b]), age
 
         def need(order: int) -> Floats:
             out = np.full(len(row), np.nan)
             self._filter(
-                order, jobs, columns, prior, need_gains, math.inf, Answers(np.zeros((len(row), 2)), out), None
+                order,
+                jobs,
+                columns,
+                prior,
+                Wanted(Quantity.NEED),
+                math.inf,
+                Answers(np.zeros((len(row), 2)), out, False),
+                None,
             )
             return out
 
-        highest, surer = LADDER[1:3] if uses > 2 else LADDER[:2]
+        highest, surer = ORDERS[1:3] if uses > 2 else ORDERS[:2]
         best = need(surer)
         enough: tuple[int, ...] = ()
         for order in range(highest, 2 + (uses + 1) // 2, -1):

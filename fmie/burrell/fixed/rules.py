@@ -9,11 +9,11 @@ from typing import NamedTuple
 import numpy as np
 
 from fmie.burrell.numerics.precision import Precision
-from fmie.burrell.numerics.quadrature import UNIT, high_end, log_prior, low_end, value, widest_step
+from fmie.burrell.numerics.quadrature import UNIT, gamma_rule, high_end, log_prior, value, widest_step
 from fmie.burrell.numerics.vector_math import WIDTH, pack
 from fmie.support.arrays import Floats
 
-MOST_USES = (0, 2, 5, 12, 28, 60, 124)
+MOST_USES = (0, 1, 2, 3, 4, 5, 12, 28, 60, 124)
 B_UNIT = 0.93  # bands of b start at this times powers of 2, which keeps round numbers off their ends
 AGE_UNIT = 0.59  # bands of age end at this times powers of 4
 
@@ -48,40 +48,37 @@ class Rule(NamedTuple):
     delta: Floats
     log_weight: Floats
     """Without the factor b^v·exp(−b·λ), which is each history's own."""
-    lowest: Floats
-    """The weight of δ for nodes at the lowest λ, which share the tail below them with λ = 0."""
-    tail: Floats
-    """The λ of that tail, and their log weights."""
+    dormant: tuple[float, float]
+    """The weight of λ = 0 is `dormant[0]`·(b / `dormant[1]`)^v."""
 
 
-def round_up(parameter: float) -> float:
-    """Round to steps of √2, which avoid round numbers."""
-    return 2 ** (math.ceil(2 * math.log2(parameter) - 0.1) / 2 + 0.049)
+def round_up(parameter: float, steps: int = 2) -> float:
+    """Round to so many steps an octave, which avoid round numbers."""
+    return 2 ** ((math.ceil(steps * math.log2(parameter) - 0.1) + 0.098) / steps)
 
 
-def make_rule(v: float, alpha: float, band: Band, precision: Precision) -> Rule:
-    """Return a rule that covers every posterior in the band."""
+def make_rule(v: float, alpha: float, band: Band, precision: Precision, sharpest: float) -> Rule:
+    """Return a rule that covers every posterior in the band whose Gamma shape in δ is at most `sharpest`.
+
+    Given the exposure M, λ enters as λ^(v+n)·exp(−(b + M)·λ). Without uses, the rule serves for the flow of
+    uses, and so for the mass that is lost; a node at λ = 0 makes up the mass that is left at the largest M.
+    """
     b, age, deviations = band.least_b, band.oldest, precision.deviations
-    uses, fewest = MOST_USES[band.uses], MOST_USES[band.uses - 1] + 1 if band.uses else 0
-    shape = round_up(v) + uses + 1
+    uses, fewest = MOST_USES[band.uses], MOST_USES[band.uses - 1] + 1 if band.uses else 1
+    shape = round_up(v + 1, 4) + uses  # rounded, so that nearby priors share their nodes
     load = shape * age / (b + age)  # bounds the uses that a likely λ would give in all that time
-    delta, log_weight = _decays(alpha, 1 + load, round_up(alpha) + (uses + load + 1) * min(age, 3), precision)
+    sensitivity = round_up(alpha) + (uses + load + 1) * min(age, 3)
+    delta, log_weight = _decays(alpha, 1 + load, sensitivity, deviations, min(sharpest, precision.sharpest))
 
-    step, high = _step(shape, deviations), high_end(shape, deviations)
-    first = math.floor(math.log(low_end(v + max(fewest, 2), deviations) / (2 * b + age)) / UNIT / step)
-    lam = value(step * np.arange(first, math.log(high / b) / UNIT / step))
-    row, column = np.nonzero(np.outer(b - np.expm1(-delta * band.youngest) / delta, lam) <= high)
-    constant = math.log(UNIT * step) - math.lgamma(v)
-    weights, lowest = np.full((2, -(-len(row) // WIDTH), WIDTH), [[[-np.inf]], [[0.0]]])
-    weights.flat[: len(row)] = log_weight[row] + v * np.log(lam[column]) + constant
-    lowest.flat[: len(row)] = np.exp(log_weight[row]) * (column == 0)
-
-    below = value(step * (first - 1 - np.arange(WIDTH)))
-    tail = np.array([below, v * np.log(below) + constant if fewest < 2 else np.full(WIDTH, -np.inf)])
-    # The last of them stands for all that are lower still.
-    tail[1, -1] -= math.log(-math.expm1(-v * UNIT * step))
-    tail[0, -1] *= math.expm1(-v * UNIT * step) / math.expm1(-(v + 1) * UNIT * step)
-    return Rule(pack(lam[column]), pack(delta[row]), weights, lowest, tail)
+    least_shape, most = max((shape - uses) / 2**0.251 - 1, 0) + fewest, 2 * b + age
+    lam, log_width = gamma_rule(least_shape, shape, most / b, precision)
+    lam, log_prior_weight = lam / b, log_width + v * np.log(lam / b) - math.lgamma(v)
+    left = 0.0 if uses else 1 - np.exp(log_prior_weight + v * math.log(most) - most * lam).sum()
+    exposure = b - np.expm1(-delta * band.youngest) / delta
+    row, column = np.nonzero(np.outer(exposure, lam) <= high_end(shape, deviations + 0.5))
+    weights = np.full((-(-len(row) // WIDTH), WIDTH), -np.inf)
+    weights.flat[: len(row)] = log_weight[row] + log_prior_weight[column]
+    return Rule(pack(lam[column]), pack(delta[row]), weights, (float(left), most))
 
 
 def _step(shape: float, deviations: float) -> int:
@@ -91,10 +88,11 @@ def _step(shape: float, deviations: float) -> int:
     return widest >> dropped << dropped
 
 
-def _decays(alpha: float, shape: float, sensitivity: float, precision: Precision) -> tuple[Floats, Floats]:
+def _decays(
+    alpha: float, shape: float, sensitivity: float, deviations: float, sharpest: float
+) -> tuple[Floats, Floats]:
     """Return the values of δ and their log weights, for a log posterior no steeper than `sensitivity`."""
-    deviations = precision.deviations
-    step = _step(min(shape, precision.sharpest), deviations)
+    step = _step(min(shape, sharpest), deviations)
     first = math.floor(math.log(2 / sensitivity) / UNIT / step)
     delta = value(step * np.arange(first, math.log(high_end(shape, deviations) / alpha) / UNIT / step))
     # The endless tail of lower nodes is replaced by the two-point Gauss rule with the same four moments.

@@ -3,27 +3,36 @@
 import math
 
 from fmie.burrell.fixed.revived import TERMS, Curves
-from fmie.burrell.numerics.vector_math import inline, load, log, rough_exp, store, total, zeros
+from fmie.burrell.numerics.vector_math import (
+    LN2,
+    inline,
+    load,
+    log,
+    rough_exp,
+    rough_exp2,
+    store,
+    total,
+    zeros,
+)
 from fmie.support.arrays import Floats
 
 CELL = math.log(2) / 2  # the spacing, in log elapsed time, of the knots between which values are interpolated
 
-type Tables = tuple[Floats, ...]  # plain tuples, which numba takes faster than named ones
+type Tables = tuple[
+    Floats, Floats, Floats, tuple[float, float]
+]  # plain tuples, which numba takes faster than named ones
 
 
 @inline
 def begin(state: Floats, fresh: Floats, rule: Tables, v: float, b: float) -> float:
     """Put the prior in `state`, and return the weight of λ = 0."""
-    lam, _, log_weight, lowest, tail = rule
-    constant, below = v * log(b), load(tail, (0,))
-    tail_weight = rough_exp(load(tail, (1,)) + constant - b * below)
-    lumped = total(tail_weight * below) / lam[0, 0]
+    lam, _, log_weight, (dormant, most) = rule
+    constant = v * log(b)
     for block in range(len(state)):
         weight = rough_exp(load(log_weight, (block,)) + constant - b * load(lam, (block,)))
-        weight += lumped * load(lowest, (block,))
         for k in range(state.shape[1]):
             store(state, (block, k), weight * load(fresh, (block, k)))
-    return total(tail_weight) - lumped
+    return dormant * rough_exp(v * log(b / most)) if dormant else 0.0
 
 
 @inline
@@ -35,7 +44,9 @@ def pass_uses(state: Floats, rate: Floats, use: Floats, spans: Floats, shrink: f
             factor, span = shrink if i == 0 else 1.0, spans[i]
             for k in range(order):
                 store(
-                    later, (k,), factor * load(state, (block, k)) * rough_exp(-span * load(rate, (block, k)))
+                    later,
+                    (k,),
+                    factor * load(state, (block, k)) * rough_exp2(-span * (1 / LN2) * load(rate, (block, k))),
                 )
             for k in range(0, order, 2):  # two sums at once keep the multipliers busy
                 other, first, second = min(k + 1, order - 1), zeros(), zeros()
@@ -58,7 +69,7 @@ def pass_to_revival(
     for block in range(len(state)):
         node = zeros()
         for k in range(state.shape[1]):
-            amplitude = load(state, (block, k)) * rough_exp(-span * load(rate, (block, k)))
+            amplitude = load(state, (block, k)) * rough_exp2(-span * (1 / LN2) * load(rate, (block, k)))
             store(state, (block, k), amplitude)
             node += amplitude
         alive += node
@@ -75,7 +86,7 @@ def add_modes(state: Floats, rate: Floats, gain: Floats, span: float) -> tuple[f
     mass, gained = zeros(), zeros()
     for block in range(len(state)):
         for k in range(state.shape[1]):
-            amplitude = load(state, (block, k)) * rough_exp(-span * load(rate, (block, k)))
+            amplitude = load(state, (block, k)) * rough_exp2(-span * (1 / LN2) * load(rate, (block, k)))
             mass += amplitude
             gained += amplitude * load(gain, (block, k))
     return total(mass), total(gained)
@@ -90,7 +101,7 @@ def knot_at(
     for block in range(len(state)):
         for k in range(state.shape[1]):
             speed = load(rate, (block, k))
-            amplitude = load(state, (block, k)) * rough_exp(-span * speed)
+            amplitude = load(state, (block, k)) * rough_exp2(-span * (1 / LN2) * speed)
             part = amplitude * load(gain, (block, k))
             mass, mass_loss = mass + amplitude, mass_loss + amplitude * speed
             gained, gained_loss = gained + part, gained_loss + part * speed
@@ -100,16 +111,9 @@ def knot_at(
 
 
 @inline
-def cubic(x: float, left: float, left_slope: float, right: float, right_slope: float) -> float:
-    """Interpolate from the values and slopes at 0 and 1."""
-    rise = right - left
-    return left + x * (rise + (1 - x) * ((1 - x) * (left_slope - rise) - x * (right_slope - rise)))
-
-
-@inline
 def piece_at(curves: Curves, span: float) -> tuple[int, float]:
     """Return the piece that holds `span`, which may be past the last, and the place in it from −1 to 1."""
-    piece, place = 0, 1 + span / curves[0]
+    piece, place = 0, 1 + span * curves[0]
     while place >= 2 and piece < len(curves[1]):
         piece, place = piece + 1, place / 2
     return piece, 2 * place - 3

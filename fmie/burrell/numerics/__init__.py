@@ -1,1 +1,1 @@
-"""What both ways of computing need share: vector arithmetic, collocation and quadrature."""
+"""The numerical tools of the need core: vector arithmetic, collocation and quadrature."""

@@ -14,7 +14,8 @@ from fmie.burrell.numerics.cache import Cache
 from fmie.burrell.numerics.vector_math import pack
 from fmie.support.arrays import Floats
 
-_tables: Cache[tuple[int, float, float], Floats] = Cache(120e6)
+_tables: Cache[tuple[int, float, float], Floats] = Cache(40e6)  # by node, for rules that overlap
+_packed: Cache[tuple, "Modes"] = Cache(120e6)
 NODES_AT_ONCE = 1024
 
 
@@ -29,17 +30,12 @@ class Modes(NamedTuple):
     """[to, from]: what a use does to the amplitudes."""
 
 
-def collocate(lam: Floats, delta: Floats, order: int, packed: Cache | None = None) -> Modes:
-    """Return filters of `order` modes. No parameter of the prior enters, so tables serve every later call.
-
-    A set of nodes that will be asked for again is worth keeping whole, in `packed`.
-    """
-    if packed is None:
-        return _gather(lam, delta, order)
+def collocate(lam: Floats, delta: Floats, order: int) -> Modes:
+    """Return filters of `order` modes. No parameter of the prior enters, so tables serve every later call."""
     key = order, lam.tobytes(), delta.tobytes()
-    if (modes := packed.get(key)) is None:
+    if (modes := _packed.get(key)) is None:
         modes = _gather(lam, delta, order)
-        packed.put({key: modes}, sum(table.nbytes for table in modes))
+        _packed.put({key: modes}, sum(table.nbytes for table in modes))
     return modes
 
 

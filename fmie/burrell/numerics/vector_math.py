@@ -18,13 +18,19 @@ from numba.extending import intrinsic, models, overload, register_model
 from fmie.support.compiling import package_kernels
 
 WIDTH = 16
+ZERO: Any = np.int64(0)  # a literal 0 would give each function that it is passed to a second compile
 EFFORT = 5e8  # multiplications after which a kernel returns to Python, where Ctrl-C is heard
 _njit: Any = njit  # numba's own annotations do not cover intrinsics or every option
 _intrinsic: Any = intrinsic
+# No inner function allocates, so its arrays need no reference counts.
+_OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 kernel = package_kernels(
-    Path(__file__).parents[1], fastmath={"contract", "reassoc", "nsz"}, error_model="numpy"
+    Path(__file__).parents[1], fastmath={"contract"}, error_model="numpy", no_cfunc_wrapper=True
 )
-inline = _njit(forceinline=True, fastmath={"contract"}, error_model="numpy", no_cpython_wrapper=True)
+inner = _njit(
+    no_cpython_wrapper=True, forceinline=False, **_OPTIONS
+)  # for what only kernels call; it is cached as part of them
+inline = _njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
 
 VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 IN_ORDER = ("contract",)  # numba lets an instruction without flags be reassociated
@@ -81,21 +87,30 @@ for _names in ("add", "fadd"), ("sub", "fsub"), ("mul", "fmul"), ("truediv", "fd
     _define(*_names)
 
 
+def _index(array: Any) -> Any:
+    return types.UniTuple(types.intp, array.ndim - 1) if array.ndim > 1 else types.intp
+
+
 def _address(context: Any, builder: Any, kinds: Any, values: Any) -> Any:
     array = context.make_array(kinds[0])(context, builder, values[0])
-    index = [*cgutils.unpack_tuple(builder, values[1]), context.get_constant(types.intp, 0)]
+    index = [values[1]]
+    if kinds[0].ndim > 1:
+        index = [*cgutils.unpack_tuple(builder, values[1]), context.get_constant(types.intp, 0)]
     first = cgutils.get_item_pointer(context, builder, kinds[0], array, index)
     return builder.bitcast(first, VECTOR.as_pointer())
 
 
 @_intrinsic
 def load(_: Any, array: Any, index: Any) -> Any:
-    """Return `array[index]` of a C-ordered array whose last axis is WIDTH long. The index is a tuple."""
+    """Return `array[index]` of a C-ordered array whose last axis is WIDTH long. The index is a tuple.
+
+    A flat array takes a plain index, and gives the WIDTH values from there on.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load(_address(context, builder, signature.args, values), align=8)
 
-    return LANES(array, types.UniTuple(types.intp, array.ndim - 1)), emit
+    return LANES(array, _index(array)), emit
 
 
 @_intrinsic
@@ -105,7 +120,7 @@ def store(_: Any, array: Any, index: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
         builder.store(values[2], _address(context, builder, signature.args, values), align=8)
 
-    return types.void(array, types.UniTuple(types.intp, array.ndim - 1), LANES), emit
+    return types.void(array, _index(array), LANES), emit
 
 
 @_intrinsic
@@ -144,7 +159,7 @@ def _polynomial(builder: Any, x: Any, coefficients: Sequence[float]) -> Any:
     return value
 
 
-def _exp(degree: int) -> Any:
+def _exp(degree: int, base_two: bool = False) -> Any:
     series = np.polynomial.Chebyshev.cast(
         np.polynomial.Polynomial([LN2**i / math.factorial(i) for i in range(20)]), domain=(-0.5, 0.5)
     )
@@ -152,7 +167,7 @@ def _exp(degree: int) -> Any:
 
     def emit(builder: Any, x: Any) -> Any:
         # Stopping at 2^−800 keeps clear of slow subnormal numbers.
-        x = _larger(builder, builder.fmul(x, x.type(1 / LN2)), x.type(-800.0))
+        x = _larger(builder, x if base_two else builder.fmul(x, x.type(1 / LN2)), x.type(-800.0))
         shifted = builder.fadd(x, x.type(ROUNDER), flags=IN_ORDER)
         rest = builder.fsub(x, builder.fsub(shifted, x.type(ROUNDER), flags=IN_ORDER), flags=IN_ORDER)
         power = builder.shl(builder.bitcast(shifted, _integers(x)), _integers(x)(52))
@@ -178,9 +193,17 @@ def _power_of_two(builder: Any, x: Any) -> Any:
 
 exp = _exp(11)  # to rounding error, for arguments up to 700
 rough_exp = _exp(6)  # to 3e-9
+rough_exp2 = _exp(6, base_two=True)
 log = _unary(_log)  # of the absolute value; zero gives about −709
 larger = _binary(_larger)
 power_of_two = _unary(_power_of_two)  # the next below the absolute value
+
+
+@inline
+def cubic(x: float, left: float, left_slope: float, right: float, right_slope: float) -> float:
+    """Interpolate from the values and slopes at 0 and 1."""
+    rise = right - left
+    return left + x * (rise + (1 - x) * ((1 - x) * (left_slope - rise) - x * (right_slope - rise)))
 
 
 def aligned(*shape: int) -> np.ndarray:
