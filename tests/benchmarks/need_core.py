@@ -52,6 +52,7 @@ def hard_histories():
     theirs = best(lambda: [fmie.sample_need(*case) for case in zip(histories, at, strict=True)], 1) / 30
     fmie.need(np.arange(100.0), 100)
     for count in 3000, 10_000:
+        allowed = ("250 sampler values", 250 * theirs) if count == 3000 else ("the time allowed", 2.0)
         burst = np.random.default_rng(0).exponential(2.5, count)
         for what, uses, time_read, b in (
             ("daily uses, then 200 days of silence", np.arange(1.0, count + 1), count + 200, 100),
@@ -59,7 +60,7 @@ def hard_histories():
             ("uses at one instant", np.full(count, 5.0), 100, 100),
         ):
             ours = best(partial(fmie.need, uses, time_read, b=b), 1)
-            yield Row(f"{count:,} {what}", ours, "s", "250 sampler values", 250 * theirs, 1)
+            yield Row(f"{count:,} {what}", ours, "s", *allowed, 1)
 
 
 def new_parameters():

@@ -134,7 +134,7 @@ def test_poles_give_the_exponential_on_the_whole_line(rough, error):
 
 
 @settings(max_examples=15)
-@given(least=st.floats(1, 30), spread=st.floats(1.1, 2.2), ratio=log_uniform(2, 1e4))
+@given(least=st.floats(1, 30), spread=st.floats(1.1, 2.2), ratio=log_uniform(2, 50))
 def test_rules_in_desirability_give_the_gamma_function(least, spread, ratio):
     nodes, log_weights = gamma_rule(least, least * spread, ratio, FULL)
     shape, rate = np.random.default_rng(0).uniform((least, 0), (least * spread, 1), (200, 2)).T[:, :, None]

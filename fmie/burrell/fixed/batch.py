@@ -13,12 +13,13 @@ from fmie.burrell.fixed import steps
 from fmie.burrell.fixed.jobs import COUNT, FIRST_EVENT, FIRST_OUT, FIRST_QUERY, HISTORY, LAST_EVENT
 from fmie.burrell.fixed.revived import Curves
 from fmie.burrell.fixed.steps import CELL, Tables
-from fmie.burrell.numerics.vector_math import EFFORT, WIDTH, cubic, exp, kernel, log, power_of_two
+from fmie.burrell.numerics.vector_math import EFFORT, cubic, exp, kernel, log, power_of_two
 from fmie.support.arrays import Flags, Floats, Ints
 
 FIRST_KNOT = -1.45  # the log of the elapsed time before which values are computed directly
 # A state's form: amplitudes of the modes, or just after a sure revival, one weight for each node, or both.
 MODES, WEIGHTS, BOTH = range(3)
+RUN = 6  # uses that are passed together
 PLACE = np.dtype(
     [
         ("events", np.int64),  # done so far; none is a new start
@@ -32,7 +33,7 @@ PLACE = np.dtype(
 
 
 class Saved(NamedTuple):
-    """Filter states by slot. Slot 0 is scratch, for the jobs whose states are not kept."""
+    """Filter states by slot. Slot 0 is for the jobs whose states are not kept, and the last is scratch."""
 
     slots: Ints
     """Of each job, or empty if none is kept."""
@@ -75,8 +76,8 @@ def read_jobs(
     rule, (rate, fresh, use), curves, (gain, dormant_gain, silent) = tables
     (slots, states, weights, places), (before, out, wants_likelihood), table = saved, answers, curves[1]
     compared = wants_likelihood or agreement < math.inf
-    steps_left, later = int(EFFORT / (20 * rate.size)) + 1, np.empty((rate.shape[1], WIDTH))
-    spans = np.empty(6)
+    steps_left = int(EFFORT / (20 * rate.size)) + 1
+    later, spans = states[-1, 0], weights[-1, 0, :RUN]
     while job < len(jobs):
         first, last, slot = jobs[job, FIRST_EVENT], jobs[job, LAST_EVENT], slots[job] if len(slots) else 0
         state, weight, place = states[slot], weights[slot], places[slot]

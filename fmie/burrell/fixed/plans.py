@@ -85,7 +85,7 @@ class Plan:
     ) -> np.ndarray:
         tables = self._tables_for(order, wanted, prior.coupling == 1 and bool(jobs[:, REVIVED].any()))
         slots, homes = (np.empty(0, np.int64), []) if kept is None else _homes(jobs, kept)
-        shape = 1 + len(homes), len(tables[0][0])
+        shape = 2 + len(homes), len(tables[0][0])
         saved = aligned(*shape, order), aligned(*shape), np.zeros(shape[0], PLACE)
         for slot, home in enumerate(homes, 1):
             for store, part in zip(saved, home.get(order, ()), strict=False):

@@ -9,11 +9,20 @@ from typing import NamedTuple
 import numpy as np
 
 from fmie.burrell.numerics.precision import Precision
-from fmie.burrell.numerics.quadrature import UNIT, gamma_rule, high_end, log_prior, value, widest_step
+from fmie.burrell.numerics.quadrature import (
+    UNIT,
+    gamma_rule,
+    high_end,
+    log_prior,
+    low_end,
+    value,
+    widest_step,
+)
 from fmie.burrell.numerics.vector_math import WIDTH, pack
 from fmie.support.arrays import Floats
 
 MOST_USES = (0, 1, 2, 3, 4, 5, 12, 28, 60, 124)
+WIDEST_GAUSS = 50  # (b + M) / b, beyond which a Gauss rule saves less than sharing the lattice's nodes does
 B_UNIT = 0.93  # bands of b start at this times powers of 2, which keeps round numbers off their ends
 AGE_UNIT = 0.59  # bands of age end at this times powers of 4
 
@@ -71,8 +80,15 @@ def make_rule(v: float, alpha: float, band: Band, precision: Precision, sharpest
     delta, log_weight = _decays(alpha, 1 + load, sensitivity, deviations, min(sharpest, precision.sharpest))
 
     least_shape, most = max((shape - uses) / 2**0.251 - 1, 0) + fewest, 2 * b + age
-    lam, log_width = gamma_rule(least_shape, shape, most / b, precision)
-    lam, log_prior_weight = lam / b, log_width + v * np.log(lam / b) - math.lgamma(v)
+    if most < WIDEST_GAUSS * b:
+        scaled, log_width = gamma_rule(least_shape, shape, most / b, precision)
+        lam = scaled / b
+    else:
+        step, high = _step(shape, deviations), high_end(shape, deviations) / b
+        first = math.floor(math.log(low_end(least_shape, deviations + 0.4) / most) / UNIT / step)
+        lam = value(step * np.arange(first, math.log(high) / UNIT / step + 1))
+        log_width = np.full(len(lam), math.log(UNIT * step))
+    log_prior_weight = log_width + v * np.log(lam) - math.lgamma(v)
     left = 0.0 if uses else 1 - np.exp(log_prior_weight + v * math.log(most) - most * lam).sum()
     exposure = b - np.expm1(-delta * band.youngest) / delta
     row, column = np.nonzero(np.outer(exposure, lam) <= high_end(shape, deviations + 0.5))

@@ -14,7 +14,6 @@ from fmie.burrell.numerics.precision import Precision
 from fmie.support.arrays import Floats, Ints
 
 UNIT = 0.8 / 2**12  # every node is a whole number of these from λ = δ = β, so that all rules share tables
-WIDEST_GAUSS = 50  # trapezoid nodes, beyond which a Gauss rule is dear to find and saves little
 
 
 def widest_step(shape: float, deviations: float) -> int:
@@ -54,28 +53,26 @@ def gamma_rule(least: float, most: float, ratio: float, precision: Precision) ->
     deviations = precision.deviations + 0.4
     step = UNIT * widest_step(most, precision.deviations)
     start, stop = math.log(low_end(least, deviations) / ratio), math.log(high_end(most, deviations)) + step
-    if stop - start < WIDEST_GAUSS * step:
-        along = np.linspace(0, 1, int(4 * math.log(ratio) / step) + 6)
-        shape = np.geomspace(least, most, 4).repeat(len(along))[:, None]
-        rate = np.tile(ratio ** (along / 2 + (1 - np.cos(np.pi * along)) / 4), 4)[:, None]
-        constant = shape * np.log(rate) - np.vectorize(math.lgamma)(shape)
+    along = np.linspace(0, 1, int(4 * math.log(ratio) / step) + 6)
+    shape = np.geomspace(least, most, 4).repeat(len(along))[:, None]
+    rate = np.tile(ratio ** (along / 2 + (1 - np.cos(np.pi * along)) / 4), 4)[:, None]
+    constant = shape * np.log(rate) - np.vectorize(math.lgamma)(shape)
 
-        def densities(logs: Floats) -> Floats:
-            return np.exp(constant + shape * logs - rate * np.exp(logs))
+    def densities(logs: Floats) -> Floats:
+        return np.exp(constant + shape * logs - rate * np.exp(logs))
 
-        fine = np.arange(start, stop, step / 1.5)
-        _, sizes, basis = np.linalg.svd(np.sqrt(densities(fine)), full_matrices=False)
-        for count in range(int((sizes**2 > precision.tolerance * sizes[0] ** 2).sum()), len(sizes)):
-            logs = np.linalg.eigvalsh(basis[:count] * fine @ basis[:count].T)
-            weights = np.linalg.lstsq(densities(logs), np.ones(len(shape)))[0]
-            for _ in range(6):
-                terms = densities(logs) * weights
-                errors = 1 - terms.sum(1)
-                if np.abs(errors).max() < precision.tolerance and weights.min() > 0:
-                    return np.exp(logs), np.log(weights)
-                slopes = np.hstack((terms, terms * (shape - rate * np.exp(logs))))
-                move = np.linalg.solve(slopes.T @ slopes + 1e-12 * np.eye(2 * count), slopes.T @ errors)
-                move /= max(1, np.abs(move).max() / 0.4)
-                weights, logs = weights * np.exp(move[:count]), logs + move[count:]
-    logs = step * np.arange(math.floor(start / step), stop / step)
-    return np.exp(logs), np.full(len(logs), math.log(step))
+    fine = np.arange(start, stop, step / 1.5)
+    _, sizes, basis = np.linalg.svd(np.sqrt(densities(fine)), full_matrices=False)
+    for count in range(int((sizes**2 > precision.tolerance * sizes[0] ** 2).sum()), len(sizes)):
+        logs = np.linalg.eigvalsh(basis[:count] * fine @ basis[:count].T)
+        weights = np.linalg.lstsq(densities(logs), np.ones(len(shape)))[0]
+        for _ in range(6):
+            terms = densities(logs) * weights
+            errors = 1 - terms.sum(1)
+            if np.abs(errors).max() < precision.tolerance and weights.min() > 0:
+                return np.exp(logs), np.log(weights)
+            slopes = np.hstack((terms, terms * (shape - rate * np.exp(logs))))
+            move = np.linalg.solve(slopes.T @ slopes + 1e-12 * np.eye(2 * count), slopes.T @ errors)
+            move /= max(1, np.abs(move).max() / 0.4)
+            weights, logs = weights * np.exp(move[:count]), logs + move[count:]
+    return np.exp(fine), np.full(len(fine), math.log(step / 1.5))

@@ -22,11 +22,9 @@ ZERO: Any = np.int64(0)  # a literal 0 would give each function that it is passe
 EFFORT = 5e8  # multiplications after which a kernel returns to Python, where Ctrl-C is heard
 _njit: Any = njit  # numba's own annotations do not cover intrinsics or every option
 _intrinsic: Any = intrinsic
-# No inner function allocates, so its arrays need no reference counts.
+# No kernel allocates, so arrays need no reference counts.
 _OPTIONS = {"fastmath": {"contract"}, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-kernel = package_kernels(
-    Path(__file__).parents[1], fastmath={"contract"}, error_model="numpy", no_cfunc_wrapper=True
-)
+kernel = package_kernels(Path(__file__).parents[1], **_OPTIONS)
 inner = _njit(
     no_cpython_wrapper=True, forceinline=False, **_OPTIONS
 )  # for what only kernels call; it is cached as part of them
