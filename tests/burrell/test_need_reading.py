@@ -16,7 +16,9 @@ from fmie.burrell import (
     read_silence_at,
     reading,
 )
+from fmie.burrell.adaptive import grids
 from fmie.burrell.numerics.cache import Cache
+from fmie.burrell.numerics.vector_math import aligned
 
 PRIOR = Prior(2, 2.5, 0.04, 0.6)
 AT = np.linspace(0, 260, 27)
@@ -130,6 +132,14 @@ def test_a_history_too_long_for_one_kernel_call_is_read_whole():
     revivals, at = np.linspace(0, 10, 200_000), np.linspace(0, 10, 100_001)
     # Revivals this close leave no time to decay.
     assert_allclose(fmie.need([1, 9], at, revivals=revivals), fmie.equation_11([1, 9], at), rtol=3e-4)
+
+
+def test_halting_for_room_changes_nothing(monkeypatch):
+    uses, at = np.random.default_rng(0).exponential(2, 90), [3, 9, 200]
+    expected = fmie.need(uses, at, revivals=[12, 13, 14], b=0.01)
+    # A pool with just the room that was asked for halts the search at nearly every new node.
+    monkeypatch.setattr(grids, "aligned", lambda blocks: aligned(1 if blocks == 2**14 else blocks // 2 + 1))
+    assert_array_equal(fmie.need(uses, at, revivals=[12, 13, 14], b=0.01), expected)
 
 
 def test_reads_in_a_long_silence_do_not_depend_on_each_other():

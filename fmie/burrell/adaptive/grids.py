@@ -93,7 +93,7 @@ class Adaptive:
         """Return the quantity, `elapsed` after the first `seen` events. Times are scaled by `beta`."""
         gap = np.diff(time, prepend=0) * beta
         events = Events(gap, np.log(np.maximum(gap, 1e-300)) / KNOT, is_use, time[is_use] * beta)
-        out, rows, done, elapsed = np.empty(len(seen)), np.empty(MOST_ROWS, ROW), 0, elapsed * beta
+        out, rows, done, elapsed = np.empty(len(seen)), np.zeros(MOST_ROWS, ROW), 0, elapsed * beta
         question = self._question._replace(quantity=int(quantity))
         while True:
             work = Work(self._status, self._nodes, self._slots, self._pool, events, question, self._method)
@@ -200,15 +200,15 @@ def _posterior(
     for _ in range(8):
         usual = status.usual = max(usual, 1e-200)
         count, step = search(work, rows, summaries, since, age)
+        if status.halted:
+            return mean, likelihood
         size = ZERO
         for i in range(count):
             row = rows[i]
             for run in range(2):
                 for column in range(row.low[run], row.high[run] + 1, row.step):
-                    point, size = points[min(size, len(points) - 1)], size + 1
+                    point, size = points[size], size + 1
                     point.row, point.column, point.log_area = row.place, column, log(float(step * row.step))
-        if status.halted:
-            return mean, likelihood
         mean, likelihood, _ = _add_up(work, points, size, np.bool_(True))
         # The search must have weighed the gain about as the result does.
         if usual / 4 <= mean <= usual * 4:

@@ -54,8 +54,8 @@ def gamma_rule(least: float, most: float, ratio: float, precision: Precision) ->
     step = UNIT * widest_step(most, precision.deviations)
     start, stop = math.log(low_end(least, deviations) / ratio), math.log(high_end(most, deviations)) + step
     along = np.linspace(0, 1, int(4 * math.log(ratio) / step) + 6)
-    shape = np.geomspace(least, most, 4).repeat(len(along))[:, None]
-    rate = np.tile(ratio ** (along / 2 + (1 - np.cos(np.pi * along)) / 4), 4)[:, None]
+    shape = np.geomspace(least, most, 7).repeat(len(along))[:, None]
+    rate = np.tile(ratio ** (along / 2 + (1 - np.cos(np.pi * along)) / 4), 7)[:, None]
     constant = shape * np.log(rate) - np.vectorize(math.lgamma)(shape)
 
     def densities(logs: Floats) -> Floats:
