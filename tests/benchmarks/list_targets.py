@@ -52,7 +52,7 @@ def main():
     parser.add_argument("--cymr", metavar="PYTHON")
     options = parser.parse_args()
     for name in options.names:
-        fit = fmie.fit(scenario(options.data, name))
+        fit = fmie.fit(scenario(options.data, name), train=0.5 if name == "speech" else None)
         print(f"\n{name}\n{fit}", flush=True)
         if name == "peers" and options.cymr:
             ours = list_likelihoods(fit.folds, fit.responses, "fmie")

@@ -53,6 +53,8 @@ def models_for(corpus: Corpus, memory: Mapping[str, float]) -> dict[str, Model]:
 
     def model(factor: Callable[..., Table], **start: float) -> Model:
         start = {"learning": 1.0, "power": 1.5, "balance": 0.5, "clock": 0.5} | start
+        if corpus.kind == "speech":  # its counts span orders of magnitude, and norms know little of it
+            start |= {"learning": 3.0, "power": 0.5}
         whole = Model(factor, {key: values for key, values in _VALUES.items() if key in start}, start)
         whole = whole if corpus.is_timed else whole.holding(clock=0.0)
         return whole if corpus.norms.nnz else whole.holding(learning=1.0)

@@ -59,3 +59,15 @@ def test_each_persons_reliance_on_the_network_is_recovered(fit_of):
     stickiness = np.linspace(0, 4, 30)
     people = fit_of(animal_lists(stickiness, length=30)).people
     assert np.corrcoef(stickiness, people["gamma"])[0, 1] > 0.7
+
+
+def test_the_parameters_that_generated_lists_are_recovered(animals, fit_of):
+    """The norms are the graph that made the lists, squared since a fit takes their square root."""
+    graph, made = animals.graph.to_networkx(), animals.scenario
+    for *_, link in graph.edges(data=True):
+        link["weight"] **= 2
+    held = {"memory": {"alpha": made.memory.alpha, "beta": made.memory.beta}, "topology": {"source": graph}}
+    fit = fit_of(animals.generate(200, 18), **held, meetings={"per_memory": made.meetings.per_memory})
+    for name in ("gamma", "meetings.power", "meetings.balance"):
+        found = fit.parameters.loc[name]
+        assert found["low"] <= animals.parameters.loc[name, "value"] <= found["high"] < 2 * found["low"]
