@@ -43,7 +43,7 @@ def activation(
     """At each step a memory keeps `retention` and shares out the rest, as in spreadr (Siew 2019)."""
     moves, strength = walk_moves(links, power)
     step = sparse.csr_array(retention * sparse.eye_array(len(strength)) + (1 - retention) * moves.T)
-    return _walked(step, cues, cued, np.eye(steps + 1)[-1]) / strength[cued] ** balance
+    return _walked(step, cues, cued, np.eye(steps + 1)[-1]) * (strength[cued] ** -balance).astype(np.float32)
 
 
 def association(links: sparse.csr_array, cues: Ints, cued: Ints, power: float, balance: float) -> Table:
@@ -57,7 +57,9 @@ def similarity(
     """The cosine between random walks from two words, which go on with the chance `onward`."""
     moves, strength = walk_moves(links, power)
     both, place = np.unique(np.append(cues, cued), return_inverse=True)
-    visits = _walked(moves.T.tocsr(), both, np.arange(len(strength)), onward ** np.arange(4))
+    visits = _walked(
+        moves.T.tocsr(), both, np.arange(len(strength)), np.power(onward, np.arange(4), dtype=float)
+    )
     visits *= strength**-balance
     visits /= np.linalg.norm(visits, axis=1, keepdims=True)
     return visits[place[: len(cues)]] @ visits[place[len(cues) :]].T

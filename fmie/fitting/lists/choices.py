@@ -68,7 +68,9 @@ def choices_in(
         steps, own = np.arange(len(said.words)), frequency[said.category]
         if thinning:
             steps = steps[thinning.rng.random(len(steps)) < thinning.share]
-        for some in slices(len(steps), _OPTIONS_AT_ONCE // (len(said.studied) or np.count_nonzero(own) or 1)):
+        for some in slices(
+            len(steps), _OPTIONS_AT_ONCE // (len(said.studied) or int(np.count_nonzero(own)) or 1)
+        ):
             words, is_open = task.options(said, own, steps[some])
             is_said = is_open & (words == said.words[steps[some], np.newaxis])
             scored, kept = is_said.any(axis=1), np.ones(len(words))

@@ -82,7 +82,7 @@ def refit(corpus: Corpus, task: Task, model: Model, seed: int) -> Refit:
     parts, factors = [tuner.choices], [tuner.factor(model, tuned.setting)]
     for lesson in offered:
         parts.append(lesson.choices)
-        factors.append(model.factor(*lesson, **tuned.setting))
+        factors.append(model.factor(*lesson, **tuned.setting).astype(float))
     group = pd.factorize(corpus.people["group"])[0]
     exponents, shares = shrunk_exponents(joined(parts), np.concatenate(factors), tuned.exponents, group)
     found = estimates(tuner, tuned)

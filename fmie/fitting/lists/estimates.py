@@ -43,7 +43,7 @@ def estimates(tuner: Tuner, tuned: Tuned) -> dict[str, Estimate]:
     reach = np.column_stack([np.minimum(step - half, 0), np.maximum(step + half, 0)])
 
     found = {
-        name: Estimate(exponents[k], *(exponents[k] + reach[k]), at_bound=False)
+        name: Estimate(exponents[k], exponents[k] + reach[k, 0], exponents[k] + reach[k, 1], at_bound=False)
         for name, k in (("a", 0), ("gamma", len(exponents) - 1))
     }
     for name, ends in zip(slopes, reach[len(exponents) :], strict=True):

@@ -1,6 +1,6 @@
 """The rows of the table, and the settings that each may choose from."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ class Model(NamedTuple):
         )
 
 
-def models_for(corpus: Corpus, memory: Mapping[str, float]) -> dict[str, Model]:
+def models_for(corpus: Corpus, memory: Setting) -> dict[str, Model]:
     """In the order of the table. `memory` has v, b and age."""
 
     def model(factor: Callable[..., Table], **start: float) -> Model:

@@ -9,6 +9,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from fmie.fitting.lists.corpus import Corpus, Said
@@ -22,7 +23,7 @@ SERIAL, FIRST, LAG, SEMANTIC = "serial position", "first recall", "lag", "semant
 LINKED = 4
 """On the semantic curve x is the number of shared neighbours, up to 3, or this for a direct link."""
 
-type Counts = Iterator[tuple[str, Ints | int, Floats | float, Floats | float]]
+type Counts = Iterator[tuple[str, ArrayLike, ArrayLike, ArrayLike]]
 """A measure, and at each x its numerator and denominator."""
 
 

@@ -68,7 +68,7 @@ def shrunk_exponents(
 
 def compared_groups(group: pd.Series, quantities: Mapping[tuple[str, ...], Shares]) -> pd.DataFrame:
     """Each group's means, and each two groups' differences (Welch), with 95% intervals."""
-    rows = {}
+    rows: dict[tuple[str, str], tuple[float, float, float]] = {}
     for names, shares in quantities.items():
         found = {name: _jackknife(shares, (group == name).to_numpy()) for name in sorted(set(group))}
         for one, other in combinations(list(found), 2):
@@ -77,7 +77,7 @@ def compared_groups(group: pd.Series, quantities: Mapping[tuple[str, ...], Share
             pooled = np.divide((variance + more) ** 2, spread, np.ones(len(names)), where=spread > 0)
             found[f"{one} - {other}"] = first - second, variance + more, pooled
         for name, (mean, variance, freedom) in found.items():
-            half = half_width(np.sqrt(variance), freedom)
+            half = list(map(half_width, np.sqrt(variance), freedom))
             rows |= {
                 (quantity, name): (x, x - h, x + h) for quantity, x, h in zip(names, mean, half, strict=True)
             }

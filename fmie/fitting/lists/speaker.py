@@ -62,7 +62,7 @@ class Speaker(NamedTuple):
             return lists[own]._replace(words=words[own, :step], gaps=gaps[own, : step + 1])
 
         for step in range(lengths.max()):
-            going = np.flatnonzero(lengths > step)
+            going = np.flatnonzero(lengths > step).tolist()
             choices = joined(
                 next_choice(self.task, begun(k, step), frequency[lists[k].category]) for k in going
             )
@@ -75,7 +75,7 @@ class Speaker(NamedTuple):
         if self.stopping:
             chances = self.stopping.chances(len(np.unique(said.studied)))
             return int(np.argmax(rng.random(len(chances)) < chances))
-        candidates = np.count_nonzero(frequency)
+        candidates = int(np.count_nonzero(frequency))
         return (
             len(said.words) if self.task.kind == "speech" and candidates else min(len(said.words), candidates)
         )

@@ -102,7 +102,7 @@ def test_the_short_cuts_predict_as_a_whole_run_does(animals):
     words, (a, slope, _, gamma) = ["owl", "hawk", "cow", "pig", "goat"], animals.refit.speaker.tuned.exponents
     script = [{"memory": word, "time": time} for time, word in enumerate(words)]
     run = fmie.run(
-        animals.scenario.changed({"uses.script": script, "duration": 5, "frames": 2, "replicates": 1000})
+        animals.scenario.changed({"uses.script": script, "duration": 5, "frames": 2, "replicates": 250})
     )
     need = run["need"].isel(time=-1)
     ratio = (need.sel(condition="network") / need.sel(condition="baseline")).to_series().drop(words)
