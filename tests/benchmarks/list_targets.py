@@ -19,7 +19,7 @@ from fmie.fitting.lists.scores import list_likelihoods, over_people
 
 SNAFU = "animals", "foods", "fruits", "supermarket items", "tools", "vegetables"
 STUDIES = {
-    "hills": {"lists": "human/fluency-hills2012.txt"},
+    "hills": {"lists": "human/fluency-hills2012.txt", "clusters": "human/animal-categories.csv"},
     **{name: {"lists": "human/fluency-snafu.csv", "where": {"category": name}} for name in SNAFU},
     "peers": {"lists": "human/recall-peers.csv.gz"},
     "speech": {"lists": "logs/child-directed-speech.csv.gz", "repeats": True},
@@ -27,7 +27,7 @@ STUDIES = {
 
 
 def scenario(data, name):
-    uses = STUDIES[name] | {"lists": data / STUDIES[name]["lists"]}
+    uses = {key: data / x if key in ("lists", "clusters") else x for key, x in STUDIES[name].items()}
     return {"name": name, "topology": {"source": data / "norms" / "usf-cues.csv"}, "uses": uses}
 
 

@@ -36,6 +36,7 @@ def estimates(tuner: Tuner, tuned: Tuned) -> dict[str, Estimate]:
     _, slope, curvature = moments(choices, np.array(features), pulls, person, len(people))
     total = curvature.sum(axis=0) + RIDGE * np.eye(len(features))
     step = np.linalg.solve(total, slope.sum(axis=0))
+    step /= np.abs(step[len(exponents) :]).max(initial=1)  # the search found nothing better a step away
     without = np.linalg.solve(total - curvature, (slope.sum(axis=0) - slope)[..., np.newaxis])[..., 0]
     # Where the data say nothing, leaving a person out changes nothing, so the curvature must speak.
     variance = np.maximum((len(people) - 1) * without.var(axis=0), np.diag(np.linalg.inv(total)))

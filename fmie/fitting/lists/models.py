@@ -51,16 +51,23 @@ class Model(NamedTuple):
 def models_for(corpus: Corpus, memory: Setting) -> dict[str, Model]:
     """In the order of the table. `memory` has v, b and age."""
 
+    is_recall = corpus.kind == "free recall"
+
     def model(factor: Callable[..., Table], **start: float) -> Model:
         start = {"learning": 1.0, "power": 1.5, "balance": 0.5, "clock": 0.5} | start
         if corpus.kind == "speech":  # its counts span orders of magnitude, and norms know little of it
             start |= {"learning": 3.0, "power": 0.5}
+        if is_recall and corpus.norms.nnz:  # few pairs of studied words are ever seen together
+            start |= {"learning": 0.1, "power": 1.5}
         whole = Model(factor, {key: values for key, values in _VALUES.items() if key in start}, start)
         whole = whole if corpus.is_timed else whole.holding(clock=0.0)
         return whole if corpus.norms.nnz else whole.holding(learning=1.0)
 
     is_speech, foraging = corpus.kind == "speech", {"gain": 30, "fading": 0.35, "onward": 0.9, "power": 1.0}
     fmie = model(partial(need_ratios, **memory), alpha=0.5, beta=3e-3, per_memory=1.5)
+    if is_recall:  # studied words are seldom close, so news must travel further
+        grid = {**fmie.grid, "per_memory": (*_VALUES["per_memory"], 4.5, 6.0)}
+        fmie = Model(fmie.factor, grid, fmie.start | {"alpha": 0.1, "beta": 1e-3, "per_memory": 4.5})
     shuffled = fmie._replace(factor=partial(fmie.factor, shuffled=True))
     static = model(partial(rivals.multiplied, similarity, cues=1), **foraging)
     act_r = model(partial(rivals.multiplied, association, cues=WINDOW), gain=300, fading=0.35)
