@@ -46,10 +46,14 @@ def by_length():
             yield Row(f"for each of {count:,} uses, at {queries:,} times", taken / count, "s")
 
 
+def sampler_seconds():
+    histories, at = like_bahrick(30)
+    return best(lambda: [fmie.sample_need(*case) for case in zip(histories, at, strict=True)], 2) / 30
+
+
 def hard_histories():
     """One value after each of the histories that are hardest for the filter, beside one from the sampler."""
-    histories, at = like_bahrick(30)
-    theirs = best(lambda: [fmie.sample_need(*case) for case in zip(histories, at, strict=True)], 1) / 30
+    theirs = sampler_seconds()
     fmie.need(np.arange(100.0), 100)
     for count in 3000, 10_000:
         allowed = ("250 sampler values", 250 * theirs) if count == 3000 else ("the time allowed", 2.0)

@@ -1,7 +1,10 @@
 """Need, alone and in a whole run."""
 
+import datetime
+import time
+
 import peers
-from measure import NotRun
+from measure import NotRun, Row
 
 import fmie
 
@@ -33,3 +36,26 @@ def whole_run(settings):
         lambda: peers.pyactup_activation(settings, settings.scaled(200)),
         16,
     )
+
+
+def long_histories(settings):
+    """whole runs in which memories have hundreds or thousands of uses"""
+    import need_core
+
+    fmie.need(range(100), 100)
+    busy = fmie.load_scenario("everyday", {"memory.b": 1, "replicates": 2})
+    yield Row(
+        "everyday with b = 1, for each replicate", settings.best(lambda: fmie.run(busy, jobs=1))[0] / 2, "s"
+    )
+
+    diary = settings.usf.parents[1] / "logs" / "pepys.csv.gz"
+    if not diary.is_file():
+        raise NotRun("logs/pepys.csv.gz is not beside the folder of --usf")
+    days = min(settings.scaled(3440), 3440)
+    uses = {"log": str(diary), "end": datetime.date(1660, 1, 1) + datetime.timedelta(days)}
+    table = {"topology": {"source": str(settings.usf)}, "uses": uses, "record": ["need", "age", "scores"]}
+    start = time.process_time()
+    fmie.run(table, jobs=1)
+    ours = time.process_time() - start
+    beside = ("7,500 sampler values", 7500 * need_core.sampler_seconds(), 1) if days == 3440 else ()
+    yield Row(f"Pepys's diary, {days:,} days, with scores", ours, "s", *beside)
