@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from fmie.burrell import Prior
 from fmie.fitting.lists.choices import joined
@@ -68,7 +69,8 @@ def compare(
         partial(held_out, corpus, task, models, *part, seed, tick) for part in parts
     ]
     jobs.append(partial(refit, corpus, task, models[FMIE], seed))
-    *found, final = ordered_map(lambda job: job(), jobs, threads)
+    with threadpool_limits(1, "blas"):  # its threads would spin on the cores that the folds need
+        *found, final = ordered_map(lambda job: job(), jobs, threads)
     if all(fold.responses.empty for fold in found):
         raise InputError(TOO_LITTLE)
     return found, final

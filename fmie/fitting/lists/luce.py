@@ -34,11 +34,6 @@ class Moments(NamedTuple):
     curvature: Floats
 
 
-def weighed(exponents: Floats, features: Floats) -> Floats:
-    """exponents @ features, but not by BLAS, whose threads would compete with those of the folds."""
-    return np.einsum("f,fo->o", exponents, features)
-
-
 def log_chances(offsets: Ints, pulls: Floats, of: Ints) -> Floats:
     """For the option `of[c]` in each choice."""
     pulls = _below_each_peak(pulls.astype(np.float32), offsets)
@@ -65,7 +60,7 @@ def best_exponents(
     best, step = -np.inf, np.zeros(len(features))
     for _ in range(_MOST_STEPS):
         trial = exponents + step
-        (nats,), (slope,), (curvature,) = moments(options, features, weighed(trial, features) + fixed)
+        (nats,), (slope,), (curvature,) = moments(options, features, trial @ features + fixed)
         if not (nats := nats - RIDGE * trial @ trial / 2) >= best:
             step /= 2
             continue

@@ -15,7 +15,7 @@ import numpy as np
 from fmie.fitting.lists.choices import Choices, Thinning, choices_in, joined
 from fmie.fitting.lists.corpus import Corpus, Said
 from fmie.fitting.lists.learning import Learned
-from fmie.fitting.lists.luce import best_exponents, moments, weighed
+from fmie.fitting.lists.luce import best_exponents, moments
 from fmie.fitting.lists.models import Model
 from fmie.fitting.lists.search import Setting, climb
 from fmie.fitting.lists.stage import Stage
@@ -46,7 +46,7 @@ class Tuned(NamedTuple):
     def pulls(self, stage: Stage, choices: Choices) -> Floats:
         """For each option, the log of its chance but for a constant."""
         factor = self.model.factor(stage, choices, **self.setting)
-        return weighed(self.exponents[:-1], choices.terms) + self.exponents[-1] * factor
+        return self.exponents[:-1] @ choices.terms + self.exponents[-1] * factor
 
 
 class Lesson(NamedTuple):
@@ -114,7 +114,7 @@ class Tuner:
         While settings are compared, the task's terms past the first keep their exponents.
         """
         choices, exponents = self.choices, np.array([self._alone[0], 1.0])
-        base, fixed = choices.terms[0], weighed(self._alone[1:], choices.terms[1:]) + choices.correction
+        base, fixed = choices.terms[0], self._alone[1:] @ choices.terms[1:] + choices.correction
         factor = lru_cache(4 * len(model.grid))(
             lambda *values: self.factor(model, dict(zip(model.grid, values, strict=True)))
         )
@@ -138,7 +138,7 @@ class Tuner:
             features = np.stack(
                 [base, factor_at(setting), *(exponents[1] * slope for slope in slopes.values())]
             )
-            _, (slope,), (curvature,) = moments(choices, features, weighed(exponents, features[:2]) + fixed)
+            _, (slope,), (curvature,) = moments(choices, features, exponents @ features[:2] + fixed)
             step = np.linalg.solve(curvature + np.eye(len(slope)), slope)[2:]
             leaps = (_moved(model, setting, dict(zip(slopes, size * step, strict=True))) for size in _LEAPS)
             start = next((leap for leap in leaps if nats(**leap) > best + _WORTH_A_STEP), None)
