@@ -34,6 +34,7 @@ BENCHMARKS = {
     "python-rule": meeting_speed.python_rule,
     "need-core": need_speed.core,
     "need-run": need_speed.whole_run,
+    "need-long": need_speed.long_histories,
     "closed-loop": closed_speed.closed_loop,
     "trials": trial_speed.whole_experiment,
     "large-trials": trial_speed.large_tables,
