@@ -21,7 +21,8 @@ def test_without_a_name_every_item_is_judged(fmie_reproduce, tmp_path, monkeypat
     assert done.exit_code == 0, done.output
     verdicts = pd.read_csv(tmp_path / "all/verdicts.csv").groupby("name", sort=False).verdict.first()
     assert list(verdicts.index) == list(ITEMS)
-    assert set(verdicts.index[verdicts == "not run"]) == {"fluency", "lexical-decision"}
+    on_words = {"associates", "relatedness", "false-recall", "remote-associates", "lexical-decision"}
+    assert set(verdicts.index[verdicts == "not run"]) == {"fluency", *on_words}
     assert {path.stem for path in tmp_path.glob("all/*.png")} == set(verdicts.index[verdicts != "not run"])
     assert "Supply --usf FILE" in done.stdout and "NOT MET" in done.stdout
     assert (tmp_path / "all/summary.txt").read_text(encoding="utf-8") in done.stdout

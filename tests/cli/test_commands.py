@@ -146,6 +146,13 @@ def test_the_template_is_valid_with_every_key_uncommented():
     Path("uses.csv").write_text("date,word\n2022-08-02,cat\n2022-08-09,dog\n")
     lines = Path("s.toml").read_text(encoding="utf-8").splitlines()
     keys = [line[2:] if line.startswith("# ") and (" = " in line or "[[" in line) else line for line in lines]
+    # These two take the place of other keys, so each is tried by itself.
+    Path("rates.csv").write_text(",a,b\na,0,1\nb,2,0\n")
+    for name in ("matrix", "per_memory"):
+        (line,) = (key for key in keys if key.startswith(name))
+        keys.remove(line)
+        Path("m.toml").write_text(f"[meetings]\n{line}\n", "utf-8")
+        call("run", "m.toml", *QUICK)
     Path("s.toml").write_text(
         "\n".join(keys).replace('environment = "none"', 'environment = "walk"'), "utf-8"
     )

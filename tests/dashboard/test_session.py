@@ -173,7 +173,11 @@ def test_a_cut_stops_the_news(board_of):
         ({}, ("use", "dgo"), "Did you mean 'dog'"),
         ({}, ("toggle_link", "cat", "dog"), "no link between 'cat' and 'dog'"),
         ({"meetings.adoption": "use"}, ("change", "meetings.coupling", 0.5), "coupling must be 1"),
-        ({"uses.environment": "walk"}, ("change", "preset", "words"), "minutes to show"),
+        (
+            {"uses.environment": "walk", "topology.source": "ring:200", "uses.script": []},
+            ("change", "preset", "words"),
+            "minutes to show",
+        ),
         ({"memory.age": 0, "uses.script": []}, ("use", "dog"), "Step first"),
     ],
 )

@@ -153,7 +153,8 @@ def test_unusual_runs(changes, said, unsaid):
 @pytest.mark.parametrize("name", bundled_scenarios())
 def test_each_bundled_scenario_shows_an_effect(name):
     assert re.search(
-        r"its need .*was [1-9]\.\d+ ± |need was 1\.[1-9]|mean last-use state", text(run({"frames": 21}, name))
+        r"its need .*was [1-9]\.\d+ ± |need was 1\.[1-9]|need caused [1-9]|mean last-use state",
+        text(run({"frames": 21}, name)),
     )
 
 

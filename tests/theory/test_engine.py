@@ -86,6 +86,7 @@ def test_arrivals_are_shortest_paths_over_exponential_lengths():
 
 
 @pytest.mark.filterwarnings("ignore:Please import `shift`:DeprecationWarning")
+@pytest.mark.filterwarnings("ignore:invalid escape sequence:SyntaxWarning")  # in EoN's own docstrings
 def test_one_use_spreads_like_an_epidemic_without_recovery_in_eon():
     import EoN
 
