@@ -44,8 +44,7 @@ def opening(fit: FittedLists) -> list[str]:
     if len(corpus.categories) > 1:
         lines.append(
             f"Each of the categories {named(corpus.categories[:8], len(corpus.categories))} has its "
-            "own candidates, "
-            "and all share one graph. To fit one alone, set uses.where."
+            "own candidates, and all share one graph. To fit one alone, set uses.where."
         )
     if corpus.kind == "fluency" and repeats > responses / 4:
         lines.append("So many repeats suggest running speech. If it is, set uses.repeats = true.")
