@@ -4,6 +4,7 @@ import numpy as np
 import psutil
 
 from fmie.burrell import reading_seconds
+from fmie.experiment.priming.times import has_peaks, peak_times
 from fmie.prediction.windows import check_scored_run
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
@@ -24,6 +25,8 @@ _STEPS_PER_NEEDED_USE = 10_000
 _STEPS_PER_REPLICATE = 500
 _BYTES_PER_USE = 40
 _BYTES_PER_REPLICATE = 100
+_BYTES_PER_PEAK_TIME = 40
+"""For each memory: the baseline, and a sum and a square for each half of the replicates."""
 
 
 def value_type(setup: Setup) -> type:
@@ -82,6 +85,7 @@ def check_limits(setup: Setup) -> None:
 
     recorded = len({"need", "age"} & set(scenario.record))
     arrays = 2 * recorded * (2 if replicates > 1 else 1)
+    peak_bytes = _BYTES_PER_PEAK_TIME * len(peak_times(setup)) * memories if has_peaks(setup) else 0
     _refuse_above(
         psutil.virtual_memory().total / 1e9,
         "needs about {:,.3g} GB of memory, and this machine has {:,.3g} GB",
@@ -92,6 +96,7 @@ def check_limits(setup: Setup) -> None:
             "Lower replicates": replicates * _BYTES_PER_REPLICATE / 1e9,
             "Lower replicates, or leave 'final_age' and 'arrivals' out of record": by_replicate_bytes(setup)
             / 1e9,
+            "Use memories at fewer moments, or leave 'need' out of record": peak_bytes / 1e9,
             fewer_uses: uses * _BYTES_PER_USE / 1e9,
         },
     )

@@ -121,8 +121,7 @@ def _studied(table: Table, kinds: pd.Series) -> pd.Series:
         raise table.problem(
             other.index[0],
             f"the trial type {other.iloc[0]!r} is neither 'study' nor 'recall'. Correct it, or keep "
-            "the others "
-            "with uses.where = { trial_type = ['study', 'recall'] }.",
+            "the others with uses.where = { trial_type = ['study', 'recall'] }.",
         )
     return keys.isin(_STUDY)
 

@@ -1,4 +1,5 @@
 import networkx as nx
+import psutil
 import pytest
 from process import twin
 
@@ -45,6 +46,16 @@ def test_meetings_that_are_only_counted_are_not_held_against_a_run():
     scenario = twin.scenario([(0, "a")], meetings__rate=1e12, replicates=1000, frames=2)
     check_limits(prepare(scenario))
     assert (fmie.run(scenario).consensus_time < 1e-6).all()
+
+
+def test_the_sums_behind_peaks_count_against_memory(monkeypatch):
+    small = psutil.virtual_memory()._replace(total=20e6)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: small)
+    uses = {"script": [{"memory": "0", "time": 10 * k} for k in range(10)]}
+    scenario = fmie.load_scenario({"topology": {"source": "ring:5000"}, "uses": uses, "frames": 2})
+    check_limits(prepare(scenario.changed({"replicates": 19})))
+    with pytest.raises(fmie.InputError, match=r"GB of memory.*fewer moments"):
+        check_limits(prepare(scenario.changed({"replicates": 20})))
 
 
 def test_histories_that_outgrow_memory_stop_the_run(monkeypatch):

@@ -17,10 +17,12 @@ import numpy as np
 
 from fmie.support.arrays import Floats, Ints
 from fmie.support.compiling import cached_kernel
+from fmie.support.threads import slices
 
 CHOOSING, MEASURING = range(2)
 CLEAR = 5
 """In standard errors."""
+_ROWS_AT_ONCE = 1000  # keeps the scratch arrays small
 
 
 class Estimate(NamedTuple):
@@ -43,10 +45,13 @@ class Halves:
 
     def peaks(self) -> Ints:
         """For each row, the time at which the choosing half is highest, of those at which it is clear."""
-        count, sums = self._counts[CHOOSING, :, np.newaxis], self._sums[CHOOSING]
-        ratio = _estimate(count, sums, _variance(count, sums, self._squares[CHOOSING]))
-        clear = ratio.mean - 1 > CLEAR * ratio.sem
-        return np.where(clear | ~clear.any(axis=1, keepdims=True), sums, -np.inf).argmax(axis=1)
+        peaks = np.empty(self._counts.shape[1], np.int64)
+        for rows in slices(len(peaks), _ROWS_AT_ONCE):
+            count, sums = self._counts[CHOOSING, rows, np.newaxis], self._sums[CHOOSING, rows]
+            ratio = _estimate(count, sums, _variance(count, sums, self._squares[CHOOSING, rows]))
+            clear = ratio.mean - 1 > CLEAR * ratio.sem
+            peaks[rows] = np.where(clear | ~clear.any(axis=1, keepdims=True), sums, -np.inf).argmax(axis=1)
+        return peaks
 
     def at(self, half: int, times: Ints | int) -> Estimate:
         """One half's estimate for each row, at a time for each. It is NaN with fewer than two replicates."""

@@ -8,10 +8,24 @@ import math
 
 import numpy as np
 
+from fmie.experiment.priming.limits import FEWEST_REPLICATES, MOST_ONSETS
 from fmie.process.setup import Setup
 from fmie.support.arrays import Floats
 
 PER_DOUBLING = 4
+
+
+def has_peaks(setup: Setup) -> bool:
+    """Whether a run measures peaks of need."""
+    scenario = setup.scenario
+    return (
+        "need" in scenario.record
+        and scenario.replicates >= FEWEST_REPLICATES
+        and setup.shares_uses
+        and bool((setup.given.time < setup.duration).any())
+        and len(onsets(setup)) <= MOST_ONSETS
+        and len(peak_times(setup)) > 0
+    )
 
 
 def onsets(setup: Setup) -> Floats:

@@ -15,8 +15,8 @@ from scipy.special import ndtri
 from fmie.experiment.distances import distances
 from fmie.experiment.needs import NeedReader
 from fmie.experiment.priming.halves import CHOOSING, MEASURING, Estimate, Halves
-from fmie.experiment.priming.limits import FEWEST_REPLICATES, LEAST_RISE, MOST_ONSETS
-from fmie.experiment.priming.times import onsets, peak_times
+from fmie.experiment.priming.limits import LEAST_RISE
+from fmie.experiment.priming.times import has_peaks, peak_times
 from fmie.experiment.priming.unrelated import unrelated_ratios
 from fmie.experiment.recording import Job, Recorder, Tile
 from fmie.process.setup import Setup
@@ -32,15 +32,7 @@ class Peaks(Recorder):
 
     @staticmethod
     def is_wanted(setup: Setup) -> bool:
-        scenario = setup.scenario
-        return (
-            "need" in scenario.record
-            and scenario.replicates >= FEWEST_REPLICATES
-            and setup.shares_uses
-            and bool((setup.given.time < setup.duration).any())
-            and len(onsets(setup)) <= MOST_ONSETS
-            and len(peak_times(setup)) > 0
-        )
+        return has_peaks(setup)
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)

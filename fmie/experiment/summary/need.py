@@ -92,8 +92,7 @@ def _primed(result: xr.Dataset, primed: pd.DataFrame) -> Iterator[str]:
     for row in others:
         yield (
             f"Next was {row.memory!r}: {estimate(row.ratio, row.ratio_sem)} times at time "
-            f"{number(row.time)}, "
-            f"against {_control(row)}." + _still_rising(result, row.time)
+            f"{number(row.time)}, against {_control(row)}.{_still_rising(result, row.time)}"
         )
 
 

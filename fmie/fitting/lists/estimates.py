@@ -2,8 +2,7 @@
 
 A setting's effect on the pulls is taken as linear between its neighbours on the grid. It is then one more
 exponent, and the jackknife over people gives the covariance of them all. An interval is widened to hold the
-grid's
-value.
+grid's value.
 """
 
 from functools import partial

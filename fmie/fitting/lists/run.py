@@ -64,9 +64,9 @@ def _check(corpus: Corpus, scenario: Scenario) -> None:
     longest = max(len(said.words) + len(said.studied) for said in corpus.lists)
     if corpus.kind != "speech" and longest > LONGEST_LIST:
         raise InputError(
-            f"{uses.lists} has a list of {longest:,} words, and the limit is {LONGEST_LIST:,}. For "
-            "running speech, "
-            "set uses.repeats = true. If a person has several lists, number them in a column headed 'list'."
+            f"{uses.lists} has a list of {longest:,} words, and the limit is {LONGEST_LIST:,}. "
+            "For running speech, set uses.repeats = true. "
+            "If a person has several lists, number them in a column headed 'list'."
         )
     if uses.group and corpus.people["group"].nunique() < 2:
         raise InputError(f"uses.group: everyone has the same {uses.group}, so there is nothing to compare.")

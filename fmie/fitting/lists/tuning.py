@@ -2,8 +2,7 @@
 
 A list fits links that were learned from it far too well. So those people are split again: links and
 frequencies come from most of them, and the choices of the others judge the settings. Splits are added until
-there are enough
-choices.
+there are enough choices.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
