@@ -32,7 +32,7 @@ def write_csv(frame: "pd.DataFrame | Mapping[str, Any]", path: str | Path) -> No
     mark = "" if header.isascii() and all(map(_is_ascii, columns)) else "\ufeff"
     with output_stream(path) as stream:
         stream.write((mark + header).encode())
-        options = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 16)
+        options = pyarrow.csv.WriteOptions(include_header=False, batch_size=1 << 13)
         pyarrow.csv.write_csv(pa.table(columns, headings), stream, options)
 
 
@@ -53,9 +53,8 @@ def _is_ascii(column: pa.Array) -> bool:
 def _guarded(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     if isinstance(column, pa.ChunkedArray):
         column = column.combine_chunks()
-    if _is_text(column):
-        column = column.dictionary_encode()
-    if not (isinstance(column, pa.DictionaryArray) and _is_text(column.dictionary)):
+    if isinstance(column, pa.DictionaryArray):
+        return pa.DictionaryArray.from_arrays(column.indices, _guarded(column.dictionary))
+    if not _is_text(column):
         return column
-    guarded = pc.replace_substring_regex(column.dictionary, r"^([\t\r]|\s*'*[=+\-@])", r"'\1")
-    return pa.DictionaryArray.from_arrays(column.indices, guarded)
+    return pc.replace_substring_regex(column, r"^([\t\r]|\s*'*[=+\-@])", r"'\1")
