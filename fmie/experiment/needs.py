@@ -33,6 +33,10 @@ class NeedReader:
             self._before = self._curves(used, used, job.threads)
             self._after = self._curves(used, used | adoptions_matter(job.setup), job.threads)
 
+    def read_conditions(self, tile: Tile) -> list[Floats]:
+        """Need in the network and, unless the batch shares an earlier one's, in the baseline."""
+        return [self.read(tile, network) for network in (True, False)[: tile.batch.conditions]]
+
     def read(self, tile: Tile, network: bool) -> Floats:
         """Need in one condition, on [memory, replicate, time]."""
         batch = tile.batch

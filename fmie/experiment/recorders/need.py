@@ -37,7 +37,7 @@ class Needs(Recorder):
         return self._reader.has_curves
 
     def read_tile(self, tile: Tile) -> list[Floats]:
-        return [self._reader.read(tile, network) for network in (True, False)[: tile.batch.conditions]]
+        return self._reader.read_conditions(tile)
 
     def add_tile(self, tile: Tile, reading: list[Floats]) -> None:
         cells, rows = (slice(None), tile.memories), tile.batch.rows

@@ -56,7 +56,7 @@ class Peaks(Recorder):
         return self._reader.has_curves
 
     def read_tile(self, tile: Tile) -> list[Floats]:
-        return [self._reader.read(tile, network) for network in (True, False)[: tile.batch.conditions]]
+        return self._reader.read_conditions(tile)
 
     def add_tile(self, tile: Tile, reading: list[Floats]) -> None:
         rows, replicates = tile.memories, tile.batch.replicates
