@@ -4,7 +4,7 @@ import numpy as np
 import psutil
 
 from fmie.burrell import reading_seconds
-from fmie.experiment.priming.times import has_peaks, peak_times
+from fmie.experiment.priming.times import peak_times
 from fmie.prediction.windows import check_scored_run
 from fmie.process.rates import MOST_MEETINGS
 from fmie.process.setup import Setup
@@ -85,7 +85,7 @@ def check_limits(setup: Setup) -> None:
 
     recorded = len({"need", "age"} & set(scenario.record))
     arrays = 2 * recorded * (2 if replicates > 1 else 1)
-    peak_bytes = _BYTES_PER_PEAK_TIME * len(peak_times(setup)) * memories if has_peaks(setup) else 0
+    peak_bytes = _BYTES_PER_PEAK_TIME * len(peak_times(setup)) * memories
     _refuse_above(
         psutil.virtual_memory().total / 1e9,
         "needs about {:,.3g} GB of memory, and this machine has {:,.3g} GB",

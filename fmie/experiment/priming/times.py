@@ -15,19 +15,6 @@ from fmie.support.arrays import Floats
 PER_DOUBLING = 4
 
 
-def has_peaks(setup: Setup) -> bool:
-    """Whether a run measures peaks of need."""
-    scenario = setup.scenario
-    return (
-        "need" in scenario.record
-        and scenario.replicates >= FEWEST_REPLICATES
-        and setup.shares_uses
-        and bool((setup.given.time < setup.duration).any())
-        and len(onsets(setup)) <= MOST_ONSETS
-        and len(peak_times(setup)) > 0
-    )
-
-
 def onsets(setup: Setup) -> Floats:
     """The moments at which something new can start to spread. Meetings start at time 0."""
     changes = [change.time for change in setup.scenario.interventions]
@@ -36,9 +23,17 @@ def onsets(setup: Setup) -> Floats:
 
 
 def peak_times(setup: Setup) -> Floats:
-    """In ascending order, up to the end of the run."""
-    starts, first = onsets(setup), _first_delay(setup)
-    times = [np.empty(0)]
+    """In ascending order, up to the end of the run. There are none if the run measures no peaks."""
+    scenario = setup.scenario
+    if not (
+        "need" in scenario.record
+        and scenario.replicates >= FEWEST_REPLICATES
+        and setup.shares_uses
+        and (setup.given.time < setup.duration).any()
+        and len(starts := onsets(setup)) <= MOST_ONSETS
+    ):
+        return np.empty(0)
+    first, times = _first_delay(setup), [np.empty(0)]
     for start, stop in zip(
         starts, np.append(starts, math.nextafter(setup.duration, math.inf))[1:], strict=True
     ):

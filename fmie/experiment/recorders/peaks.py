@@ -16,7 +16,7 @@ from fmie.experiment.distances import distances
 from fmie.experiment.needs import NeedReader
 from fmie.experiment.priming.halves import CHOOSING, MEASURING, Estimate, Halves
 from fmie.experiment.priming.limits import LEAST_RISE
-from fmie.experiment.priming.times import has_peaks, peak_times
+from fmie.experiment.priming.times import peak_times
 from fmie.experiment.priming.unrelated import unrelated_ratios
 from fmie.experiment.recording import Job, Recorder, Tile
 from fmie.process.setup import Setup
@@ -32,7 +32,7 @@ class Peaks(Recorder):
 
     @staticmethod
     def is_wanted(setup: Setup) -> bool:
-        return has_peaks(setup)
+        return len(peak_times(setup)) > 0
 
     def __init__(self, job: Job) -> None:
         super().__init__(job)
