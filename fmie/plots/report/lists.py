@@ -5,28 +5,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import jinja2
 import numpy as np
 
 from fmie.fitting.lists import wording
 from fmie.fitting.lists.fitted import FittedLists
 from fmie.fitting.lists.models import FMIE, FREQUENCY
+from fmie.plots.report.templates import PAGE, template
 
-_PAGE = Path(__file__).with_name("page")
 _MOST_LISTS, _MOST_STEPS, _LINKS_A_WORD, _MOST_SPELLINGS = 300, 80, 3, 500
 
 
 def list_report(fit: FittedLists, images: Sequence[Path]) -> str:
     """The page's text. `images` are the fit's figures, as PNG files."""
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_PAGE),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
     words = fit.words[(fit.words["change"] != "") | (~fit.words["in_graph"] & bool(fit.corpus.norms.nnz))]
     tables = {"Parameters of fmie": fit.parameters, "Groups": fit.groups}
-    return pages.get_template("lists.html").render(
+    return template("lists.html").render(
         name=fit.given.name,
         findings=wording.findings(fit),
         opening=wording.opening(fit),
@@ -39,7 +32,7 @@ def list_report(fit: FittedLists, images: Sequence[Path]) -> str:
         total=len(fit.corpus.lists),
         most_steps=_MOST_STEPS,
         scenario=fit.attrs["scenario"],
-        script=(_PAGE / "lists.js").read_text("utf-8"),
+        script=(PAGE / "lists.js").read_text("utf-8"),
     )
 
 

@@ -7,16 +7,14 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import jinja2
-
 from fmie.experiment.summary import most_affected, summarize
 from fmie.plots.drawing.style import styled
 from fmie.plots.drawing.view import Result, Viewpoint, view_of
 from fmie.plots.report.data import ReportData
 from fmie.plots.report.tables import affected_table, calibration_note, scores_table
+from fmie.plots.report.templates import PAGE, template
 from fmie.support.files import PathLike, user_path, whole_file
 
-_PAGE = Path(__file__).with_name("page")
 _SCRIPTS = ("data", "charts", "graph", "memory", "main")
 _LONGEST_SCENARIO = 100_000
 
@@ -46,14 +44,7 @@ def write_report(result: Result, path: PathLike) -> Path:
     sentences = summarize(view.result)
     ranked = most_affected(view.result, None)
     data = ReportData(view, ranked)
-    pages = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(_PAGE),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-    )
-    pages.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
-    page = pages.get_template("report.html").generate(
+    page = template("report.html").generate(
         name=view.result.attrs["name"],
         sentences=sentences,
         scenario=_scenario(view),
@@ -63,9 +54,9 @@ def write_report(result: Result, path: PathLike) -> Path:
         affected=affected_table(view, ranked),
         all_names=ranked["memory"].tolist(),
         scores=_scores(view),
-        style=(_PAGE / "report.css").read_text("utf-8"),
+        style=(PAGE / "report.css").read_text("utf-8"),
         scripts=[
-            file.read_text("utf-8") for file in (_plotly_js(), *(_PAGE / f"{name}.js" for name in _SCRIPTS))
+            file.read_text("utf-8") for file in (_plotly_js(), *(PAGE / f"{name}.js" for name in _SCRIPTS))
         ],
     )
     with whole_file(path, overwrite=True) as draft, draft.open("w", encoding="utf-8") as file:
