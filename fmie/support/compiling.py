@@ -5,8 +5,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from numba import njit
+from numba import njit, types
 from numba.core.caching import FunctionCache
+from numba.extending import intrinsic
 
 type Compiler = Callable[[Callable[..., Any]], Any]
 
@@ -33,6 +34,14 @@ def package_kernels(package: Path, **options: Any) -> Compiler:
         return cached_kernel(**options)(function)
 
     return compile_kernel
+
+
+def _keep_apart(typing_context: Any) -> Any:
+    return types.void(), lambda _, builder, *__: builder.function.attributes.add("noinline")
+
+
+keep_apart: Any = intrinsic(_keep_apart)
+"""keep_apart() stops the kernel that calls it from being inlined."""
 
 
 def _has_cache_folder(function: Callable[..., Any]) -> bool:

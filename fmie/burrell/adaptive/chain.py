@@ -18,7 +18,6 @@ from typing import Any
 import numpy as np
 
 from fmie.burrell.adaptive.method import EVERY_COUNT, MOST_POLES, PHASES, STENCIL, Method
-from fmie.burrell.numerics.references import never_inline
 from fmie.burrell.numerics.vector_math import (
     WIDTH,
     exp,
@@ -33,6 +32,7 @@ from fmie.burrell.numerics.vector_math import (
     zeros,
 )
 from fmie.support.arrays import Floats
+from fmie.support.compiling import keep_apart
 
 CHAIN = np.dtype(
     [
@@ -94,7 +94,7 @@ def renew(chain: Chain, pool: Floats, method: Method) -> None:
 @inner
 def _lay(chain: Chain, pool: Floats, method: Method) -> None:
     """Fill the other rows from LOG_SCALE, which holds all of log m."""
-    never_inline()
+    keep_apart()
     value, drawn = _at(chain, VALUE), _at(chain, DRAWN)
     for j in range(chain.size):
         pool[np.uint64(drawn + j)] = method.states[np.uint64(chain.first + j)].log_weight
@@ -121,7 +121,7 @@ def _lay(chain: Chain, pool: Floats, method: Method) -> None:
 @inner
 def _rescale(chain: Chain, pool: Floats, scratch: int, method: Method) -> None:
     """Move all of m into its log scale, and put the states back on the lattice if that is due."""
-    never_inline()
+    keep_apart()
     size, logs, shrink = chain.size, _at(chain, LOG_SCALE), 1 / chain.mass
     target = scratch + STENCIL if chain.phase == PHASES else logs
     for j in range(0, size, WIDTH):
@@ -199,7 +199,7 @@ def wait(chain: Chain, until: float, kept: Chain, pool: Floats, scratch: int, me
     The steps depend on the state alone, but for the last. A later wait may resume from before that one, so
     the state there is put in `kept`, unless that is the chain itself.
     """
-    never_inline()
+    keep_apart()
     steps, loss = 0, method.tolerances.loss
     while chain.waited < until:
         lowest, slack = pool[_at(chain, PENDING)] * chain.delta, 1.0

@@ -32,7 +32,7 @@ from fmie.burrell.adaptive.search import (
     summarize,
 )
 from fmie.burrell.numerics.quantity import Quantity
-from fmie.burrell.numerics.references import never_inline, reference
+from fmie.burrell.numerics.references import reference
 from fmie.burrell.numerics.vector_math import (
     EFFORT,
     WIDTH,
@@ -46,6 +46,7 @@ from fmie.burrell.numerics.vector_math import (
 )
 from fmie.burrell.prior import Prior
 from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.compiling import keep_apart
 
 POINT = np.dtype(
     [
@@ -224,7 +225,7 @@ def _posterior(
 @inner
 def _add_up(work: Work, points: np.ndarray, count: int, is_new: bool) -> tuple[float, float, float]:
     """Return the mean gain, the log-likelihood, and how far the shares have moved since the grid was new."""
-    never_inline()
+    keep_apart()
     highest, mass, gained, shift = NOTHING, 0.0, 0.0, 0.0
     for i in range(count):
         point = points[i]

@@ -13,9 +13,9 @@ from fmie.burrell.adaptive import chain as chains
 from fmie.burrell.adaptive.chain import CHAIN, ROWS, SCRATCH_ROWS, Chain
 from fmie.burrell.adaptive.method import EVERY_COUNT, MOST_PENDING, PHASES, Method
 from fmie.burrell.numerics.quantity import Quantity
-from fmie.burrell.numerics.references import never_inline
 from fmie.burrell.numerics.vector_math import WIDTH, ZERO, cubic, exp, inline, inner, log
 from fmie.support.arrays import Flags, Floats, Ints
+from fmie.support.compiling import keep_apart
 
 UNIT = 0.8 / 2**16  # of the lattice
 KNOT = math.log(2) / 4  # the spacing, in log time, of the table of survival after a sure revival
@@ -141,7 +141,7 @@ def slot_of(slots: Ints, nodes: np.ndarray, row: int, column: int, depth: int) -
 @inner
 def read_node(work: Work, row: int, column: int) -> Node:
     """Return the node with its values at the present moment, or always the same one after a halt."""
-    never_inline()
+    keep_apart()
     status, depth, is_young = work.status[0], ZERO, work.status[0].depth < 0
     while not status.halted:
         slot = slot_of(work.slots, work.nodes, row, column, depth)

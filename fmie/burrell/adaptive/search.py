@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from fmie.burrell.adaptive.nodes import UNIT, Work, knees, log_value, read_node
-from fmie.burrell.numerics.references import never_inline
 from fmie.burrell.numerics.vector_math import ZERO, exp, inline, inner, log, rough_exp
+from fmie.support.compiling import keep_apart
 
 WIDEST = 2**16  # the first step in λ, in units of the lattice
 FARTHEST = 2**17  # that in δ
@@ -238,7 +238,7 @@ def _climb(work: Work, row: Row, start: float) -> tuple[int, float, float, float
 @inner
 def _sweep(work: Work, row: Row) -> None:
     """Climb to the row's peaks, and go down both sides of each to its floor."""
-    never_inline()
+    keep_apart()
     step, first, second, status = row.step, row.peak, row.other, work.status[0]
     # No bump in λ is sharper than a Gamma law of shape v + n, which bounds what can hide between nodes.
     floor = row.floor - log(float(step)) - (work.question.v + status.uses) * (UNIT * step) ** 2 / 8

@@ -57,9 +57,3 @@ def reference(_: Any, target: Any) -> Any:
     return _Reference(target)(target), lambda _, builder, __, values: cgutils.alloca_once_value(
         builder, *values
     )
-
-
-@_intrinsic
-def never_inline(_: Any) -> Any:
-    """Keep LLVM from copying the calling kernel into each of its callers."""
-    return types.void(), lambda _, builder, *__: builder.function.attributes.add("noinline")

@@ -15,6 +15,7 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
+from fmie.support.arrays import on_cache_line
 from fmie.support.compiling import package_kernels
 
 WIDTH = 16
@@ -206,10 +207,7 @@ def cubic(x: float, left: float, left_slope: float, right: float, right_slope: f
 
 def aligned(*shape: int) -> np.ndarray:
     """Return an empty array of shape (*shape, WIDTH) that starts on a cache line, for quicker loads."""
-    size = math.prod(shape) * WIDTH
-    memory = np.empty(size + 8)
-    first = -memory.ctypes.data % 64 // 8
-    return memory[first : first + size].reshape(*shape, WIDTH)
+    return on_cache_line(np.empty, (*shape, WIDTH), float)
 
 
 def pack(values: np.ndarray) -> np.ndarray:

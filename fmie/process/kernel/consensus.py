@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from fmie.process.kernel.jit import inner, int64, keep_apart, keep_small, kernel, pasted
+from fmie.process.kernel.jit import inner, int64, keep_small, kernel, pasted
 from fmie.process.kernel.state import Record, State, Wiring
 from fmie.support.arrays import Floats
+from fmie.support.compiling import keep_apart
 
 
 @inner

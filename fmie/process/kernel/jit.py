@@ -48,13 +48,6 @@ def pasted(function: Callable[..., Any]) -> Any:
     return njit(**dict[str, Any](_OPTIONS, inline="always"))(function)
 
 
-def _keep_apart(typing_context: Any) -> Any:
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.function.attributes.add("noinline")
-
-    return types.void(), generate
-
-
 def _keep_small(typing_context: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         builder.function.attributes.add("optsize")
@@ -106,8 +99,6 @@ def _release_gil(typing_context: Any, held: Any) -> Any:
     return types.void(types.int32), generate
 
 
-keep_apart: Any = intrinsic(_keep_apart)
-"""keep_apart() stops the function that calls it from being inlined."""
 keep_small: Any = intrinsic(_keep_small)
 """keep_small() stops the loops of the function that calls it from being unrolled, which compiles sooner."""
 prefetch: Any = intrinsic(_prefetch)

@@ -9,10 +9,11 @@ import numpy as np
 from fmie.process.kernel.alias import choose, settle, split
 from fmie.process.kernel.block import BLOCK, CALLEES, CALLERS, Block
 from fmie.process.kernel.draws import bits, uniform
-from fmie.process.kernel.jit import inner, int64, keep_apart, keep_small, prefetch
+from fmie.process.kernel.jit import inner, int64, keep_small, prefetch
 from fmie.process.kernel.sieve import sift
 from fmie.process.kernel.state import Record, Wiring
 from fmie.support.arrays import Floats, Ints
+from fmie.support.compiling import keep_apart
 
 _CACHED_LINKS = 200_000
 

@@ -14,9 +14,10 @@ import numpy as np
 
 from fmie.process.kernel.alias import alias_of
 from fmie.process.kernel.consensus import freshest_in
-from fmie.process.kernel.jit import inner, int64, keep_apart, pasted
+from fmie.process.kernel.jit import inner, int64, pasted
 from fmie.process.kernel.state import Records, Wiring
 from fmie.support.arrays import Floats, Ints
+from fmie.support.compiling import keep_apart
 
 _ITSELF, _ALIAS = 1, 2
 _STATUS = np.dtype([("replicate", "i8"), ("wait", "i8"), ("patience", "i8"), ("ready", "?")], align=True)

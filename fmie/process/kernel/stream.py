@@ -26,9 +26,10 @@ from fmie.process.kernel.block import (
     Block,
 )
 from fmie.process.kernel.draws import bits, exponential, gamma, minus_log, uniform
-from fmie.process.kernel.jit import inlined, inner, int64, keep_apart
+from fmie.process.kernel.jit import inlined, inner, int64
 from fmie.process.kernel.state import Record
 from fmie.support.arrays import Floats
+from fmie.support.compiling import keep_apart
 
 # Both are well above what rounding can do: to a sum of gaps, and to a clock time as a share of it.
 _SUM_ERROR, _CLOCK_ERROR = 1e-8, 2.0**-48

@@ -9,9 +9,8 @@ import numpy as np
 
 from fmie.process.kernel.passage.halves import GROUP_SIZE, Growth, Tally, grow_sets, overlaps
 from fmie.process.kernel.passage.spread import GROUPS, Sets, Spread, Words, strata
-from fmie.process.kernel.passage.vectors import aligned
 from fmie.process.passage.network import ROUND, Estimate, Network, tasks_by
-from fmie.support.arrays import Floats, Ints
+from fmie.support.arrays import Floats, Ints, on_cache_line
 from fmie.support.progress import Done
 from fmie.support.threads import ordered_map
 
@@ -29,7 +28,10 @@ def from_both_ends(
     step = int(np.clip(_MEMORIES_A_TASK // network.size, 4, _MOST_ENDS_A_TASK))
 
     def count(turn: int, held: _Held, rows: Ints) -> tuple[Ints, Floats]:
-        marks, hits = aligned((network.size, GROUPS), np.uint32), aligned((GROUPS, GROUPS), np.uint32)
+        marks, hits = (
+            on_cache_line(np.zeros, (network.size, GROUPS), np.uint32),
+            on_cache_line(np.zeros, (GROUPS, GROUPS), np.uint32),
+        )
         ends, found = np.searchsorted(held.targets, target[rows]), np.empty((len(rows), 2))
         tally, key = Tally(held.offsets, held.members, ends, marks, hits, found), network.key(0, turn)
         overlaps(

@@ -10,9 +10,9 @@ from scipy.special import gammainc
 from fmie.process.kernel.passage.guide import Worths, fill_guide
 from fmie.process.kernel.passage.routes import Batch, Proposal, Room, Script, plant_routes
 from fmie.process.kernel.passage.spread import Sets, strata
-from fmie.process.kernel.passage.vectors import LANES, aligned
+from fmie.process.kernel.passage.vectors import LANES
 from fmie.process.passage.network import Estimate, Network
-from fmie.support.arrays import Floats, Ints
+from fmie.support.arrays import Floats, Ints, on_cache_line
 
 ROUTES = 20
 """For a pair, in one round."""
@@ -45,7 +45,8 @@ class Planter:
         self._pulls = network.inflow.rates * span / (1 + network.inflow.rates * span / 4)
         steps = int(np.clip(math.ceil(1.5 * self._meetings), _FEWEST_STEPS, _MOST_FIRST_STEPS))
         self._first = Proposal(
-            self._pulls.astype(np.float32), aligned((steps + 3, network.size, LANES), np.float32)
+            self._pulls.astype(np.float32),
+            on_cache_line(np.zeros, (steps + 3, network.size, LANES), np.float32),
         )
         self._room = Room.of(network.forward)
 

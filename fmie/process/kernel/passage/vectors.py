@@ -1,25 +1,15 @@
 """Short loops that fit one vector register. numba would work through memory, several times slower."""
 
-import math
 from collections.abc import Callable
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
-from numpy.typing import DTypeLike, NDArray
 
 LANES = 16
 """The width of a table of 32-bit values. A table of 64-bit values has one column."""
-
-
-def aligned(shape: tuple[int, ...], dtype: DTypeLike) -> NDArray[Any]:
-    """A table of 32-bit zeros with each row in one cache line."""
-    room = np.zeros(math.prod(shape) + LANES, dtype)
-    start = -room.ctypes.data // 4 % LANES
-    return room[start : start + math.prod(shape)].reshape(shape)
 
 
 def _fold(step: Callable[..., Any], finish: Callable[..., Any]) -> Callable[..., None]:
